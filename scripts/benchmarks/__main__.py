@@ -1,0 +1,27 @@
+"""Runs each part of the benchmark in a process of its own, on one thread."""
+
+import argparse
+import os
+import subprocess
+import sys
+
+PARTS = ("solvers", "rademacher", "learner", "search", "audit")
+THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
+    parts = parser.parse_args().parts or PARTS
+    if unknown := set(parts) - set(PARTS):
+        parser.error(f"no part named {min(unknown)}; choose from {', '.join(PARTS)}")
+    environment = os.environ | dict.fromkeys(THREAD_LIMITS, "1")
+    statuses = [
+        subprocess.call([sys.executable, "-m", f"benchmarks.{part}"], env=environment)
+        for part in parts
+    ]
+    return int(any(statuses))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
