@@ -1,0 +1,1 @@
+"""Rademacher complexity, risk bounds, the LALOT learner, its measures and its data files."""

@@ -1,0 +1,121 @@
+"""Checks of arguments. Each returns the value in the form that the code works with."""
+
+import math
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from otcheck.errors import InputError
+
+Floats = NDArray[np.float64]
+
+MASS_TOLERANCE = 1e-5
+"""How far from 1 the sum of a distribution may be."""
+
+
+def number(name: str, value: Any, *, zero: bool = False) -> float:
+    """A finite number above 0, or from 0 on if `zero`."""
+    if not _is_finite(value) or value < 0 or (value == 0 and not zero):
+        kind = "non-negative" if zero else "positive"
+        raise InputError(f"{name} is {value!r}; it must be a finite, {kind} number.")
+    return float(value)
+
+
+def probability(name: str, value: Any) -> float:
+    """A number in the open interval (0, 1)."""
+    if not _is_finite(value) or not 0 < value < 1:
+        raise InputError(f"{name} is {value!r}; it must lie strictly between 0 and 1.")
+    return float(value)
+
+
+def count(name: str, value: Any, *, least: int = 1) -> int:
+    """A whole number from `least` on."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} is {value!r}; it must be an integer of at least {least}.")
+    return int(value)
+
+
+def floats(name: str, value: Any) -> Floats:
+    """A dense array of real numbers."""
+    try:
+        array = np.asarray(value.toarray() if sparse.issparse(value) else value)
+        if array.dtype.kind != "c":
+            return array.astype(np.float64, copy=False)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} is not an array of numbers: {error}") from error
+    raise InputError(f"{name} holds complex numbers; it must be real.")
+
+
+def matrix(name: str, value: Any, axes: str, *, keep_sparse: bool = False) -> Any:
+    """A finite, non-empty matrix. `axes` says in words what its rows and columns are."""
+    if keep_sparse and sparse.issparse(value):
+        array = sparse.csr_array(value)
+        array = sparse.csr_array(
+            (floats(name, array.data), array.indices, array.indptr), array.shape
+        )
+    else:
+        array = floats(name, value)
+    if 0 in array.shape:
+        raise InputError(f"{name} is empty: its shape is {array.shape}. It must be {axes}.")
+    if array.ndim != 2:
+        raise InputError(f"{name} has shape {array.shape}; it must be a matrix, {axes}.")
+    if (entry := first_non_finite(array)) is not None:
+        row, column = entry
+        found = "NaN" if np.isnan(array[row, column]) else array[row, column]
+        raise InputError(f"{name}[{row}, {column}] is {found}; every entry must be finite.")
+    return array
+
+
+def first_non_finite(array: Any) -> tuple[int, int] | None:
+    """The row and column of a NaN or an infinity in a dense or sparse matrix."""
+    if sparse.issparse(array):
+        entries = array.tocoo()
+        bad = ~np.isfinite(entries.data)
+        rows, columns = entries.row[bad], entries.col[bad]
+    else:
+        rows, columns = np.nonzero(~np.isfinite(array))
+    return (int(rows[0]), int(columns[0])) if len(rows) else None
+
+
+def distributions(name: str, value: Any) -> Floats:
+    """Rows of the simplex, each divided by its sum."""
+    array = _non_negative(name, matrix(name, value, "samples × labels, each row a distribution"))
+    sums = array.sum(axis=1)
+    if (wrong := np.flatnonzero(np.abs(sums - 1) > MASS_TOLERANCE)).size:
+        raise InputError(
+            f"Row {wrong[0]} of {name} sums to {sums[wrong[0]]:.6g}, not 1. If the rows are counts "
+            f"or rounded, pass {name} / {name}.sum(axis=1, keepdims=True)."
+        )
+    return np.ascontiguousarray(array / sums[:, None])
+
+
+def cost(name: str, value: Any, labels: int) -> Floats:
+    """A non-negative matrix with a row and a column for each label."""
+    array = _non_negative(name, matrix(name, value, "labels × labels"))
+    if array.shape != (labels, labels):
+        raise InputError(
+            f"{name} has shape {array.shape}; {labels} labels need ({labels}, {labels})."
+        )
+    return np.array(array, order="C")
+
+
+def same_rows(X: Any, D: Floats) -> None:
+    """One row of labels for each row of features."""
+    if X.shape[0] != len(D):
+        raise InputError(f"X has {X.shape[0]} rows and D has {len(D)}; they must have as many.")
+
+
+def _non_negative(name: str, array: Floats) -> Floats:
+    if (array < 0).any():
+        row, column = np.argwhere(array < 0)[0]
+        raise InputError(
+            f"{name}[{row}, {column}] is {array[row, column]:.6g}; it must not be negative."
+        )
+    return array
+
+
+def _is_finite(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
