@@ -1,0 +1,1 @@
+"""Raw float solvers. They check little and certify nothing: `otcheck.transport` is the way in."""

@@ -1,0 +1,39 @@
+"""How the kernels are compiled: on first use, once, and to a cache on disk."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+
+from otcheck.solvers.solutions import Floats
+
+# Kernels allocate nothing, so reference counting is off: it would dominate a 3 µs solve.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls."""
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:
+        # Neither the package's folder nor the user's cache is writable: compile in each process.
+        return numba.njit(**_OPTIONS)(function)
+
+
+def step(function: Callable[..., Any]) -> Any:
+    """Compile part of a kernel. Keep it in the kernel's file, which alone dates the cache."""
+    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+
+
+def vector_step(function: Callable[..., Any]) -> Any:
+    """A `step` whose sums may be reordered, so that they use vector instructions."""
+    flags = {"reassoc", "contract", "nsz"}
+    return numba.njit(no_cpython_wrapper=True, fastmath=flags, **_OPTIONS)(function)
+
+
+def operand(array: Any) -> Floats:
+    """A read-only float64 view in C order, so that one compilation serves every caller."""
+    view = np.ascontiguousarray(array, dtype=np.float64).view()
+    view.setflags(write=False)
+    return view
