@@ -49,15 +49,17 @@ def floats(name: str, value: Any) -> Floats:
     raise InputError(f"{name} holds complex numbers; it must be real.")
 
 
+def floats_or_sparse(name: str, value: Any) -> Any:
+    """An array of real numbers, in compressed rows if it came sparse."""
+    if not sparse.issparse(value):
+        return floats(name, value)
+    rows = sparse.csr_array(value)
+    return sparse.csr_array((floats(name, rows.data), rows.indices, rows.indptr), rows.shape)
+
+
 def matrix(name: str, value: Any, axes: str, *, keep_sparse: bool = False) -> Any:
     """A finite, non-empty matrix. `axes` says in words what its rows and columns are."""
-    if keep_sparse and sparse.issparse(value):
-        array = sparse.csr_array(value)
-        array = sparse.csr_array(
-            (floats(name, array.data), array.indices, array.indptr), array.shape
-        )
-    else:
-        array = floats(name, value)
+    array = floats_or_sparse(name, value) if keep_sparse else floats(name, value)
     if 0 in array.shape:
         raise InputError(f"{name} is empty: its shape is {array.shape}. It must be {axes}.")
     if array.ndim != 2:
