@@ -60,6 +60,14 @@ class EntropicEnclosure:
             self.objective = self.cost + total(_x_log_x(x) for y in self._plan for x in y) / rate
         self._potentials = Potentials(problem, costs, rate, w)
 
+    def approximation(self) -> tuple[Matrix, Vector, Vector]:
+        """A plan and the f and g that give it, on the supports. Only their midpoints mean anything."""
+        with ctx.workprec(self._precision):
+            f, g = self._potentials.guess()
+        if self._transposed:
+            return [list(row) for row in zip(*self._plan, strict=True)], g, f
+        return self._plan, f, g
+
     @cached_property
     def plan(self) -> list[list[Entry]]:
         """The plan, with exact zeros off the supports."""

@@ -44,6 +44,12 @@ class Potentials:
             return None
         return self._problem.plan(list(map(arb.union, *self._bracket)))
 
+    def guess(self) -> tuple[Vector, Vector]:
+        """The potentials of the rows and of the columns at w itself."""
+        w = [x / self._w[self._pinned] for x in self._w]
+        u = self._problem.row_scalings(w)
+        return self._logarithms(u, u), self._logarithms(w, w)
+
     def values(self) -> tuple[Vector, Vector]:
         """The potentials of the rows and of the columns, in some common gauge."""
         low, high = self._bracket or self._crude_bracket()

@@ -16,6 +16,8 @@ Matrix = list[list[arb]]
 
 # How many of the working bits `polish` does not try to get right.
 SLACK_BITS = 32
+# Up to this many unknowns, eliminating in Python is quicker than building FLINT's matrices.
+_LARGEST_BY_HAND = 12
 
 
 class Scaling:
@@ -110,12 +112,26 @@ def polish(problem: Scaling, w: Vector, steps: int) -> Vector | None:
             return w if total(map(abs, residual)) < target else None
         # This damping keeps the step within the radius, and fades as the residual does.
         ground = [abs(x) / radius + noise * mass for x, mass in zip(residual, c, strict=True)]
-        d = midpoints(solve_laplacian(problem.links(problem.plan(w)), ground, residual))
+        d = _newton_step(problem.links(problem.plan(w)), ground, residual)
         longest = reduce(arb.max, map(abs, d))
         length = _step_length(problem, w, d, total(map(mul, d, residual)), longest, noise)
         radius = (2 * radius if length >= 1 else longest * length).max(arb(4)).min(arb(2**20)).mid()
         w = _moved(w, d, length)
     return None
+
+
+def _newton_step(links: Matrix, ground: Vector, residual: Vector) -> Vector:
+    if len(ground) <= _LARGEST_BY_HAND:
+        return midpoints(solve_laplacian(links, ground, residual))
+    # With a unit diagonal, light columns keep their digits in FLINT's elimination.
+    system, rhs = [], []
+    for j, row in enumerate(links):
+        scale = -1 / sum(row[:j] + row[j + 1 :], ground[j])
+        system.append([arb(1) if k == j else x * scale for k, x in enumerate(row)])
+        rhs.append([-residual[j] * scale])
+    return midpoints(
+        arb_mat(system).solve(arb_mat(rhs), nonstop=True, algorithm="approx").entries()
+    )
 
 
 def _residual(c: Vector, q: Vector, noise: arb) -> Vector:

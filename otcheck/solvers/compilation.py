@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from otcheck.solvers import simplex, sinkhorn, sinkhorn_kernel
+from otcheck.solvers import residuals, simplex, sinkhorn, sinkhorn_kernel
 
 
 def is_cached() -> bool:
     """Whether every kernel is in memory or on disk, so that first use will not compile."""
-    return all(map(_is_ready, (simplex.solve_batch, sinkhorn_kernel.solve_batch)))
+    kernels = simplex.solve_batch, sinkhorn_kernel.solve_batch, residuals.measure_batch
+    return all(map(_is_ready, kernels))
 
 
 def warm_up() -> None:
@@ -17,6 +18,7 @@ def warm_up() -> None:
     masses, M = np.ones((1, 1)), np.zeros((1, 1, 1))
     simplex.solve(masses, masses, M)
     sinkhorn.solve(masses, masses, M, np.ones(1))
+    residuals.measure(masses, masses, M, M, masses, masses)
 
 
 def _is_ready(kernel: Any) -> bool:

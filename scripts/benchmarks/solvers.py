@@ -1,0 +1,167 @@
+"""Times the public solvers, checks included, against POT, and confirms that the answers agree.
+
+Every figure is CPU time on one thread, the best of three runs. The exit status is 1 if an answer
+disagrees. A missed target is printed, not an error: timings depend on the machine.
+"""
+
+import sys
+import time
+import tracemalloc
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import ot
+from threadpoolctl import threadpool_limits
+
+import otcheck as oc
+from otcheck.solvers import compilation
+
+# (d, problems, target)
+EXACT = ((8, 2000, 40), (18, 2000, 8), (64, 100, 1), (500, 4, 1 / 1.5), (2000, 1, None))
+# (d, lam, problems, the peer's problems, target)
+ENTROPIC = (
+    (8, 10, 2000, 200, 15),
+    (8, 100, 2000, 200, 100),
+    (18, 100, 2000, 200, 60),
+    (64, 100, 100, 20, 20),
+    (500, 100, 2, 2, None),
+)
+AGREEMENT = 1e-8
+# A peer's plan with a larger l1 error in its marginals has not converged, and is not compared.
+CONVERGED = 1e-8
+
+Row = tuple[str, ...]
+
+
+class DisagreementError(Exception):
+    """Two solvers gave different costs."""
+
+
+def problems(count: int, d: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Dirichlet(1) marginals, and distances between d random points of the cube, scaled to max 1."""
+    rng = np.random.default_rng(d)
+    r, c = rng.dirichlet(np.ones(d), (2, count))
+    points = rng.random((count, d, 3))
+    M = np.linalg.norm(points[:, :, None] - points[:, None], axis=-1)
+    return r, c, M / M.max(axis=(1, 2), keepdims=True)
+
+
+def timed(call: Callable[[], Any]) -> tuple[float, Any]:
+    best = np.inf
+    for _ in range(3):
+        start = time.process_time()
+        result = call()
+        best = min(best, time.process_time() - start)
+    return best, result
+
+
+def each(solve: Callable[..., Any], *batch: np.ndarray) -> list[Any]:
+    return [solve(*problem) for problem in zip(*batch, strict=True)]
+
+
+def duration(seconds: float) -> str:
+    unit, name = (1e-6, "µs") if seconds < 1e-3 else (1e-3, "ms") if seconds < 1 else (1, "s")
+    return f"{seconds / unit:.3g} {name}"
+
+
+def compared(name: str, ours: float, peer: float, target: float | None, gaps: Any) -> Row:
+    """One row, from the times a problem and the differences between the costs."""
+    gap = np.abs(gaps).max()
+    if not gap <= AGREEMENT:
+        raise DisagreementError(f"{name}: the costs differ by {gap:.1e}")
+    goal = "" if target is None else f"{target:.3g}×" + (", missed" * int(peer / ours < target))
+    return name, duration(ours), duration(peer), f"{peer / ours:.1f}×", goal, f"{gap:.0e}"
+
+
+def throughput() -> Iterator[Row]:
+    yield "Problem", "otcheck", "POT", "Ratio", "Target", "Largest difference"
+    emd = partial(ot.emd2, numItermax=10**8)
+    for d, count, target in EXACT:
+        batch = problems(count, d)
+        ours, result = timed(partial(oc.exact_ot, *batch))
+        peer, costs = timed(partial(each, emd, *batch))
+        yield compared(f"Exact, d = {d}", ours / count, peer / count, target, result.cost - costs)
+    for d, lam, count, few, target in ENTROPIC:
+        r, c, M = problems(count, d)
+        ours, result = timed(partial(oc.sinkhorn, r, c, M, lam=lam))
+        r, c, M = r[:few], c[:few], M[:few]
+        options = {"reg": 1 / lam, "method": "sinkhorn", "tol": 1e-9, "max_iter": 5000}
+        peer, found = timed(partial(ot.solve_batch, M, a=r, b=c, **options))
+        error = np.abs(found.plan.sum(2) - r).sum(1) + np.abs(found.plan.sum(1) - c).sum(1)
+        done = error <= CONVERGED
+        gaps = (result.cost[:few] - found.value_linear)[done]
+        name = f"Sinkhorn, d = {d}, λ = {lam}"
+        *row, gap = compared(name, ours / count, peer / few, target, gaps)
+        yield *row, f"{gap}, on the {done.sum()} of {few} that POT finished"
+    batch = problems(500, 8)
+    for name, solve, theirs in (
+        ("exact", oc.exact_ot, ot.emd2),
+        ("Sinkhorn, λ = 10", partial(oc.sinkhorn, lam=10), partial(ot.sinkhorn2, reg=0.1)),
+    ):
+        ours, results = timed(partial(each, solve, *batch))
+        peer, costs = timed(partial(each, theirs, *batch))
+        gaps = np.subtract([result.cost for result in results], costs)
+        yield compared(f"One call, d = 8, {name}", ours / 500, peer / 500, 1, gaps)
+
+
+def scaling() -> Iterator[Row]:
+    yield "Batch at d = 8, one shared M", "Problems", "Time", "Peak memory", "Of which plans"
+    M = problems(1, 8)[2][0]
+    for name, solve in (("Exact", oc.exact_ot), ("Sinkhorn, λ = 10", partial(oc.sinkhorn, lam=10))):
+        for count in (20_000, 200_000):
+            r, c = np.random.default_rng(0).dirichlet(np.ones(8), (2, count))
+            seconds = timed(partial(solve, r, c, M))[0]
+            tracemalloc.start()
+            plans = solve(r, c, M).plan.nbytes
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+            sizes = (f"{size / 1e6:.0f} MB" for size in (peak, plans))
+            yield name, f"{count:,}", duration(seconds), *sizes
+
+
+def careful_routes() -> Iterator[Row]:
+    yield "One problem", "d = 8", "d = 18", "d = 64"
+    calls: dict[str, Callable[..., Any]] = {
+        "`certify_ot` (target: 20 ms at d = 8)": oc.certify_ot,
+        "`certify_sinkhorn`, λ = 10 (the same target)": partial(oc.certify_sinkhorn, lam=10),
+        "`certify_sinkhorn`, λ = 100 (the same target)": partial(oc.certify_sinkhorn, lam=100),
+        "`exact_ot`, one cost of 1e25": lambda r, c, M: oc.exact_ot(r, c, forbid(M)),
+        "`sinkhorn`, λ = 10, one cost of 1e25": lambda r, c, M: oc.sinkhorn(r, c, forbid(M)),
+        "`sinkhorn`, λ = 10,000, r = c": lambda r, _, M: oc.sinkhorn(r, r, M, lam=1e4),
+        "`sinkhorn`, λ = 10,000, r within 1e-12 of c": lambda r, c, M: oc.sinkhorn(
+            r, r + 1e-12 * (c - r), M, lam=1e4
+        ),
+    }
+    sizes = ((20, 8), (5, 18), (1, 64))
+    for name, call in calls.items():
+        times = (timed(partial(each, call, *problems(k, d)))[0] / k for k, d in sizes)
+        yield name, *map(duration, times)
+
+
+def forbid(M: np.ndarray) -> np.ndarray:
+    M = M.copy()
+    M[0, 1] = 1e25
+    return M
+
+
+def main() -> int:
+    warnings.filterwarnings("ignore", module="ot")
+    compilation.warm_up()
+    try:
+        for table in (throughput(), scaling(), careful_routes()):
+            header = next(table)
+            print("\n| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
+            for row in table:
+                print("| " + " | ".join(row) + " |", flush=True)
+    except DisagreementError as error:
+        print(error, file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        sys.exit(main())
