@@ -1,0 +1,58 @@
+"""How long a search may run."""
+
+import math
+import time
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from otcheck.errors import InputError
+
+ATTEMPTS_PER_CASE = 3
+"""Where assumptions reject most cases, a search stops after this many attempts for each."""
+
+
+@dataclass(frozen=True)
+class Budget:
+    cases: float = math.inf
+    """Admissible cases to try."""
+    patience: int = 0
+    """Cases to try before giving up on a claim that is expected to be refuted."""
+    seconds: float = math.inf
+
+    @classmethod
+    def of(
+        cls, name: str | None, cases: int | None = None, seconds: float | None = None
+    ) -> "Budget":
+        if cases is None and seconds is None:
+            if (name := name or "standard") not in NAMED:
+                raise InputError(f"budget={name!r} is not one of {', '.join(NAMED)}.")
+            return NAMED[name]
+        if name is not None:
+            raise InputError(f"pass either budget={name!r}, or cases= and seconds=, not both.")
+        if cases is not None and not (isinstance(cases, Integral) and cases > 0):
+            raise InputError(f"cases={cases!r} is not a positive whole number.")
+        if seconds is not None and not (isinstance(seconds, Real) and 0 < seconds < math.inf):
+            raise InputError(f"seconds={seconds!r} is not a positive number.")
+        return cls(cases or math.inf, seconds=seconds or math.inf)
+
+
+NAMED = {
+    "quick": Budget(6_000, patience=300_000),
+    "standard": Budget(60_000, patience=600_000),
+    "thorough": Budget(600_000, patience=3_000_000),
+}
+
+
+class Meter:
+    """Measures a search against a budget. Without `seconds`, the clock plays no part."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self.attempted = self.admissible = 0
+        self._start = time.perf_counter()
+
+    @property
+    def progress(self) -> float:
+        cases = max(self.admissible, self.attempted / ATTEMPTS_PER_CASE)
+        elapsed = time.perf_counter() - self._start if self.attempted else 0.0
+        return max(cases / self.budget.cases, elapsed / self.budget.seconds)

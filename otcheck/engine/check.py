@@ -1,0 +1,208 @@
+"""One check of one statement, from search to verdict."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from otcheck.engine import proposals
+from otcheck.engine.budget import Budget
+from otcheck.engine.certify import Judgement, Status, ratio
+from otcheck.engine.ledger import Found, Ledger, Record
+from otcheck.engine.outcome import Approach, Outcome, Verdict
+from otcheck.engine.reading import Reading, join
+from otcheck.engine.search import Search
+from otcheck.engine.simplify import DENOMINATORS, Simplifier
+from otcheck.language.domains import Dim
+from otcheck.language.program import Case
+from otcheck.language.statement import Clause, Statement
+
+MAX_EXHAUSTED = 5_000
+"""A claim about whole numbers alone is checked on each of its cases, if there are no more."""
+
+MAX_FAILED_SHARE = 0.05
+MAX_DISAGREEING_SHARE = 0.25
+MAX_UNDEFINED_SHARE = 0.005
+"""Of typical cases. Values that are undefined on a boundary alone get a note instead."""
+
+
+class Check:
+    def __init__(
+        self, statement: Statement, rng: Generator, budget: Budget, cross_check: bool = False
+    ) -> None:
+        self.statement, self.rng, self.budget = statement, rng, budget
+        self.cross_check = cross_check
+        self.ledger = Ledger(statement, budget)
+
+    def run(self, examples: Sequence[Case] = (), persist: bool = False) -> Outcome:
+        """With `persist`, the search goes on for the budget's patience until it refutes."""
+        ledger = self.ledger
+        for case in examples:
+            self._try(case)
+        exhausted = self._exhaust()
+        if exhausted is None:
+            self._search()
+        if exhausted is None and persist and self.budget.patience and not self._settled():
+            ledger.meter.budget = Budget(self.budget.patience)
+            self._search()
+        approaches = () if ledger.violation else self._approaches()
+        if ledger.violation:
+            fields = self._refuted(ledger.violation, searched=exhausted is None)
+        else:
+            fields = self._unrefuted(exhausted) | {"approaches": approaches}
+        return Outcome("", counts=ledger.counts, notes=self._notes(), **fields)
+
+    def _settled(self) -> bool:
+        undecided = self.ledger.undecided
+        return bool(self.ledger.violation or (undecided and undecided.missing))
+
+    def _search(self) -> None:
+        meter = self.ledger.meter
+        search = Search(self.ledger, self.rng, lambda: self._settled() or meter.progress >= 1)
+        search.run(self.statement.combinations)
+
+    def _try(self, case: Case) -> Judgement:
+        ledger = self.ledger
+        program = ledger.program({name: int(case[name].item()) for name in self.statement.sizes})
+        judgement = ledger.judge(program, case)
+        ledger.read(program, program.as_batch(case))
+        return judgement
+
+    def _exhaust(self) -> bool | None:
+        """Whether every case certainly holds. None if there are too many to try."""
+        domains = self.statement.domains
+        ranges = [domain.range for domain in domains.values() if isinstance(domain, Dim)]
+        if len(ranges) < len(domains) or math.prod(map(len, ranges)) > MAX_EXHAUSTED:
+            return None
+        certain = True
+        for values in sorted(itertools.product(*ranges), key=lambda v: sum(map(abs, v))):
+            judgement = self._try(
+                {n: np.array(Fraction(v)) for n, v in zip(domains, values, strict=True)}
+            )
+            certain &= judgement.status is Status.HOLDS
+            if judgement.status is Status.UNDECIDED and not judgement.missing:
+                self.ledger.undecided = self.ledger.undecided or judgement
+            if self.ledger.violation:
+                break
+        return certain
+
+    def _refuted(self, found: Judgement, searched: bool) -> dict[str, Any]:
+        ledger, worst = self.ledger, found
+        if searched:
+            # What is left of a budget of cases buys effort. One of seconds returns early.
+            unspent = self.budget.cases - ledger.meter.admissible
+            effort = 1.0 if math.isinf(unspent) else min(max(unspent / 15_000, 1.0), 8.0)
+            simplifier = Simplifier(ledger, self.rng, effort)
+            found = simplifier.smallest(found)
+            ledger.violation, ledger.listening = found, False
+            if found.program.free:
+                worst = simplifier.worst(found)
+                found = simplifier.simplest(found, worst)
+        simple, largest = (x.instance(cross_check=self.cross_check) for x in (found, worst))
+        is_worse = (largest.margin or 0) > (simple.margin or 0) and largest.values != simple.values
+        return {
+            "verdict": Verdict.REFUTED,
+            "counterexample": simple,
+            "worst": largest if is_worse else None,
+        }
+
+    def _unrefuted(self, exhausted: bool | None) -> dict[str, Any]:
+        ledger = self.ledger
+        if (undecided := ledger.undecided) is not None:
+            reason = "an apparent violation could be neither certified nor dismissed."
+            if undecided.missing:
+                reason = (
+                    f"floats show a violation, but {undecided.missing} has no rigorous meaning "
+                    "with which to certify it. Give it one with oc.function(rigorous=...)."
+                )
+                ledger.listening = False
+                if undecided.program.free:
+                    undecided = Simplifier(ledger, self.rng).simplest(undecided)
+            return {
+                "verdict": Verdict.INCONCLUSIVE,
+                "reason": reason,
+                "candidate": undecided.instance(),
+            }
+        if reason := self._obstacle(bool(exhausted)):
+            return {"verdict": Verdict.INCONCLUSIVE, "reason": reason}
+        from otcheck.engine import proofs
+
+        scope = proofs.prove(self.statement)
+        if exhausted and not scope:
+            scope = f"by exhaustion, for {proofs.ranges(self.statement.domains) or 'its one case'}"
+        return {"verdict": Verdict.PROVED if scope else Verdict.SUPPORTED, "scope": scope}
+
+    def _obstacle(self, exhausted: bool) -> str | None:
+        tally, counts = self.ledger.tally, self.ledger.counts
+        if tally["failed"] > MAX_FAILED_SHARE * counts.attempted:
+            return f"a float solver gave up on {tally['failed']:,} of {counts.attempted:,} cases."
+        if tally["disagreed"] > MAX_DISAGREEING_SHARE * counts.rigorous_checks and not exhausted:
+            return (
+                f"floats were far from the proven value in {tally['disagreed']} of "
+                f"{counts.rigorous_checks} checks, so the search cannot be trusted."
+            )
+        if tally["typical_undefined"] > MAX_UNDEFINED_SHARE * tally["typical"] or (
+            tally["undefined"] and not counts.admissible
+        ):
+            return self._undefined("on part of the domain")
+        if tally["unroundable"]:
+            return "an apparent violation could not be rounded to an exact member of its domain."
+        if not counts.admissible:
+            return f"none of {counts.attempted:,} cases met the assumptions: no admissible case."
+        return None
+
+    def _undefined(self, where: str) -> str:
+        name, site = self.ledger.undefined_at or ("a value", None)
+        counts = self.ledger.counts
+        message = (
+            f"{name} is undefined {where} ({counts.undefined:,} of {counts.attempted:,} cases). "
+            "Narrow the domain, or guard it with fn.implies or fn.where."
+        )
+        return site.blame(message) if site else message
+
+    def _notes(self) -> tuple[str, ...]:
+        ledger, notes = self.ledger, []
+        if ledger.tally["undefined"] and not self._obstacle(False):
+            notes.append(self._undefined("on cases that were therefore left out"))
+        if ledger.meter.admissible and not ledger.violation:
+            notes += [
+                f"No case met the assumptions of clause {position}, so it is untested."
+                for position, record in enumerate(ledger.records.values(), 1)
+                if not record.cases
+            ]
+        return tuple(notes)
+
+    def _approaches(self) -> tuple[Approach, ...]:
+        """Checks the closest approaches rigorously, which may yet refute the claim."""
+        ledger = self.ledger
+        for found in ledger.samples[:1] + ledger.samples[1:][-1:]:
+            ledger.judge_floats(*found)
+        return tuple(self._approach(clause, record) for clause, record in ledger.records.items())
+
+    def _approach(self, clause: Clause, record: Record) -> Approach:
+        shown = record.closest and self.ledger.judge_floats(*record.closest)
+        tightness = None
+        if record.tightest:
+            shown = self.ledger.judge_floats(*_readable(record.tightest, clause, record.ratio))
+            truth = shown and shown.closest(clause)
+            tightness = ratio(truth) if truth else record.ratio if shown and shown.missing else None
+        return Approach(
+            record.cases,
+            tightness,
+            record.residual if clause.relation == "==" and record.cases else None,
+            shown.instance(clause, self.cross_check) if shown else None,
+        )
+
+
+def _readable(found: Found, clause: Clause, reached: float) -> Found:
+    """The case on the coarsest grid on which it is as tight, to four digits."""
+    program, batch = found
+    if not batch:
+        return found
+    grids = [*(proposals.snapped(program, batch, n) for n in DENOMINATORS), batch]
+    as_tight = Reading(program, join(*grids)).ratio(clause) >= reached - 1e-4 * abs(reached)
+    return program, grids[int(as_tight.argmax())] if as_tight.any() else batch

@@ -1,0 +1,180 @@
+"""`@oc.claim`, and what can be asked of a claim."""
+
+import inspect
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from otcheck.engine import probes
+from otcheck.engine.budget import Budget
+from otcheck.engine.check import Check
+from otcheck.engine.examples import read_example
+from otcheck.engine.outcome import EXPECTATIONS, BestConstant, Outcome, Variation, Verdict
+from otcheck.errors import InputError
+from otcheck.language.domains import Domain
+from otcheck.language.expression import Site
+from otcheck.language.statement import Statement
+from otcheck.language.stored import encode_statement
+from otcheck.language.trace import trace
+from otcheck.language.typeset import typeset
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Claim:
+    """A statement for all values in some domains. Make one with `@oc.claim`.
+
+    Its function is traced on first use, so a mistake in one claim leaves a module's others usable.
+    """
+
+    function: Callable[..., Any]
+    domains: Mapping[str, Domain]
+    id: str
+    expect: str = "holds"
+    source: str | None = None
+    uses: tuple[str, ...] = ()
+    repairs: tuple[str, ...] = ()
+    kind: str | None = None
+    examples: Sequence[Mapping[str, Any]] = field(default_factory=tuple)
+
+    @property
+    def description(self) -> str:
+        return inspect.cleandoc(self.function.__doc__ or "")
+
+    def check(
+        self,
+        seed: int = 0,
+        *,
+        budget: str | None = None,
+        cases: int | None = None,
+        seconds: float | None = None,
+        cross_check: bool = False,
+    ) -> Outcome:
+        """Searches for a counterexample, and tries a proof if there is none.
+
+        The limit is a named `budget` (default "standard"), or `cases` and `seconds`. With
+        `cross_check`, cvxpy and POT also solve the transport problems of the instances shown.
+        """
+        limit, statement = Budget.of(budget, cases, seconds), self._statement
+        examples = [read_example(statement, example) for example in self.examples]
+        found = Check(statement, self._rng(seed), limit, cross_check).run(
+            examples, persist=self.expect == "refuted"
+        )
+        options = {"seed": seed, "budget": budget, "cases": cases, "seconds": seconds}
+        listed = ", ".join(f"{name}={x!r}" for name, x in options.items() if x is not None)
+        return replace(
+            self._labelled(found),
+            formula=typeset(statement),
+            statement=encode_statement(statement),
+            seed=int(seed),
+            reproduce=f"{self.function.__name__}.check({listed})",
+        )
+
+    def best_constant(
+        self,
+        name: str | None = None,
+        seed: int = 0,
+        *,
+        budget: str | None = None,
+        cases: int | None = None,
+    ) -> BestConstant:
+        """How far the search can force the constant marked with `fn.constant`, for each size."""
+        marked = list(self._statement.constants)
+        if name not in marked and (name is not None or len(marked) != 1):
+            raise InputError(
+                f"{self.id} marks {' and '.join(marked) or 'no constant'}. Mark one with "
+                'fn.constant("C", value), and where there are several, pass its name.'
+            )
+        limit = Budget.of(budget, cases)
+        return probes.best_constant(self._statement, name or marked[0], self._rng(seed), limit)
+
+    def hypotheses(
+        self, seed: int = 0, *, budget: str | None = None, cases: int | None = None
+    ) -> tuple[Variation, ...]:
+        """Checks the claim again on each wider domain, and without each assumption."""
+        return probes.variations(self._statement, self._rng(seed), Budget.of(budget, cases))
+
+    def __repr__(self) -> str:
+        return f"<claim {self.id}>"
+
+    @property
+    def _site(self) -> Site:
+        code = inspect.unwrap(self.function).__code__
+        return Site.at(code.co_filename, code.co_firstlineno)
+
+    @cached_property
+    def _statement(self) -> Statement:
+        if not isinstance(self.expect, str) or self.expect not in EXPECTATIONS:
+            choices = ", ".join(map(repr, EXPECTATIONS))
+            raise InputError(self._site.blame(f"expect={self.expect!r} is not one of {choices}."))
+        return trace(self.function, self.domains)
+
+    def _rng(self, seed: int) -> Generator:
+        """Depends on the seed and the id alone, not on which claims run, or where."""
+        if not isinstance(seed, Integral) or seed < 0:
+            raise InputError(f"seed={seed!r} is not a whole number from 0 up.")
+        return np.random.default_rng([int(seed), zlib.crc32(self.id.encode(errors="replace"))])
+
+    def _labelled(self, outcome: Outcome) -> Outcome:
+        return replace(
+            outcome,
+            id=self.id,
+            expected=str(self.expect),
+            description=self.description,
+            source=self.source,
+            kind=self.kind,
+            uses=self.uses,
+            repairs=self.repairs,
+        )
+
+    def _broken(self, message: str) -> Outcome:
+        return self._labelled(Outcome("", Verdict.INCONCLUSIVE, reason=message, broken=True))
+
+
+def claim(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    id: str | None = None,
+    expect: str = "holds",
+    source: str | None = None,
+    uses: str | Sequence[str] = (),
+    repairs: str | Sequence[str] = (),
+    kind: str | None = None,
+    examples: Sequence[Mapping[str, Any]] = (),
+    **domains: Domain,
+) -> Any:
+    """Turns a function that returns a condition into a Claim. Other keywords give the domains.
+
+    `id` defaults to the function's name with hyphens. `uses` names the claims that its proof rests
+    on, and `repairs` those that it replaces. `kind` says what sort of finding a refutation is.
+    `examples` are instances to try first.
+    """
+    for option, value in {"id": id, "source": source, "kind": kind}.items():
+        if value is not None and not (isinstance(value, str) and value):
+            raise InputError(
+                f"{option}= is an option of @oc.claim and takes text, not {value!r}. "
+                "If it is meant as a variable, give that another name."
+            )
+
+    def decorate(function: Callable[..., Any]) -> Claim:
+        if not inspect.isfunction(inspect.unwrap(function)):
+            raise InputError(
+                f"@oc.claim takes domains by keyword and decorates a function, not {function!r}."
+            )
+        name = id or function.__name__.replace("_", "-")
+        return Claim(
+            function, domains, name, expect, source, _ids(uses), _ids(repairs), kind, examples
+        )
+
+    return decorate if function is None else decorate(function)
+
+
+def _ids(value: Any) -> tuple[str, ...]:
+    items = value if isinstance(value, list | tuple) else [value] * (value is not None)
+    return tuple(item.id if isinstance(item, Claim) else str(item) for item in items)

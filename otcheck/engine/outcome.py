@@ -1,0 +1,213 @@
+"""What a check found, as plain data."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from fractions import Fraction
+from typing import Any
+
+from otcheck.language.atom import CrossCheck
+from otcheck.language.typeset import Formula
+
+
+class Verdict(StrEnum):
+    REFUTED = "refuted"
+    """False: a rational witness violates it, in exact or ball arithmetic."""
+    PROVED = "proved"
+    """True on the stated scope, by algebra or by exhaustion."""
+    SUPPORTED = "supported"
+    """No counterexample was found. This is not a proof."""
+    INCONCLUSIVE = "inconclusive"
+    """The run says nothing, for a stated reason."""
+
+
+EXPECTATIONS = {
+    "holds": (Verdict.SUPPORTED, Verdict.PROVED),
+    "supported": (Verdict.SUPPORTED, Verdict.PROVED),
+    "proved": (Verdict.PROVED,),
+    "refuted": (Verdict.REFUTED,),
+}
+
+
+@dataclass(frozen=True)
+class Interval:
+    """Proven bounds on a number: Fractions, or floats where infinite."""
+
+    lower: Fraction | float
+    upper: Fraction | float
+
+
+@dataclass(frozen=True)
+class Instance:
+    """Exact values of the variables, and one comparison `lhs relation rhs` evaluated on them."""
+
+    values: dict[str, Any]
+    """For each variable an int, a Fraction or nested lists of Fractions."""
+    parameters: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """What generates some of the values, as in {"M": {"points": ...}}."""
+    choices: dict[int, Any] = field(default_factory=dict)
+    """By step, the optimal plans that were used where there may be several."""
+    lhs: Interval | None = None
+    relation: str | None = None
+    """As claimed. It and the sides are None where the claim has no rigorous meaning."""
+    rhs: Interval | None = None
+    margin: Fraction | float | None = None
+    """Where the comparison certainly fails, a proven lower bound on the distance of its sides."""
+    clause: int | None = None
+    """Which of the formula's clauses it belongs to."""
+    cross_checks: tuple[CrossCheck, ...] = ()
+
+
+@dataclass(frozen=True)
+class Approach:
+    """How close the search came to violating one clause."""
+
+    cases: int
+    """How many cases met the clause's assumptions."""
+    tightness: float | None = None
+    """The largest lhs / rhs. Equalities and comparisons with zero have none."""
+    residual: float | None = None
+    """For an equality, the largest |lhs - rhs| in floats."""
+    instance: Instance | None = None
+
+
+@dataclass(frozen=True)
+class Counts:
+    attempted: int = 0
+    admissible: int = 0
+    undefined: int = 0
+    alarms: int = 0
+    """Cases that seemed to violate the claim in floats."""
+    dismissed: int = 0
+    """Alarms that the rigorous check showed to be no violation."""
+    rigorous_checks: int = 0
+    solver_failures: int = 0
+    """Cases where a float solver gave up, or a float value lay far from its enclosure."""
+
+
+@dataclass(frozen=True)
+class ConstantBound:
+    """The claim is certainly false with the constant set to `bound`, as `witness` shows."""
+
+    at: dict[str, int]
+    stated: float
+    bound: Fraction | None
+    """None if the search forced nothing."""
+    witness: Instance | None
+
+
+@dataclass(frozen=True)
+class BestConstant:
+    """How far the search could force a marked constant."""
+
+    name: str
+    side: str | None
+    """">" if a valid constant must exceed each bound, "<" if it must stay below; None if free."""
+    bounds: tuple[ConstantBound, ...]
+
+    @property
+    def best(self) -> Fraction | None:
+        """The strongest of the bounds."""
+        found = [row.bound for row in self.bounds if row.bound is not None]
+        return (max if self.side == ">" else min)(found, default=None)
+
+    def __str__(self) -> str:
+        from otcheck.engine import display
+
+        return display.best_constant(self)
+
+
+@dataclass(frozen=True)
+class Variation:
+    """The verdict on a claim with one hypothesis changed."""
+
+    change: str
+    """In words, such as "M without the triangle inequality"."""
+    variable: str | None
+    domain: str | None
+    assumption: str | None
+    """The LaTeX of the assumption that was dropped."""
+    verdict: Verdict
+    cases: int
+    witness: Instance | None
+
+    @property
+    def breaks(self) -> bool:
+        return self.verdict is Verdict.REFUTED
+
+    def __str__(self) -> str:
+        from otcheck.engine import display
+
+        return display.variation(self)
+
+
+@dataclass(frozen=True, repr=False)
+class Outcome:
+    """The verdict on one claim, and the evidence for it."""
+
+    id: str
+    verdict: Verdict
+    expected: str = "holds"
+    description: str = ""
+    """The claim's docstring. Its first paragraph states the claim, and the rest are remarks."""
+    source: str | None = None
+    kind: str | None = None
+    uses: tuple[str, ...] = ()
+    repairs: tuple[str, ...] = ()
+    formula: Formula | None = None
+    statement: dict[str, Any] | None = None
+    """The statement as data, from which `replay` works."""
+    scope: str | None = None
+    """Where a proof holds, and how it was done."""
+    reason: str | None = None
+    """Why the run is inconclusive."""
+    broken: bool = False
+    """Whether that reason is a mistake in how the claim is written."""
+    notes: tuple[str, ...] = ()
+    counts: Counts = Counts()
+    counterexample: Instance | None = None
+    """The simplest certified violation."""
+    worst: Instance | None = None
+    """The largest certified violation, if that is another one."""
+    candidate: Instance | None = None
+    """An apparent violation that could be neither certified nor dismissed."""
+    approaches: tuple[Approach, ...] = ()
+    """One for each clause of the formula."""
+    best_constants: tuple[BestConstant, ...] = ()
+    variations: tuple[Variation, ...] = ()
+    seed: int = 0
+    reproduce: str | None = None
+    """A command or call that gives this outcome again."""
+
+    @property
+    def witness(self) -> dict[str, Any] | None:
+        return self.counterexample.values if self.counterexample else None
+
+    @property
+    def margin(self) -> Fraction | float | None:
+        """A proven lower bound on the witness's violation: 0 for a strict comparison that ties."""
+        return self.counterexample.margin if self.counterexample else None
+
+    @property
+    def cases(self) -> int:
+        """How many admissible cases were tried."""
+        return self.counts.admissible
+
+    @property
+    def tightness(self) -> float | None:
+        """The largest lhs / rhs reached in any inequality. 1 means sharp."""
+        found = (approach.tightness for approach in self.approaches)
+        return max((ratio for ratio in found if ratio is not None), default=None)
+
+    @property
+    def as_expected(self) -> bool:
+        return self.verdict in EXPECTATIONS.get(self.expected, ())
+
+    def __repr__(self) -> str:
+        from otcheck.engine import display
+
+        return display.outcome(self)
+
+    def _repr_html_(self) -> str:
+        from otcheck.engine import notebook
+
+        return notebook.outcome(self)

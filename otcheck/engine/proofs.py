@@ -1,0 +1,6 @@
+def prove(s):
+    return None
+
+
+def ranges(d):
+    return ""

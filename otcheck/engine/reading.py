@@ -1,0 +1,158 @@
+"""What floats say about a batch of cases. It steers the search and raises alarms, no more."""
+
+from collections.abc import Callable
+from functools import cached_property, reduce
+from itertools import combinations
+
+import numpy as np
+
+from otcheck.language.arrays.floats import TINY
+from otcheck.language.atom import Kind
+from otcheck.language.program import Batch, Program
+from otcheck.language.statement import Clause, Step
+
+CLEAR_OF_NOISE = 1e5
+"""A ratio counts towards tightness only where its rhs is this many times the noise."""
+
+INADMISSIBLE = -1e12
+"""Scores below this belong to cases that miss an assumption, and rise as they come closer."""
+
+
+def take(batch: Batch, index: np.ndarray | list[int]) -> Batch:
+    return {name: x[index] for name, x in batch.items()}
+
+
+def join(*batches: Batch) -> Batch:
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+
+
+def size(batch: Batch) -> int:
+    return max(map(len, batch.values()), default=1)
+
+
+class Reading:
+    """Every array here has one entry for each case. A higher score is closer to a violation."""
+
+    def __init__(self, program: Program, batch: Batch) -> None:
+        self.program, self.batch, self.size = program, batch, size(batch)
+        self.clauses = program.statement.clauses
+        self.values = program.floats(batch)
+        self.slack = -self._worst(-self.values[-1].data)
+        self.alarms = self.slack < 0
+        self.failed = np.zeros(self.size, dtype=bool)
+        for atom, value in zip(program.atoms, self.values, strict=True):
+            if atom.gives is Kind.SOLUTION:
+                self.failed |= atom.failures(value)
+        self.undefined = (self.slack == 0) & ~self.failed
+
+    @cached_property
+    def admitted(self) -> list[np.ndarray]:
+        """For each clause, the cases that meet its assumptions and have a defined value."""
+        return [
+            (self._worst(self._guard(clause)) > 0) & (self.slack != 0) for clause in self.clauses
+        ]
+
+    @cached_property
+    def admissible(self) -> np.ndarray:
+        return np.any(self.admitted, axis=0)
+
+    def culprit(self, case: int) -> Step:
+        """The step at which an undefined case's value first became so."""
+        steps = self.program.statement.steps
+
+        def undefined(position: int) -> bool:
+            if steps[position].atom.gives is Kind.SOLUTION:
+                return any(map(undefined, steps[position].args))
+            data = self.values[position].data
+            entries = data[..., min(case, data.shape[-1] - 1)]
+            is_number = steps[position].atom.gives is Kind.NUMBER
+            return bool((np.isnan(entries) if is_number else entries == 0).any())
+
+        position = len(steps) - 1
+        while below := [arg for arg in steps[position].args if undefined(arg)]:
+            position = below[0]
+        return steps[position]
+
+    def closeness(self, clause: Clause) -> np.ndarray:
+        """The violation relative to the sides. Maximising it maximises lhs / rhs."""
+        return self._guarded(clause, -self.values[clause.conclusion].data)
+
+    def violation(self, clause: Clause) -> np.ndarray:
+        """The violation itself."""
+        return self._relative_to(clause, lambda: 1.0)
+
+    def against_terms(self, clause: Clause) -> np.ndarray:
+        """The violation relative to all that is added up, which still varies when a side is 0."""
+        return self._relative_to(clause, lambda: sum(self._terms(clause)))
+
+    def against_least_term(self, clause: Clause) -> np.ndarray:
+        """Gains nothing from making a term vanish, as q = r does in a triangle inequality."""
+        return self._relative_to(clause, lambda: reduce(np.minimum, self._terms(clause)))
+
+    def against_separation(self, clause: Clause) -> np.ndarray:
+        """Gains nothing from making two variables equal."""
+        return self._relative_to(clause, lambda: sum(self._terms(clause)) * self._separation)
+
+    def significance(self, clause: Clause) -> np.ndarray:
+        """The violation in units of rounding noise."""
+        lhs, rhs = (self.values[i] for i in clause.sides or [clause.conclusion] * 2)
+        return self._relative_to(clause, lambda: lhs.noise(rhs))
+
+    def ratio(self, clause: Clause) -> np.ndarray:
+        """lhs / rhs of an inequality, and -inf where that means nothing."""
+        lhs, rhs = (self.values[i] for i in clause.sides)
+        with np.errstate(all="ignore"):
+            noise = lhs.noise(rhs)
+            usable = (self._guard(clause) > 0) & (rhs.data > CLEAR_OF_NOISE * noise)
+            usable = usable & np.isfinite(lhs.data) & np.isfinite(rhs.data)
+            return self._worst(np.where(usable, (lhs.data - noise) / rhs.data, -np.inf))
+
+    def residual(self, clause: Clause) -> np.ndarray:
+        lhs, rhs = (self.values[i].data for i in clause.sides)
+        with np.errstate(all="ignore"):
+            distance = np.abs(lhs - rhs)
+        return self._worst(np.where((self._guard(clause) > 0) & np.isfinite(distance), distance, 0))
+
+    def _relative_to(self, clause: Clause, scale: Callable[[], np.ndarray | float]) -> np.ndarray:
+        if clause.relation in (None, "!="):
+            return self.closeness(clause)
+        lhs, rhs = (self.values[i] for i in clause.sides)
+        with np.errstate(all="ignore"):
+            gap, noise = lhs.data - rhs.data, lhs.noise(rhs)
+            gap = np.abs(gap) if clause.relation == "==" else gap
+            score = np.clip((gap - noise) / (scale() + TINY), INADMISSIBLE, -(INADMISSIBLE**3))
+            # Exact ties are nearly always trivial ones, with nothing to climb.
+            trivial = (np.abs(gap) <= 100 * noise) & (self.values[clause.conclusion].data > 0)
+            return self._guarded(clause, np.where(trivial | np.isnan(score), INADMISSIBLE, score))
+
+    def _terms(self, clause: Clause) -> list[np.ndarray]:
+        terms = [np.abs(self.values[i].data) for i in self.program.statement.terms[clause]]
+        shape = np.broadcast_shapes(*(self.values[i].shape for i in clause.sides))
+        return [x if x.shape[:-1] == shape else self._worst(x) for x in terms] or [np.ones(1)]
+
+    @cached_property
+    def _separation(self) -> np.ndarray:
+        """The least distance between two variables of one domain."""
+        least = np.ones(self.size)
+        for names in self.program.families:
+            for first, second in combinations(names, 2):
+                distance = np.abs(self.batch[first] - self.batch[second]).reshape(self.size, -1)
+                least = np.minimum(least, distance.sum(1))
+        return least
+
+    def _guard(self, clause: Clause) -> np.ndarray:
+        slacks = (self.values[i].data for i in clause.assumptions)
+        return reduce(np.minimum, slacks, np.ones(1))
+
+    def _guarded(self, clause: Clause, score: np.ndarray) -> np.ndarray:
+        guard = self._guard(clause)
+        if clause.assumptions:
+            score = np.where(guard > 0, score, INADMISSIBLE * (2 - guard))
+        return np.where(self.slack == 0, -np.inf, self._worst(score))
+
+    def _worst(self, entries: np.ndarray) -> np.ndarray:
+        worst = entries.reshape(-1, entries.shape[-1]).max(0) if entries.ndim > 1 else entries
+        return worst if len(worst) == self.size else np.full(self.size, worst[0])
+
+
+Objective = Callable[[Reading, Clause], np.ndarray]

@@ -1,0 +1,118 @@
+"""The schedule of a search: survey every size, then climb from corners, again and again."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import count
+
+import numpy as np
+from numpy.random import Generator
+
+from otcheck.engine import proposals
+from otcheck.engine.climb import Climb
+from otcheck.engine.ledger import Ledger
+from otcheck.engine.proposals import Symmetry
+from otcheck.engine.reading import Objective, Reading
+from otcheck.language.program import Program
+from otcheck.language.statement import Clause
+
+BATCH = 256
+NUMBERS_PER_BATCH = 4_000_000
+"""Large statements get smaller batches, which bounds memory."""
+
+SURVEYED_SIZES = 48
+POLISH_FROM = 0.85
+"""The rest of the budget goes to the closest approaches."""
+
+OBJECTIVES: tuple[Objective, ...] = (
+    Reading.closeness,
+    Reading.against_least_term,
+    Reading.against_separation,
+    Reading.against_terms,
+)
+
+
+class Search:
+    """Feeds cases to a ledger until `done`, which is asked after every batch."""
+
+    def __init__(self, ledger: Ledger, rng: Generator, done: Callable[[], bool]) -> None:
+        self.ledger, self.rng, self.done = ledger, rng, done
+
+    def batch_size(self, program: Program) -> int:
+        affordable = min(
+            BATCH, NUMBERS_PER_BATCH // program.work, self.ledger.meter.budget.cases / 40
+        )
+        return int(max(affordable, 8)) if program.free else 1
+
+    def run(self, sizes: Sequence[dict[str, int]]) -> None:
+        self.survey(sizes)
+        episodes = self.episodes(sizes)
+        while not self.done() and self.ledger.meter.progress < POLISH_FROM:
+            next(episodes)
+        self.polish()
+        while not self.done():
+            next(episodes)
+
+    def survey(self, sizes: Sequence[dict[str, int]]) -> None:
+        """Smallest first, so that an easy witness is found where it is easiest to read."""
+        spaced = np.unique(np.linspace(0, len(sizes) - 1, SURVEYED_SIZES).round().astype(int))
+        for position in spaced:
+            if self.done():
+                return
+            program = self.ledger.program(sizes[position])
+            cases = max(1, self.batch_size(program) * min(len(spaced), 8) // len(spaced))
+            self.ledger.read(program, proposals.corners(program, self.rng, cases))
+            batch = proposals.typical(program, self.rng, max(1, cases // 4))
+            self.ledger.read(program, batch, typical=True)
+
+    def episodes(
+        self, sizes: Sequence[dict[str, int]], objectives: Sequence[Objective] = OBJECTIVES
+    ) -> Iterator[None]:
+        """Each step of the iterator is one climb from fresh corners."""
+        clauses, turns = self.ledger.statement.clauses, self._turns(sizes)
+        for episode in count():
+            program = self.ledger.program(next(turns))
+            clause = clauses[episode % len(clauses)]
+            objective = objectives[self.rng.integers(len(objectives))]
+            cases = 2 * self.batch_size(program)
+            symmetry = Symmetry.draw(program, self.rng, cases)
+            batch = symmetry.impose(program, proposals.corners(program, self.rng, cases))
+            start = self.ledger.read(program, batch)
+            self.climb(start, partial(_score, objective, clause), symmetry)
+            yield
+
+    def climb(
+        self,
+        start: Reading,
+        score: Callable[[Reading], np.ndarray],
+        symmetry: Symmetry = Symmetry(),  # noqa: B008
+        stages: Sequence[tuple[int, int]] = ((32, 3), (12, 3), (4, 10)),
+    ) -> Climb:
+        """Each stage gives a number of walkers, the best so far, a number of steps."""
+        climb = Climb(start, score, self.rng, stages[0][0], symmetry)
+        for walkers, steps in stages:
+            climb.keep(walkers)
+            climb.stalled = 0
+            for _ in range(steps):
+                if self.done() or climb.stalled >= 3 or not start.batch:
+                    break
+                climb.step(self.ledger.read, self.batch_size(start.program) // 2)
+        return climb
+
+    def polish(self) -> None:
+        records = [(c, r) for c, r in self.ledger.records.items() if r.tightest is not None]
+        for clause, record in sorted(records, key=lambda item: -item[1].ratio):
+            if record.tightest is not None and not self.done():
+                start = self.ledger.read(*record.tightest)
+                self.climb(start, partial(_score, Reading.closeness, clause), stages=[(2, 20)] * 2)
+
+    def _turns(self, sizes: Sequence[dict[str, int]]) -> Iterator[dict[str, int]]:
+        """Every size in turn, with extra turns for the smallest and the largest."""
+        while True:
+            for turn, position in enumerate(self.rng.permutation(len(sizes))):
+                if turn % 4 == 0:
+                    yield sizes[0 if turn % 8 == 0 else -1]
+                yield sizes[position]
+
+
+def _score(objective: Objective, clause: Clause, reading: Reading) -> np.ndarray:
+    return objective(reading, clause)

@@ -1,0 +1,128 @@
+"""From a first violation to one that can be checked by hand, and to the worst one."""
+
+import numpy as np
+from numpy.random import Generator
+
+from otcheck.engine import proposals
+from otcheck.engine.certify import Judgement, Status
+from otcheck.engine.ledger import Ledger, loudness
+from otcheck.engine.reading import Reading, join, size, take
+from otcheck.engine.search import Search
+from otcheck.language.program import Batch, Program
+
+DENOMINATORS = (1, 2, 3, 4, 5, 6, 8, 10, 20, 50, 100, 1000, 10**4, 10**6, 10**9)
+CASES_PER_SMALLER_SIZE = 2_500
+ROUNDS = 8
+
+
+def violation(reading: Reading) -> np.ndarray:
+    return np.max([reading.violation(clause) for clause in reading.clauses], axis=0)
+
+
+def _promise(reading: Reading) -> np.ndarray:
+    return np.max([reading.against_terms(clause) for clause in reading.clauses], axis=0)
+
+
+def complexity(batch: Batch) -> np.ndarray:
+    """Roughly how much there is to read in each case."""
+    entries = np.concatenate([x.reshape(len(x), -1) for x in batch.values()], axis=1)
+    digits = np.full(entries.shape, 40.0)
+    for denominator in DENOMINATORS[::-1]:
+        scaled = entries * denominator
+        whole = np.abs(scaled - np.round(scaled)) <= 1e-14 * np.abs(scaled)
+        digits[whole] = np.log(denominator)
+    return (digits + 0.3 * np.log1p(np.abs(entries)) + 0.1 * (entries < 0)).sum(1)
+
+
+class Simplifier:
+    """Floats propose, and a proposal replaces the violation only once it is certified."""
+
+    def __init__(self, ledger: Ledger, rng: Generator, effort: float = 1.0) -> None:
+        self.ledger, self.rng, self.effort = ledger, rng, effort
+
+    def smallest(self, found: Judgement) -> Judgement:
+        """Reduces one size at a time for as long as a violation turns up."""
+        for name, values in self.ledger.statement.sizes.items():
+            while found.program.sizes[name] > values[0]:
+                sizes = found.program.sizes | {name: found.program.sizes[name] - 1}
+                if (smaller := self._at(self.ledger.program(sizes), found)) is None:
+                    break
+                found = smaller
+        return found
+
+    def _at(self, program: Program, larger: Judgement) -> Judgement | None:
+        ledger = self.ledger
+        ledger.violation, limit = (
+            None,
+            ledger.meter.attempted + CASES_PER_SMALLER_SIZE * self.effort,
+        )
+        search = Search(
+            ledger, self.rng, lambda: bool(ledger.violation) or ledger.meter.attempted > limit
+        )
+        batch = larger.program.as_batch(larger.case)
+        ledger.listen_afresh()
+        if batch and (start := proposals.with_index_removed(larger.program, program, batch)):
+            search.climb(ledger.read(program, start), _promise, stages=[(4, 6)])
+        episodes = search.episodes([program.sizes])
+        while not search.done():
+            next(episodes)
+        return ledger.violation
+
+    def worst(self, found: Judgement) -> Judgement:
+        program = found.program
+        search = Search(self.ledger, self.rng, lambda: False)
+        corners = proposals.corners(program, self.rng, search.batch_size(program))
+        start = self.ledger.read(program, join(program.as_batch(found.case), corners))
+        stages = [(8, 4), (2, int(8 * self.effort))]
+        climb = search.climb(
+            start, lambda r: np.where(r.alarms, violation(r), -np.inf), stages=stages
+        )
+        for denominator in (1000, 10**6, 10**12):
+            rounded = proposals.snapped(program, climb.best, denominator)
+            if violation(Reading(program, rounded))[0] >= 0.99 * climb.scores.max():
+                judgement = self.ledger.judge_floats(program, rounded)
+                if judgement and judgement.status is Status.VIOLATED:
+                    return judgement
+        return found
+
+    def simplest(self, *found: Judgement) -> Judgement:
+        """Breeds violating cases for short entries. Without a rigorous meaning, none is certified."""
+        program, wanted = found[0].program, found[0].status
+        search = Search(self.ledger, self.rng, lambda: False)
+        count = search.batch_size(program)
+        pool = join(*(program.as_batch(judgement.case) for judgement in found))
+        pool = join(pool, *(proposals.snapped(program, pool, n) for n in DENOMINATORS))
+        for _ in range(ROUNDS):
+            pool = self._fittest(program, pool)
+            if not size(pool):
+                return found[0]
+            pool = join(pool, self._offspring(program, pool, count))
+        pool = self._fittest(program, pool)
+        for index in range(min(size(pool), 6)):
+            judgement = self.ledger.judge_floats(program, pool, index)
+            if judgement and judgement.status is wanted:
+                return judgement
+        return found[0]
+
+    def _fittest(self, program: Program, pool: Batch) -> Batch:
+        alarms = np.flatnonzero(loudness(self.ledger.read(program, pool)) >= 0)
+        if not len(alarms):
+            return take(pool, alarms)
+        _, best = np.unique(complexity(take(pool, alarms)).round(9), return_index=True)
+        return take(pool, alarms[best[:12]])
+
+    def _offspring(self, program: Program, pool: Batch, count: int) -> Batch:
+        rng = self.rng
+        parents = take(pool, rng.integers(size(pool), size=count))
+        children = proposals.moved(program, rng, parents, rng.choice([0.02, 0.1, 0.5], count))
+        fresh = proposals.corners(program, rng, count)
+        for name, x in children.items():
+            replaced = rng.random(count) < 0.1
+            x[replaced] = fresh[name][replaced]
+            changed = (x != parents[name]).reshape(count, -1).any(1) | (rng.random(count) < 0.3)
+            grids = rng.choice(DENOMINATORS[:11], 4)
+            grid = rng.choice(grids, count)
+            for denominator in set(grids.tolist()):
+                if (rows := np.flatnonzero(changed & (grid == denominator))).size:
+                    x[rows] = program.free[name].snap(x[rows], denominator)
+        return children

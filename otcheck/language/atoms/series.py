@@ -1,0 +1,122 @@
+"""Finite sums over an index, which sympy can evaluate for every length at once."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from otcheck.errors import InputError
+from otcheck.language import tex
+from otcheck.language.arrays.base import Shape
+from otcheck.language.arrays.floats import Floats
+from otcheck.language.arrays.rigorous import Rigorous
+from otcheck.language.atom import MAX_LENGTH, Atom, Kind, NoMeaningError, length
+from otcheck.language.atoms.sources import Sized, size_of
+from otcheck.language.expression import Expr, apply, expression
+from otcheck.language.tex import Binding, Tex
+from otcheck.rigorous.number import UNDEFINED, UNKNOWN, Number
+
+
+class SeriesIndex(Sized):
+    """0, ..., size. In sympy it is a single symbol, so the size need not be known."""
+
+    name = "series_index"
+    symbolic_size = True
+
+    def shape(self, *shapes: Shape) -> Shape:
+        return (length(self.size) + 1,)
+
+    def values(self) -> np.ndarray:
+        return np.arange(length(self.size) + 1)
+
+    def symbolic(self, *args: Any) -> Any:
+        from otcheck.language.arrays.symbols import INDEX, Symbols
+
+        return Symbols.of([INDEX])
+
+    def latex(self, *args: Tex) -> Tex:
+        return Tex(r"\kappa")
+
+
+@dataclass(frozen=True)
+class Series(Atom):
+    name = "series"
+    takes = (Kind.NUMBER,) * 3
+
+    def shape(self, *shapes: Shape) -> Shape:
+        term, index, _ = shapes
+        if term not in ((), index):
+            raise InputError("each term of a series must be a single number.")
+        return ()
+
+    def apply(self, *args: Any) -> Any:
+        term, index, _ = args
+        return (term * term.constant(np.ones(index.shape, dtype=int))).sum()
+
+    def symbolic(self, *args: Any) -> Any:
+        term, _, last = args
+        if term.data.size != 1:
+            raise NoMeaningError(self.name)
+        return term.series(last)
+
+    def latex(self, *args: Tex) -> Tex:
+        term, index, last = args
+        return Tex(rf"\sum_{{{index}=0}}^{{{last}}} {term.at(Binding.PRODUCT)}", Binding.SUM)
+
+
+class Binomial(Atom):
+    name = "binomial"
+    takes = (Kind.NUMBER, Kind.NUMBER)
+    entrywise = True
+
+    def floats(self, *args: Any) -> Any:
+        from scipy.special import binom
+
+        n, k = (arg.data for arg in args)
+        whole = (n == np.round(n)) & (k == np.round(k)) & (n >= 0) & (k >= 0)
+        data = np.where(whole, binom(n, k), np.nan)
+        return Floats.rounded(data, 1e-15 * n * data)
+
+    def rigorous(self, *args: Any) -> Any:
+        def choose(n: Number, k: Number) -> Number:
+            if not (n.exact and k.exact) or n.value > MAX_LENGTH:
+                return UNKNOWN
+            if any(x.value.q != 1 or x.value < 0 for x in (n, k)):
+                return UNDEFINED
+            value = Number.of(math.comb(int(n.value.p), int(k.value.p))).value
+            return Number(value, n.doubtful or k.doubtful)
+
+        return Rigorous(np.frompyfunc(choose, 2, 1)(*(arg.data for arg in args)))
+
+    def symbolic(self, *args: Any) -> Any:
+        return args[0].map("binomial", args[1])
+
+    def latex(self, *args: Tex) -> Tex:
+        return Tex(rf"\binom{{{args[0]}}}{{{args[1]}}}", tex.Binding.ATOM)
+
+
+def series(term: Callable[[Expr], Any], last: Any) -> Expr:
+    """term(0) + ... + term(last), where `last` is a Dim or a whole number."""
+    index = apply(SeriesIndex(size_of(last)))
+    body = expression(term(index))
+    uses_index: dict[Expr, bool] = {}
+
+    def visit(node: Expr) -> bool:
+        if node not in uses_index:
+            below = [visit(arg) for arg in node.args]
+            uses_index[node] = isinstance(node.atom, SeriesIndex) or any(below)
+            if any(below) and not node.atom.entrywise:
+                raise InputError(
+                    f"the index of a series cannot be an argument of {node.atom.name}."
+                )
+        return uses_index[node]
+
+    visit(body)
+    return apply(Series(), body, index, last)
+
+
+def binomial(n: Any, k: Any) -> Expr:
+    """n choose k, for whole numbers."""
+    return apply(Binomial(), n, k)

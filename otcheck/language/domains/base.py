@@ -1,0 +1,197 @@
+"""What the engine needs from a domain, and the defaults that serve most."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+from numpy.random import Generator
+
+from otcheck.errors import InputError
+from otcheck.language import literals, tex
+from otcheck.language.atom import Size, length
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+BUILT_IN: dict[str, type["Domain"]] = {}
+"""The domains that a stored statement may name. The names are part of the report format."""
+
+
+class Domain(ABC):
+    """A set of numbers or arrays.
+
+    A subclass passes its shape to `__init__` and defines `sample`, `repair` and `contains`. Only
+    `contains` is trusted: the other methods merely steer the search. They run on a copy whose
+    `shape` holds numbers, and their float arrays have a leading axis of cases.
+
+    A domain may be generated from *parameters*, such as points: every method but `value` then
+    works on those.
+    """
+
+    parameter_name: ClassVar[str | None] = None
+
+    def __init__(self, shape: Size | Sequence[Size] = ()) -> None:
+        sizes = shape if isinstance(shape, tuple | list) else (shape,)
+        self.shape: tuple[Any, ...] = tuple(map(self._size, sizes))
+
+    def __init_subclass__(cls) -> None:
+        if cls.__module__.startswith("otcheck."):
+            BUILT_IN[cls.__name__] = cls
+
+    @abstractmethod
+    def sample(self, rng: Generator, count: int) -> np.ndarray:
+        """Typical members."""
+
+    @abstractmethod
+    def repair(self, x: np.ndarray) -> np.ndarray:
+        """Members close to arbitrary finite arrays."""
+
+    @abstractmethod
+    def contains(self, x: np.ndarray) -> bool:
+        """Exact membership of one array of Fractions, which has the right shape."""
+
+    def corners(self, rng: Generator, count: int) -> np.ndarray:
+        """Extreme and structured members."""
+        return self.snap(self.sample(rng, count), 2)
+
+    def move(self, rng: Generator, x: np.ndarray, scale: np.ndarray) -> np.ndarray:
+        """Members near `x`. Each case has its own `scale`, in (0, 1]."""
+        return self.repair(jiggle(rng, x, scale))
+
+    def snap(self, x: np.ndarray, denominator: int) -> np.ndarray:
+        """Members near `x` whose entries are short fractions."""
+        return self.repair(np.round(x * denominator) / denominator)
+
+    def rationalise(self, x: np.ndarray) -> np.ndarray:
+        """One member as Fractions. It is discarded if `contains` rejects it."""
+        return literals.each(literals.simplest, x)
+
+    def tie(self, x: np.ndarray, leaders: np.ndarray) -> np.ndarray:
+        """Makes each index alike to its leader, along every axis as long as `leaders`' rows."""
+        for axis in range(1, x.ndim):
+            if x.shape[axis] == leaders.shape[1]:
+                spread = [1] * x.ndim
+                spread[0], spread[axis] = leaders.shape
+                x = np.take_along_axis(x, leaders.reshape(spread), axis)
+        return self.repair(x)
+
+    def mirror(self, x: np.ndarray) -> np.ndarray:
+        """The images of members under the reversal of indices."""
+        return np.flip(x, tuple(range(1, x.ndim)))
+
+    def value(self, x: np.ndarray) -> np.ndarray:
+        """The members that parameters generate, in floats or Fractions, with any leading axes."""
+        return x
+
+    @property
+    def parameter_shape(self) -> tuple[Any, ...]:
+        return self.shape
+
+    def strategy(self) -> "SearchStrategy[Any]":
+        """Float members for Hypothesis."""
+        from hypothesis import strategies as st
+
+        generators = st.integers(0, 2**32).map(np.random.default_rng)
+        return generators.map(lambda rng: self.value(self.sample(rng, 1))[0])
+
+    def ladder(self) -> list[tuple[str, "Domain"]]:
+        """Ever wider domains that include this one, each with what it no longer assumes."""
+        return []
+
+    def arguments(self) -> dict[str, Any]:
+        """The keyword arguments that build this domain again."""
+        return {}
+
+    def latex(self) -> str:
+        """The set, as it stands after an element sign."""
+        return tex.call(tex.word(type(self).__name__), *map(tex.symbol, self.shape)).text
+
+    def dims(self) -> list[str]:
+        """The Dims that fix its shape."""
+        return [size for size in self.parameter_shape + self.shape if isinstance(size, str)]
+
+    def bind(self, dims: Mapping[str, int]) -> Self:
+        """A copy with numbers in place of the names of Dims."""
+        bound = copy(self)
+        bound.shape = tuple(length(dims.get(size, size)) for size in self.shape)
+        return bound
+
+    def __repr__(self) -> str:
+        def show(value: Any) -> str:
+            return str(value) if isinstance(value, Fraction) else repr(value)
+
+        listed = ", ".join(f"{name}={show(value)}" for name, value in self.arguments().items())
+        return f"{type(self).__name__}({listed})"
+
+    def _size(self, size: Any) -> Size:
+        if isinstance(size, str) and size.isidentifier():
+            return size
+        if isinstance(size, int | np.integer) and not isinstance(size, bool) and size >= 1:
+            return length(int(size))
+        raise InputError(
+            f"{type(self).__name__} needs a positive size or the name of a Dim in quotes, "
+            f'such as "d", not {size!r}.'
+        )
+
+    def _bound(self, name: str, value: Any) -> Fraction:
+        """An exact end of a range."""
+        try:
+            bound = literals.exact(value)
+        except InputError as error:
+            raise InputError(f"{type(self).__name__}'s {name}: {error}") from None
+        if isinstance(bound, float) or abs(bound) > 10**150 or 0 < abs(bound) * 10**150 < 1:
+            raise InputError(
+                f"{type(self).__name__}'s {name} must be 0 or between 1e-150 and 1e150 in size."
+            )
+        return bound
+
+    def _from_integers(self, convert: Callable[[np.ndarray], np.ndarray]) -> "SearchStrategy[Any]":
+        """A strategy that draws whole numbers, which Hypothesis shrinks and targets well."""
+        from hypothesis import strategies as st
+        from hypothesis.extra.numpy import arrays
+
+        def on_grid(top: int) -> "SearchStrategy[Any]":
+            shape = (1, *self.parameter_shape)
+            whole = arrays(int, shape, elements=st.integers(0, top), fill=st.nothing())
+            return whole.map(lambda x: self.value(self.repair(convert(x / top)))[0])
+
+        return st.one_of(on_grid(2), on_grid(12), on_grid(1000))
+
+
+def per_case(values: np.ndarray, like: np.ndarray) -> np.ndarray:
+    """One value for each case, shaped to broadcast against a batch."""
+    return values.reshape(-1, *[1] * (like.ndim - 1))
+
+
+def log_uniform(rng: Generator, low: float, high: float, size: Any) -> np.ndarray:
+    return np.exp(rng.uniform(np.log(low), np.log(high), size))
+
+
+def mixture(rng: Generator, count: int, *families: Callable[[int], np.ndarray]) -> np.ndarray:
+    """`count` draws, each from a family picked at random."""
+    shares = rng.multinomial(count, np.full(len(families), 1 / len(families)))
+    draws = [family(share) for family, share in zip(families, shares, strict=True) if share]
+    return np.concatenate(draws)[rng.permutation(count)]
+
+
+def jiggle(
+    rng: Generator, x: np.ndarray, scale: np.ndarray, low: float = 0.0, high: float = 1.0
+) -> np.ndarray:
+    """Shifts, stretches, copies or pins to an end of [low, high] one, some or all entries."""
+    flat = x.reshape(len(x), -1)
+    count, size = flat.shape
+    rows, kind = np.arange(count), rng.random((count, 1))
+    chosen = rng.random((count, size)) < rng.choice([0.0, 0.0, 0.3, 1.0], (count, 1))
+    chosen[rows, rng.integers(size, size=count)] = True
+    step = rng.standard_normal((count, size)) * scale[:, None]
+    common = step[:, :1]
+    shifted = flat + np.where(kind < 0.08, common, step) * (high - low) / 2
+    stretched = flat * np.exp(2 * np.where(kind < 0.62, step, common))
+    copied = flat[rows, rng.integers(size, size=count)][:, None]
+    pinned = np.where(kind < 0.94, copied, np.where(kind < 0.975, low, high))
+    moved = np.where(kind < 0.4, shifted, np.where(kind < 0.88, stretched, pinned))
+    chosen |= (kind > 0.72) & (kind < 0.88)
+    return np.where(chosen, moved, flat).reshape(x.shape)

@@ -1,0 +1,204 @@
+"""The values that a claim's function computes with: they record what is done to them."""
+
+from __future__ import annotations
+
+import inspect
+import linecache
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NoReturn, TypeVar
+
+import numpy as np
+
+from otcheck.errors import InputError
+from otcheck.language import literals
+from otcheck.language.atom import BUILT_IN, Atom, Kind
+
+NUMPY_EQUIVALENTS: dict[Callable[..., Any], Callable[..., Any]] = {}
+F = TypeVar("F", bound=Callable[..., Any])
+_LIBRARIES = ("otcheck.language", "numpy", "fractions")
+
+
+@dataclass(frozen=True)
+class Site:
+    """A line of the user's code. It holds no folder, since it can end up in a report."""
+
+    file: str
+    line: int
+    code: str
+
+    @classmethod
+    def at(cls, path: str, line: int) -> Site:
+        return cls(os.path.basename(path), line, linecache.getline(path, line).strip())
+
+    @classmethod
+    def of_caller(cls) -> Site | None:
+        frame = inspect.currentframe()
+        while frame and frame.f_globals.get("__name__", "").startswith(_LIBRARIES):
+            frame = frame.f_back
+        return cls.at(frame.f_code.co_filename, frame.f_lineno) if frame else None
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+    def blame(self, message: str) -> str:
+        return f"{self}: {message}" + (f"\n    {self.code}" if self.code else "")
+
+
+def like_numpy(*functions: Any) -> Callable[[F], F]:
+    """Makes these NumPy functions, when given an expression, call the decorated function."""
+
+    def register(ours: F) -> F:
+        NUMPY_EQUIVALENTS.update(dict.fromkeys(functions, ours))
+        return ours
+
+    return register
+
+
+def _operator(name: str, *ufuncs: Any, **parameters: Any) -> Callable[..., Expr]:
+    return like_numpy(*ufuncs)(lambda *args: apply(BUILT_IN[name](**parameters), *args))
+
+
+def _reflected(operator: Callable[..., Expr]) -> Callable[..., Expr]:
+    return lambda self, other: operator(other, self)
+
+
+def _method(function: Any) -> Callable[..., Expr]:
+    return lambda *args, **options: NUMPY_EQUIVALENTS[function](*args, **options)
+
+
+class Expr:
+    """A number, an array or a condition inside a claim."""
+
+    def __init__(self, atom: Atom, args: tuple[Expr, ...]) -> None:
+        self.atom = atom
+        self.args = args
+        self.site = Site.of_caller()
+
+    __add__ = _operator("add", np.add)
+    __sub__ = _operator("subtract", np.subtract)
+    __mul__ = _operator("multiply", np.multiply)
+    __truediv__ = _operator("divide", np.divide)
+    __pow__ = _operator("power", np.power)
+    __matmul__ = _operator("matmul", np.matmul)
+    __and__ = _operator("and", np.bitwise_and, np.logical_and)
+    __or__ = _operator("or", np.bitwise_or, np.logical_or)
+    __radd__, __rsub__, __rmul__ = _reflected(__add__), _reflected(__sub__), _reflected(__mul__)
+    __rtruediv__, __rpow__ = _reflected(__truediv__), _reflected(__pow__)
+    __rmatmul__, __rand__, __ror__ = _reflected(__matmul__), _reflected(__and__), _reflected(__or__)
+    __neg__ = _operator("negative", np.negative)
+    __abs__ = _operator("abs")
+    __invert__ = _operator("not", np.invert, np.logical_not)
+    __le__ = _operator("compare", np.less_equal, relation="<=")
+    __lt__ = _operator("compare", np.less, relation="<")
+    __ge__ = _operator("compare", np.greater_equal, relation=">=")
+    __gt__ = _operator("compare", np.greater, relation=">")
+    __eq__: Any = _operator("compare", np.equal, relation="==")
+    __ne__: Any = _operator("compare", np.not_equal, relation="!=")
+    __hash__ = object.__hash__
+
+    sum, mean, dot = _method(np.sum), _method(np.mean), _method(np.dot)
+    max, min, all, any = _method(np.max), _method(np.min), _method(np.all), _method(np.any)
+
+    def __pos__(self) -> Expr:
+        return self
+
+    @property
+    def T(self) -> Expr:
+        return NUMPY_EQUIVALENTS[np.transpose](self)
+
+    def __getitem__(self, key: Any) -> Expr:
+        return NUMPY_EQUIVALENTS[Expr.__getitem__](self, key)
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *args: Any, **options: Any) -> Expr:
+        function = ufunc if method == "__call__" else getattr(ufunc, method)
+        return self.__array_function__(function, (), args, options)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Expr:
+        if function not in NUMPY_EQUIVALENTS:
+            raise InputError(
+                f"{function.__name__} has no rigorous meaning. Use the functions of otcheck.fn, "
+                "or wrap your own with oc.function."
+            )
+        return NUMPY_EQUIVALENTS[function](*args, **options)
+
+    def __array__(self, *args: Any, **options: Any) -> NoReturn:
+        raise InputError(
+            "an expression is not an array of floats. Inside a claim use otcheck.fn (fn.stack, "
+            "fn.exact_ot, fn.sinkhorn, ...), or wrap a NumPy function with oc.function."
+        )
+
+    def __bool__(self) -> NoReturn:
+        raise InputError(
+            "an expression has no truth value yet, so `if`, `and`, `or`, `not`, `assert`, the "
+            "built-in max and min, and chained comparisons cannot use it. Write "
+            "(a <= b) & (b <= c), |, ~, fn.implies, fn.where or fn.maximum, and return the result."
+        )
+
+    def __float__(self) -> NoReturn:
+        raise InputError(
+            "an expression is not a float, so float() and the math module cannot use it. "
+            "Write fn.log, fn.exp or fn.sqrt instead of math.log, math.exp or math.sqrt."
+        )
+
+    def __index__(self) -> NoReturn:
+        raise InputError(
+            "an expression is not a Python integer: a claim is traced once for all sizes. Use "
+            "fn.sum, fn.series, fn.ones(d) or fn.eye(d) instead of range(d) or np.ones(d), "
+            "and x[-1] instead of x[d - 1]."
+        )
+
+    def __iter__(self) -> NoReturn:
+        raise InputError(
+            "an expression has no length yet, so it cannot be looped over. Use fn.sum, fn.max or "
+            "fn.min instead of the built-in ones, and the claim's Dim instead of len or .shape."
+        )
+
+    __len__ = __iter__
+    shape = property(__iter__)
+
+    def __repr__(self) -> str:
+        return f"<expression: {self.atom.name}>"
+
+
+def expression(value: Any) -> Expr:
+    """An expression as it is; numbers, and lists or arrays of them, as exact constants."""
+    if isinstance(value, Expr):
+        return value
+    if isinstance(value, list | tuple) and _holds_expression(value):
+        return NUMPY_EQUIVALENTS[np.stack](value)
+    # An array's own scalars keep their type, which says how many digits are meaningful.
+    shape = np.shape(value)
+    entries = value.flat if isinstance(value, np.ndarray | np.generic) else _flat(value)
+    values = tuple(str(literals.exact(entry)) for entry in entries)
+    constant: Any = BUILT_IN["constant"]
+    return Expr(constant(values, shape), ())
+
+
+def _flat(value: Any) -> Any:
+    return np.asarray(value, dtype=object).flat
+
+
+def _holds_expression(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return any(map(_holds_expression, value))
+    return isinstance(value, Expr)
+
+
+def apply(atom: Atom, *values: Any) -> Expr:
+    """Records that `atom` is applied to these values."""
+    args = [expression(value) for value in values]
+    kinds = atom.kinds(len(args))
+    return Expr(atom, tuple(_as(kind, arg) for kind, arg in zip(kinds, args, strict=True)))
+
+
+def _as(kind: Kind, value: Expr) -> Expr:
+    if value.atom.gives is kind:
+        return value
+    if kind is Kind.NUMBER:
+        return apply(BUILT_IN["indicator"](), value)
+    raise InputError(
+        "a number stands where a condition is needed. & and | bind more tightly than "
+        "comparisons, so put each comparison in brackets: (a <= b) & (c <= d)."
+    )

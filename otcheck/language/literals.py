@@ -1,0 +1,60 @@
+"""Exact readings of the numbers that people write, in Python and in a stored report."""
+
+import math
+import numbers
+import re
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from otcheck.errors import InputError
+
+MAX_SIGNIFICANT_DIGITS = 12
+MAX_STORED_DIGITS = 4000
+_STORED = re.compile(r"-?(inf|[0-9]+(/0*[1-9][0-9]*)?)")
+
+Extended = Fraction | float
+"""A rational, or a float that is infinite."""
+
+
+def exact(value: Any) -> Extended:
+    """A float is the decimal that it prints as. One that looks rounded is refused."""
+    if isinstance(value, numbers.Rational | np.bool_):
+        return Fraction(value.item() if isinstance(value, np.generic) else value)
+    if not isinstance(value, float | np.floating | Decimal) or math.isnan(value):
+        raise InputError(f"{value!r} is not a real number.")
+    if math.isinf(value):
+        return float(value)
+    decimal = Decimal(str(value))
+    limit = 6 if isinstance(value, np.float32 | np.float16) else MAX_SIGNIFICANT_DIGITS
+    if not isinstance(value, Decimal) and len(decimal.normalize().as_tuple().digits) > limit:
+        raise InputError(
+            f"{value} looks like a rounded constant, and its rounding could refute a true claim. "
+            "Write it exactly, as in Fraction(1, 3), fn.log(2), fn.sqrt(2) or fn.exp(1)."
+        )
+    return Fraction(decimal)
+
+
+def parse(text: Any) -> Extended:
+    """Reads a stored number such as "-1/3". There is no exponent notation to blow up."""
+    if isinstance(text, int) and not isinstance(text, bool):
+        return Fraction(text)
+    if isinstance(text, str) and len(text) > MAX_STORED_DIGITS:
+        raise InputError(f"a number has {len(text):,} digits; the limit is {MAX_STORED_DIGITS:,}.")
+    if not isinstance(text, str) or not _STORED.fullmatch(text):
+        raise InputError(f'{str(text)[:40]!r} is not a rational such as "1/3".')
+    return float(text) if text.endswith("inf") else Fraction(text)
+
+
+def simplest(value: float) -> Fraction:
+    """A short rational within a few roundings of a float."""
+    short = Fraction(value).limit_denominator(10_000)
+    return short if abs(short - value) <= 4e-15 * abs(value) else Fraction(f"{value:.15g}")
+
+
+def each(function: Any, values: Any) -> np.ndarray:
+    """Maps over nested lists or an array, and gives an array of objects of the same shape."""
+    entries = np.asarray(values, dtype=object)
+    return np.array([function(x) for x in entries.flat], dtype=object).reshape(entries.shape)

@@ -1,0 +1,110 @@
+"""Transport on float batches, with estimates of each field's error."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from otcheck.language.arrays.base import Shape
+from otcheck.language.arrays.floats import NOISE_FACTOR, Floats
+from otcheck.language.solutions import MASS_TOLERANCE
+
+SIMPLEX_ACCURACY = 2e-15
+SINKHORN_ACCURACY = 1e-13
+"""The marginal errors that the kernels aim for. They are assumed, not read from the result, so
+that a solver which misses them raises alarms."""
+
+
+class Solutions:
+    """The solutions of every problem of every case. Inside, problems lie along the first axis."""
+
+    def __init__(
+        self, shape: Shape, r: Floats, c: Floats, M: Floats, lam: Floats | None = None
+    ) -> None:
+        from otcheck.solvers import simplex, sinkhorn
+
+        cases = max(x.data.shape[-1] for x in (r, c, M, lam) if x is not None)
+        self.layout = (*shape[:-2], cases)
+        self.r, r_error = self._marginal(r)
+        self.c, c_error = self._marginal(c)
+        self.M = self._flat(M.data, 2)
+        self.scale = self._flat(np.abs(M.data).max((-3, -2)), 0)
+        self.cost_error = self._flat(M.error.max((-3, -2)), 0)
+        defined = np.isfinite(r_error + c_error + self.scale)
+        self.mass_error = r_error + c_error
+        self.solution: Any
+        if lam is None:
+            self.lam = None
+            self.solution = simplex.solve(self.r, self.c, self.M)
+            self.mass_error += SIMPLEX_ACCURACY
+        else:
+            self.lam = self._flat(lam.data, 0)
+            defined &= (self.lam > 0) & (self.lam < np.inf)
+            self.solution = sinkhorn.solve(self.r, self.c, self.M, self.lam)
+            drift = self.lam * self.cost_error + self._flat(lam.error, 0) * self.scale
+            self.mass_error += SINKHORN_ACCURACY + 2 * drift
+        self.usable = defined & self.solution.ok
+        self.failed = (defined & ~self.solution.ok).reshape(-1, cases).any(0)
+
+    def field(self, name: str) -> Floats:
+        data, error = self._estimate(name)
+        padding = (..., *[None] * (data.ndim - 1))
+        data = np.where(self.usable[padding], data, np.nan)
+        return Floats.rounded(self._unflat(data), self._unflat(error[padding]))
+
+    def _estimate(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        error = self.scale * self.mass_error + self.cost_error
+        if name in ("plan", "marginal_error"):
+            return getattr(self.solution, name), self.mass_error
+        if self.lam is None or name == "cost":
+            return getattr(self.solution, name), error
+        if name == "objective":
+            return self.solution.objective, error + 4 * self.mass_error / self.lam
+        positive = (self.r > 0).all(1)[:, None]
+        softest = np.maximum(self._laplacian[0][:, 0], 1e-300)
+        if name == "cost_gradient":
+            return np.where(positive, self._cost_gradient(), np.nan), error / softest
+        shift = np.where(positive, self.solution.f.mean(1, keepdims=True), np.nan)
+        g = np.where(self.c > 0, self.solution.g + shift, np.nan)
+        potential = self.solution.f - shift if name == "f" else g
+        return potential, error + self.mass_error / (self.lam * softest)
+
+    @cached_property
+    def _conditional(self) -> np.ndarray:
+        """The plan with each column divided by its mass."""
+        return self.solution.plan / np.where(self.c > 0, self.c, 1.0)[:, None, :]
+
+    @cached_property
+    def _laplacian(self) -> tuple[np.ndarray, np.ndarray]:
+        """The spectrum of diag(r) - P diag(1/c) Pᵀ, with its null direction lifted to 1."""
+        size = self.r.shape[1]
+        matrix = self.r[:, :, None] * np.eye(size) + 1 / size
+        matrix -= self._conditional @ self.solution.plan.transpose(0, 2, 1)
+        return np.linalg.eigh(np.nan_to_num(matrix, posinf=0.0, neginf=0.0))
+
+    def _cost_gradient(self) -> np.ndarray:
+        spent = self.solution.plan * self.M
+        target = spent.sum(2) - np.einsum("bij,bj->bi", self._conditional, spent.sum(1))
+        values, vectors = self._laplacian
+        coordinates = np.einsum("bij,bi->bj", vectors, target) / np.maximum(values, 1e-18)
+        return np.einsum("bij,bj->bi", vectors, coordinates)
+
+    def _marginal(self, p: Floats) -> tuple[np.ndarray, np.ndarray]:
+        """The masses divided by their sum, and their l1 error: NaN where they are no law."""
+        masses = np.maximum(p.data, 0.0)
+        total = masses.sum(-2)
+        is_law = np.abs(total - 1) <= float(MASS_TOLERANCE)
+        is_law &= (p.data >= -NOISE_FACTOR * p.error).all(-2)
+        error = np.where(is_law, p.error.sum(-2), np.nan)
+        return self._flat(masses / total[..., None, :], 1), self._flat(error, 0)
+
+    def _flat(self, data: np.ndarray, inner: int) -> np.ndarray:
+        moved = np.moveaxis(data, -1, -1 - inner)
+        tail = moved.shape[moved.ndim - inner :]
+        full = np.array(np.broadcast_to(moved, self.layout + tail), order="C")
+        return full.reshape(math.prod(self.layout), *tail)
+
+    def _unflat(self, data: np.ndarray) -> np.ndarray:
+        nested = data.reshape(self.layout + data.shape[1:])
+        return np.ascontiguousarray(np.moveaxis(nested, len(self.layout) - 1, -1))

@@ -1,0 +1,85 @@
+"""LaTeX fragments that know when they need brackets."""
+
+import math
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+from fractions import Fraction
+
+GREEK = {
+    name: "\\" + name
+    for name in (
+        *("alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "kappa"),
+        *("lambda", "mu", "nu", "xi", "pi", "rho", "sigma", "tau", "phi", "chi", "psi", "omega"),
+        *("Gamma", "Delta", "Theta", "Lambda", "Sigma", "Phi", "Psi", "Omega", "ell"),
+    )
+} | {"lam": r"\lambda", "eps": r"\varepsilon"}
+
+
+class Binding(IntEnum):
+    """How tightly a fragment holds together."""
+
+    IMPLIES = 0
+    OR = 1
+    AND = 2
+    RELATION = 3
+    SUM = 4
+    PRODUCT = 5
+    FRACTION = 6
+    ATOM = 7
+
+
+@dataclass(frozen=True)
+class Tex:
+    text: str
+    binding: Binding = Binding.ATOM
+    ndim: int = 0
+    parts: tuple[str, ...] = ()
+    """A solver call keeps its arguments apart, for its fields to arrange."""
+
+    def at(self, binding: int) -> str:
+        """The text, in brackets unless it binds at least so tightly."""
+        return self.text if self.binding >= binding else rf"\left({self.text}\right)"
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def call(head: str, *args: Tex | str) -> Tex:
+    inside = ", ".join(map(str, args))
+    tall = r"\frac" in inside or r"\left" in inside or r"\sum" in inside
+    return Tex(rf"{head}\left({inside}\right)" if tall else f"{head}({inside})")
+
+
+def symbol(name: str | int) -> str:
+    """A Python name as mathematics: `lam`, `x0`, `R_m`, `y_hat` and `y_prime` read as meant."""
+    name = str(name)
+    if match := re.fullmatch(r"(.+)_prime", name):
+        return f"{{{symbol(match[1])}}}^{{\\prime}}"
+    if match := re.fullmatch(r"(.+)_(hat|bar|tilde)", name):
+        return f"\\{match[2]}{{{symbol(match[1])}}}"
+    match = re.fullmatch(r"([^\W\d_]+)(?:_([^\W_]+)|(\d+))", name)
+    if match and (len(match[1]) == 1 or match[1] in GREEK):
+        return f"{symbol(match[1])}_{{{symbol(match[2] or match[3])}}}"
+    if name in GREEK:
+        return GREEK[name]
+    return name if name.isalnum() and (len(name) == 1 or name.isdigit()) else word(name)
+
+
+def word(name: str) -> str:
+    """An upright name. Only letters, digits and underscores survive."""
+    return r"\mathrm{" + re.sub(r"\W", "", name).replace("_", r"\_") + "}"
+
+
+def number(value: Fraction | float) -> Tex:
+    """Exactly the value: a short decimal or a fraction."""
+    if value < 0:
+        return Tex("-" + number(-value).text, Binding.SUM)
+    if value == math.inf:
+        return Tex(r"\infty")
+    top, bottom = Fraction(value).as_integer_ratio()
+    if bottom == 1:
+        return Tex(str(top))
+    if bottom > 8 and 10**6 % bottom == 0:
+        return Tex(f"{top // bottom}.{top % bottom * 10**6 // bottom:06}".rstrip("0"))
+    return Tex(rf"\frac{{{top}}}{{{bottom}}}", Binding.FRACTION)

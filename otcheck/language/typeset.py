@@ -1,0 +1,66 @@
+"""A statement in LaTeX, produced from the very steps that are evaluated."""
+
+from dataclasses import dataclass, replace
+
+from otcheck.language import tex
+from otcheck.language.atom import Kind
+from otcheck.language.atoms.sources import Let
+from otcheck.language.program import Program
+from otcheck.language.statement import Statement
+from otcheck.language.tex import Binding, Tex
+
+LONGEST_PART = 600
+"""A longer part gets a name, which keeps a formula with shared parts from growing exponentially."""
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Lines of LaTeX."""
+
+    domains: tuple[str, ...]
+    clauses: tuple[str, ...]
+    """The statement is that all of these hold, for every entry where they are arrays."""
+    definitions: tuple[str, ...]
+
+
+def typeset(statement: Statement) -> Formula:
+    parts, definitions = fragments(statement)
+    clauses = []
+    for clause in statement.clauses:
+        assumed = r" \;\land\; ".join(parts[i].at(Binding.AND) for i in clause.assumptions)
+        conclusion = parts[clause.conclusion].at(Binding.OR)
+        clauses.append(rf"{assumed} \;\Rightarrow\; {conclusion}" if assumed else conclusion)
+    members: dict[str, list[str]] = {}
+    for name, domain in statement.domains.items():
+        members.setdefault(domain.latex(), []).append(tex.symbol(name))
+    domains = tuple(rf"{', '.join(names)} \in {where}" for where, names in members.items())
+    return Formula(domains, tuple(clauses), tuple(definitions))
+
+
+def fragments(statement: Statement) -> tuple[list[Tex], list[str]]:
+    """The LaTeX of every step, and the definitions of the names that it uses."""
+    shapes = Program(statement, statement.combinations[-1]).shapes
+    parts: list[Tex] = []
+    definitions: list[str] = []
+    taken = {tex.symbol(name) for name in statement.domains}
+
+    def define(symbol: str, value: Tex) -> Tex:
+        name, copies = symbol, 1
+        while name in taken:
+            copies += 1
+            name = f"{{{symbol}}}^{{({copies})}}"
+        taken.add(name)
+        definitions.append(f"{name} = {value}")
+        return Tex(name)
+
+    for step, shape in zip(statement.steps, shapes, strict=True):
+        args = [parts[arg] for arg in step.args]
+        part = step.atom.latex(*args)
+        if isinstance(step.atom, Let):
+            part = define(part.text, args[0])
+        elif len(part.text) > LONGEST_PART and step.atom.gives is Kind.NUMBER:
+            part = define("T", part)
+        elif len(part.text) > 20 * LONGEST_PART:
+            part = define("Q", Tex(part.at(Binding.ATOM)))
+        parts.append(replace(part, ndim=len(shape)))
+    return parts, definitions

@@ -1,0 +1,1 @@
+"""Rational and ball arithmetic. Takes float solutions as hints and trusts none."""

@@ -1,0 +1,1 @@
+"""The catalogues of claims that ship with otcheck. Each package has a `suite`."""
