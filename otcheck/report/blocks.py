@@ -1,0 +1,97 @@
+"""The parts of a page, which HTML and Markdown each set in their own way. A `str` is plain text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Math:
+    latex: str
+
+
+@dataclass(frozen=True)
+class Link:
+    """A claim's id, leading to the claim."""
+
+    text: str
+    anchor: str
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Badge:
+    verdict: str
+
+
+Inline = str | Math | Link | Strong | Badge
+Line = Inline | tuple[Inline, ...]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    line: Line
+    tone: Literal["plain", "quiet", "warning"] = "plain"
+
+
+@dataclass(frozen=True)
+class Items:
+    lines: Sequence[Line]
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Line]]
+    title: str = ""
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    text: str
+
+
+@dataclass(frozen=True)
+class Values:
+    """Exact numbers and arrays, each with its name as text and as LaTeX."""
+
+    entries: Sequence[tuple[str, str, Any]]
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    caption: str
+    svg: str
+    """Ready to stand inside an HTML page."""
+    path: str
+    """Of the same picture as a file, relative to the page."""
+    wide: bool = False
+
+
+@dataclass(frozen=True)
+class Gallery:
+    figures: list[Figure]
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Blocks that stay closed until the reader asks."""
+
+    summary: str
+    blocks: Sequence["Block"]
+
+
+Block = Paragraph | Items | Grid | Verbatim | Values | Figure | Gallery | Fold
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    anchor: str
+    blocks: Sequence[Block]
