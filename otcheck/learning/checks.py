@@ -104,10 +104,10 @@ def cost(name: str, value: Any, labels: int) -> Floats:
     return np.array(array, order="C")
 
 
-def same_rows(X: Any, D: Floats) -> None:
+def same_rows(X: Any, name: str, D: Floats) -> None:
     """One row of labels for each row of features."""
     if X.shape[0] != len(D):
-        raise InputError(f"X has {X.shape[0]} rows and D has {len(D)}; they must have as many.")
+        raise InputError(f"X has {X.shape[0]} rows and {name} has {len(D)}; they must agree.")
 
 
 def _non_negative(name: str, array: Floats) -> Floats:
