@@ -21,6 +21,8 @@ from otcheck.solvers import sinkhorn
 
 # lam max|M| costs its logarithm in extra bits. Beyond this many the problem is refused.
 _MOST_EXTRA_BITS = 2200
+# Bracketing takes a cubic number of steps in Python, too many to spend unasked on more columns.
+_MOST_BRACKETED = 100
 
 
 class EntropicEnclosure:
@@ -61,7 +63,7 @@ class EntropicEnclosure:
         self._potentials = Potentials(problem, costs, rate, w)
 
     def approximation(self) -> tuple[Matrix, Vector, Vector]:
-        """A plan and the f and g that give it, on the supports. Only their midpoints mean anything."""
+        """A plan and the f and g that give it, on the supports. Use only their midpoints."""
         with ctx.workprec(self._precision):
             f, g = self._potentials.guess()
         if self._transposed:
@@ -75,7 +77,7 @@ class EntropicEnclosure:
         with ctx.workprec(self._precision):
             # Entries near or below the common radius gain from a radius relative to themselves.
             faint = any(x.rel_accuracy_bits() < self._precision // 3 for y in block for x in y)
-            if faint and (relative := self._potentials.plan):
+            if faint and len(block[0]) <= _MOST_BRACKETED and (relative := self._potentials.plan):
                 block = [
                     [x if x.rad() < y.rad() else y for x, y in zip(xs, ys, strict=True)]
                     for xs, ys in zip(relative, block, strict=True)

@@ -1,17 +1,16 @@
 """Exact optimal transport in rationals, with a primal-dual certificate."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import lcm
 from operator import mul, sub
 from typing import Any
 
-import numpy as np
 from flint import fmpq, fmpz
 
 from otcheck.errors import SolverError
 from otcheck.rigorous import integer_simplex
-from otcheck.solvers import simplex
+from otcheck.rigorous.basis_hint import ranked_cells
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,8 @@ def solve_integers(
     """The positive flows and the potentials, verified, for the costs C / cost_unit."""
     if min(supply + demand) < 0 or not 0 < sum(supply) == sum(demand):
         raise SolverError("r and c have no coupling: a mass is negative, or their totals differ.")
-    flows, f, g = integer_simplex.solve(supply, demand, C, _hint(supply, demand, C, cost_unit))
+    cells = ranked_cells(supply, demand, C, cost_unit)
+    flows, f, g = integer_simplex.solve(supply, demand, C, cells)
     plan = [[0] * len(demand) for _ in supply]
     for (i, j), flow in flows.items():
         plan[i][j] = flow
@@ -92,21 +92,3 @@ def _clear_denominators(rows: Sequence[Sequence[fmpq]]) -> tuple[list[list[int]]
         for row, qs in zip(rows, denominators, strict=True)
     ]
     return scaled, unit
-
-
-def _hint(
-    supply: list[int], demand: list[int], C: list[list[int]], cost_unit: int
-) -> Iterator[tuple[int, int]]:
-    """Every cell: those that the float simplex uses, then the others by its reduced costs."""
-    total = sum(supply)
-    r, c = (np.array([[mass / total for mass in masses]]) for masses in (supply, demand))
-    largest = max(max(max(row), -min(row)) for row in C)
-    if abs(largest.bit_length() - cost_unit.bit_length()) > 900:
-        cost_unit = 1 << largest.bit_length()
-    M = np.array([np.array([x / cost_unit for x in row]) for row in C])
-    guess = simplex.solve(r, c, M[None])
-    with np.errstate(all="ignore"):
-        reduced = M - guess.f[0][:, None] - guess.g[0]
-        rank = np.where(guess.plan[0] > 0, -np.inf, np.where(np.isfinite(reduced), reduced, M))
-    for cell in np.argsort(rank, axis=None, kind="stable"):
-        yield divmod(int(cell), len(demand))

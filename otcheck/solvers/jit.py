@@ -9,7 +9,13 @@ import numpy as np
 from otcheck.solvers.solutions import Floats
 
 # Kernels allocate nothing, so reference counting is off: it would dominate a 3 µs solve.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+_INTERNAL: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -23,13 +29,13 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def step(function: Callable[..., Any]) -> Any:
     """Compile part of a kernel. Keep it in the kernel's file, which alone dates the cache."""
-    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    return numba.njit(forceinline=True, **_INTERNAL)(function)
 
 
 def vector_step(function: Callable[..., Any]) -> Any:
     """A `step` whose sums may be reordered, so that they use vector instructions."""
     flags = {"reassoc", "contract", "nsz"}
-    return numba.njit(no_cpython_wrapper=True, fastmath=flags, **_OPTIONS)(function)
+    return numba.njit(fastmath=flags, **_INTERNAL)(function)
 
 
 def operand(array: Any) -> Floats:

@@ -17,10 +17,10 @@ _FAINT = 1e-30
 
 
 class Residuals(NamedTuple):
-    """One value a problem. `marginal` is NaN if the solution has a non-finite or negative mass."""
+    """One value a problem, or scalars for a batch of one."""
 
     marginal: Floats
-    """The l1 error of both marginals."""
+    """The l1 error of both marginals. NaN if a mass is negative or anything is not finite."""
     defect: Floats
     """Exact: the largest f + g - M. Entropic: the largest |f + g - M - log(P) / lam|."""
     primal: Floats
@@ -40,14 +40,16 @@ class Residuals(NamedTuple):
 def measure(
     r: Floats, c: Floats, M: Floats, plan: Floats, f: Floats, g: Floats, lam: Floats | None = None
 ) -> Residuals:
-    """The residuals of a batch, laid out as for the solvers. Without `lam` it is exact transport."""
+    """The residuals of a batch, laid out as for the solvers. Without `lam` they are exact."""
     lam = np.zeros(1) if lam is None else lam
     size = batch_size(r, c, M, plan, lam)
-    if (plan.shape, f.shape, g.shape) != tuple((size, *x.shape[1:]) for x in (M, r, c)):
+    n, m = M.shape[1:]
+    if (plan.shape, f.shape, g.shape) != ((size, n, m), (size, n), (size, m)):
         raise ValueError(f"a solution of shape {plan.shape} does not fit costs of shape {M.shape}")
     out = np.empty((len(Residuals._fields), size))
-    measure_batch(*map(operand, (r, c, M, lam, plan, f, g)), out, np.empty((2, c.shape[1])))
-    return Residuals(*out)
+    measure_batch(*map(operand, (r, c, M, lam, plan, f, g)), out, np.empty((2, m)))
+    # Arithmetic on NumPy's scalars is ten times quicker than on arrays of length 1.
+    return Residuals(*(out if size > 1 else out[:, 0]))
 
 
 @step

@@ -14,7 +14,7 @@ from otcheck.solvers.solutions import EntropicBatch, Floats, batch_size, select
 
 # The widest lam * range(M) at which a cold start is quicker than a run of the simplex.
 _COLD_REACH = 60.0
-_FIRST_STEPS = 30
+_FIRST_STEPS = 80
 _MOST_STEPS = 400
 
 

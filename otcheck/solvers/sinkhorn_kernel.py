@@ -15,8 +15,10 @@ from otcheck.solvers.solutions import Flags, Floats
 
 Bins = NDArray[np.uint32]
 
-VECTORS = 14
-_R, _C, _F0, _G0, _U, _V, _W, _S, _Q, _STEP, _GROUND, _SHARE, _BASE, _PIVOT = range(VECTORS)
+# The rows of the scratch array x. A tile of rows of the plan starts at the last.
+_R, _C, _F0, _G0, _U, _V, _W, _S, _Q, _STEP, _GROUND, _PART, _BASE, _PIVOT, _TILE = range(15)
+_TILE_ROWS = 32
+VECTORS = _TILE + _TILE_ROWS
 _EPSILON = 2.0**-52
 _IMBALANCE = 1e-8
 # Lighter bins cannot move the others, and get their potentials afterwards, in the log domain.
@@ -91,9 +93,9 @@ def _absorb(C: Floats, K: Floats, x: Floats, n: int, m: int) -> None:
 @vector_step
 def _evaluate(K: Floats, x: Floats, n: int, m: int) -> float:
     """Update s and q, and return |q - c|."""
-    w, q = x[_W], x[_Q]
+    w, q, part = x[_W], x[_Q], x[_PART]
     for j in range(m):
-        q[j] = 0.0
+        q[j] = part[j] = 0.0
     for i in range(n):
         total = 0.0
         for j in range(m):
@@ -102,10 +104,14 @@ def _evaluate(K: Floats, x: Floats, n: int, m: int) -> float:
     for i in range(n):
         scale = x[_R, i] / x[_S, i]
         for j in range(m):
-            q[j] += scale * K[i, j]
+            part[j] += scale * K[i, j]
+        # Summing in tiles keeps the rounding of many equal terms from piling up.
+        if i % _TILE_ROWS == _TILE_ROWS - 1:
+            for j in range(m):
+                q[j], part[j] = q[j] + part[j], 0.0
     error = 0.0
     for j in range(m):
-        q[j] *= w[j]
+        q[j] = (q[j] + part[j]) * w[j]
         error += abs(q[j] - x[_C, j])
     return error
 
@@ -114,25 +120,28 @@ def _evaluate(K: Floats, x: Floats, n: int, m: int) -> float:
 def _direction(K: Floats, W: Floats, x: Floats, n: int, m: int, radius: float) -> None:
     """Solve (L + D) d = c - q, where the Hessian L is the Laplacian of the weights W.
 
-    D = |c - q| / radius keeps |d| within the radius and fades as the residual does. Eliminating
-    on weights, as Grassmann, Taksar and Heyman do, never subtracts, so weak links keep their digits.
+    D = |c - q| / radius keeps |d| within the radius and fades as the residual does. The
+    elimination works on the weights and never subtracts, so weak links keep their digits.
     """
-    d, ground, share = x[_STEP], x[_GROUND], x[_SHARE]
+    d, ground, share = x[_STEP], x[_GROUND], x[_PART]
     for j in range(m):
         d[j] = x[_C, j] - x[_Q, j]
         ground[j] = abs(d[j]) / radius + 4 * _EPSILON * x[_C, j]
         for k in range(j):
             W[j, k] = 0.0
-    for i in range(n):
-        scale = 1 / x[_S, i]
-        for j in range(m):
-            part = K[i, j] * x[_W, j] * scale
-            share[j] = part if part > 1e-20 * x[_C, j] else 0.0
+    for first in range(0, n, _TILE_ROWS):
+        rows, tile = min(_TILE_ROWS, n - first), x[_TILE:]
+        for i in range(rows):
+            scale = 1 / x[_S, first + i]
+            for j in range(m):
+                part = K[first + i, j] * x[_W, j] * scale
+                tile[i, j] = part if part > 1e-20 * x[_C, j] else 0.0
         for j in range(1, m):
-            mass = x[_R, i] * share[j]
-            if mass > 0:
-                for k in range(j):
-                    W[j, k] += mass * share[k]
+            for i in range(rows):
+                mass = x[_R, first + i] * tile[i, j]
+                if mass > 0:
+                    for k in range(j):
+                        W[j, k] += mass * tile[i, k]
     for p in range(m - 1, -1, -1):
         pivot = ground[p]
         for k in range(p):
@@ -170,24 +179,27 @@ def _iterate(
         x[_V, j], x[_W, j] = 0.0, 1.0
     # A Newton step costs about m / 4 sweeps, and must be beaten at dividing the error by ten.
     worthwhile = 0.1 ** (1 / (2 + m / 4))
-    radius, error, previous, stale, extra = 4.0, np.inf, np.inf, True, 0
-    floor = _EPSILON * (2 + 0.5 * (n + m) ** 0.5)
+    radius, error, previous, best, stale, extra = 4.0, np.inf, np.inf, np.inf, True, 0
+    # Rounding usually allows an error of `goal`, and always one of `enough`.
+    goal = max(tol, _EPSILON * (2 + 0.5 * (n + m) ** 0.5))
+    enough = max(tol, _EPSILON * (32 + n + m))
     for sweeps in range(steps * (10 + m)):
         if stale:
             _absorb(C, K, x, n, m)
             error, stale = _evaluate(K, x, n, m), False
-        if not error > max(tol, floor):
+        if not error > goal:
             balanced = True
             for j in range(m):
-                balanced &= abs(x[_Q, j] - x[_C, j]) <= 1e3 * max(tol, floor) * x[_C, j]
+                balanced &= abs(x[_Q, j] - x[_C, j]) <= 1e3 * goal * x[_C, j]
             extra += 1
             if balanced or extra > 20:
                 break
         if sweeps > 2 + m // 4 and (error > worthwhile * previous or extra > 1):
-            if steps == 0:
+            if goal < error <= enough and error > 0.8 * best:
+                extra += 7
+            if steps == 0 or (extra > 20 and error <= enough):
                 break
-            steps -= 1
-            worthwhile = 0.0
+            steps, worthwhile, best = steps - 1, 0.0, min(best, error)
             _direction(K, W, x, n, m, radius)
             slope, length, longest = _slope(x, m), 1.0, 0.0
             for j in range(m):
@@ -208,7 +220,7 @@ def _iterate(
             stale |= not 1e-60 < x[_W, j] < 1e60
         if not stale:
             error = _evaluate(K, x, n, m)
-    return np.nan if stale or not error <= max(tol, 8 * floor) else error
+    return np.nan if stale or not error <= enough else error
 
 
 @step
@@ -251,7 +263,7 @@ def solve_batch(
     cost: Floats, objective: Floats, plan: Floats, f: Floats, g: Floats, error: Floats, ok: Flags,
     C: Floats, K: Floats, W: Floats, x: Floats, bins: Bins,
 ) -> None:  # fmt: skip
-    """The compiled entry point. A start that is not finite is cold. From `C` on is scratch space."""
+    """The compiled entry point. A start that is not finite is cold. From `C` on is scratch."""
     for b in range(len(cost)):
         r, c, M = rs[min(b, len(rs) - 1)], cs[min(b, len(cs) - 1)], Ms[min(b, len(Ms) - 1)]
         lam, start, P = lams[min(b, len(lams) - 1)], starts[min(b, len(starts) - 1)], plan[b]

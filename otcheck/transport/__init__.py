@@ -1,4 +1,4 @@
-"""The public solvers: check the input, solve, check the result, and fall back on exact arithmetic."""
+"""The public solvers: check the input, solve, check the result, and fall back if it fails."""
 
 from otcheck.transport.certify import certify_ot, certify_sinkhorn
 from otcheck.transport.entropic import sinkhorn

@@ -16,7 +16,7 @@ SMALLEST = 5e-324
 
 def tolerance(cost: Any, largest: Any) -> Any:
     """The error allowed in `cost`, with a margin since that is not the true answer."""
-    return np.minimum(OF_LARGEST_COST * largest, 0.9 * OF_ANSWER * np.abs(cost))
+    return np.minimum(OF_LARGEST_COST * largest, 0.9 * OF_ANSWER * abs(cost))
 
 
 def mass_error(found: Residuals) -> Floats:
@@ -32,8 +32,8 @@ def exact_error(cost: Floats, found: Residuals, n: int, m: int) -> Floats:
     """
     rounding = (n + m + 4) * EPSILON * (found.turnover + found.potential)
     return (
-        np.abs(cost - found.primal)
-        + np.abs(cost - found.dual)
+        abs(cost - found.primal)
+        + abs(cost - found.dual)
         + found.defect
         + 2 * mass_error(found) * found.largest
         + rounding
@@ -48,7 +48,7 @@ def entropic_error(cost: Floats, found: Residuals, lam: Floats, n: int, m: int) 
     the marginals moves mass along paths through at most min(n, m) rows (docs/enclosures.md).
     """
     return (
-        np.abs(cost - found.primal)
+        abs(cost - found.primal)
         + mass_error(found) * (min(n, m) * found.spread + found.largest) / 2
         + defect_error(found, lam, n, m)
         + (n + m) * EPSILON * found.turnover

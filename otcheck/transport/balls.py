@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from flint import ctx
 
-LARGEST_SQUARE = 300
+LARGEST_SQUARE = 512
 # FLINT's precision belongs to the process, so threads take turns.
 _LOCK = threading.RLock()
 

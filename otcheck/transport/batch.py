@@ -1,5 +1,7 @@
 """A validated batch of problems, solved a chunk at a time so that only the output takes memory."""
 
+from __future__ import annotations
+
 import multiprocessing
 import os
 import threading

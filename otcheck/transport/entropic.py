@@ -28,7 +28,7 @@ def sinkhorn(r: ArrayLike, c: ArrayLike, M: ArrayLike, *, lam: ArrayLike = 10.0)
     """
     batch = Batch(r=r, c=c, M=M, lam=lam)
     *fields, passed = batch.map(_solve_and_check)
-    for k in map(int, np.flatnonzero(~passed)):
+    for k in map(int, (~passed).nonzero()[0]):
         try:
             solution = refine(*batch.problem(k))
         except SolverError as error:
@@ -50,4 +50,4 @@ def _solve_and_check(r: Floats, c: Floats, M: Floats, lam: Floats) -> tuple[Arra
         & (found.marginal <= accuracy.MARGINAL)
         & (gap + found.defect <= accuracy.OF_LARGEST_COST * (found.largest + 1 / lam))
     )
-    return out.cost, out.objective, out.plan, out.f, out.g, found.marginal, passed
+    return out.cost, out.objective, out.plan, out.f, out.g, np.atleast_1d(found.marginal), passed

@@ -33,7 +33,7 @@ def exact_ot(r: ArrayLike, c: ArrayLike, M: ArrayLike, method: str = "auto") -> 
     batch = Batch(r=r, c=c, M=M)
     compiled = method in ("auto", "simplex")
     cost, plan, f, g, passed = batch.map(partial(_solve_and_check, method), threaded=compiled)
-    for k in map(int, np.flatnonzero(~passed)):
+    for k in map(int, (~passed).nonzero()[0]):
         try:
             if method == "auto":
                 optimum = RationalOptimum(*batch.problem(k))
@@ -62,7 +62,7 @@ def _solve_and_check(method: str, r: Floats, c: Floats, M: Floats) -> tuple[Arra
 
 
 def _stays_for_free(r: Floats, c: Floats, M: Floats) -> Array:
-    """Where the optimum is 0 on sight. No error bound can show a cost of 0 to be relatively right."""
+    """Where the optimum is 0 on sight. No error bound shows a cost of 0 to be relatively right."""
     return (r == c).all(axis=1) & (M >= 0).all(axis=(1, 2)) & ~M.diagonal(0, 1, 2).any(axis=1)
 
 
@@ -82,12 +82,12 @@ def _confirm(problem: list[Floats], cost: float, plan: Floats, f: Floats, g: Flo
     """Raise unless a solution that the error bound left in doubt is accurate after all."""
     r, c, M = problem
     found = residuals.measure(r[None], c[None], M[None], plan[None], f[None], g[None])
-    if np.isnan(found.marginal[0]):
+    if np.isnan(found.marginal):
         raise SolverError("it found no coupling of r and c.")
-    if found.marginal[0] > accuracy.MARGINAL:
-        raise SolverError(f"its marginals are off by {found.marginal[0]:.1e}.")
+    if found.marginal > accuracy.MARGINAL:
+        raise SolverError(f"its marginals are off by {found.marginal:.1e}.")
     largest = np.abs(M).max()
-    gap = max(found.defect[0], abs(found.dual[0] - cost), abs(found.primal[0] - cost))
+    gap = np.max([found.defect, abs(found.dual - cost), abs(found.primal - cost)])
     if not gap <= accuracy.OF_LARGEST_COST * largest:
         raise SolverError(f"its potentials miss optimality by {gap:.1e}.")
     optimum = RationalOptimum(r, c, M).cost

@@ -74,21 +74,21 @@ def batch_shape(r: Shape, c: Shape, M: Shape, lam: Shape = ()) -> Shape:
 def masses(name: str, array: Array) -> Array:
     """Probability vectors along the last axis, not yet divided by their sums."""
     array = _real(name, array)
-    if not 0 <= array.min() <= array.max() < np.inf:
+    if not array.min() >= 0:
         _require(name, array, np.isfinite(array), FINITE_MASS)
         _require(name, array, array >= 0, NO_NEGATIVE_MASS)
     with np.errstate(over="ignore"):
         totals = array.sum(axis=-1, dtype=np.float64)
-    wrong = np.abs(totals - 1) > MASS_TOLERANCE
-    if wrong.any():
+    wrong = abs(totals - 1) > MASS_TOLERANCE
+    if np.count_nonzero(wrong):
+        _require(name, array, np.isfinite(array), FINITE_MASS)
         raise wrong_total(name, first(wrong), totals[first(wrong)])
     return array
 
 
 def costs(array: Array) -> Array:
     array = _real("M", array)
-    if not -np.inf < array.min() <= array.max() < np.inf:
-        _require("M", array, np.isfinite(array), FINITE_COST)
+    _require("M", array, np.isfinite(array), FINITE_COST)
     return array
 
 
@@ -119,7 +119,7 @@ def first(flags: Array) -> Shape:
 
 
 def _require(name: str, array: Array, good: Array, rule: str) -> None:
-    if not good.all():
+    if np.count_nonzero(good) < good.size:
         index = first(~good)
         raise InputError(f"{entry(name, index)} is {array[index]}, but {rule}")
 

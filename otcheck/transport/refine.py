@@ -47,10 +47,10 @@ def refine(
         f[~rows] = _soft_minimum(M[np.ix_(~rows, columns)] - g[columns], rate)
         used = plan[plan > 0]
         objective = cost + float(np.sum(used * np.log(used))) / rate
-    marginal = residuals.measure(*(x[None] for x in (r, c, M, plan, f, g))).marginal[0]
+    marginal = residuals.measure(*(x[None] for x in (r, c, M, plan, f, g))).marginal
     if not (marginal <= accuracy.MARGINAL and np.isfinite(objective)):
         raise SolverError("its potentials or objective are too large for floats. Rescale M or lam.")
-    return cost, objective, plan, f, g, marginal
+    return cost, objective, plan, f, g, float(marginal)
 
 
 def _solve(r: Floats, c: Floats, M: Floats, lam: float) -> _Attempt:
@@ -82,7 +82,7 @@ def _solve(r: Floats, c: Floats, M: Floats, lam: float) -> _Attempt:
 
 
 def _symmetric(r: Floats, M: Floats, lam: float) -> _Attempt:
-    """With r = c and M = M^T the potentials are equal, and well conditioned once that is imposed."""
+    """With r = c and M = M^T the potentials are equal, and imposing that makes them stable."""
     half = M.diagonal() / 2
     C, log_r = lam * (M - half[:, None] - half), np.log(r)
     u = log_r / 2
@@ -124,10 +124,10 @@ def _around_exact_optimum(r: Floats, c: Floats, M: Floats, lam: float) -> _Attem
         + accuracy.defect_error(found, one, *M.shape)
         + sum(M.shape) * accuracy.EPSILON * found.turnover
     )[0] / lam + accuracy.EPSILON * abs(optimum.cost)
-    if not found.marginal[0] + found.defect[0] <= accuracy.MARGINAL:
+    if not found.marginal + found.defect <= accuracy.MARGINAL:
         error = np.inf
     f, g = optimum.potentials()
-    cost = optimum.cost + found.primal[0] / lam
+    cost = optimum.cost + float(found.primal) / lam
     return _Attempt(cost, error, out.plan[0], f + out.f[0] / lam, g + out.g[0] / lam)
 
 
@@ -146,8 +146,8 @@ def _in_balls(r: Floats, c: Floats, M: Floats, lam: float, bits: int) -> _Attemp
             list(map(exactly, M)),
             fmpq(*lam.as_integer_ratio()),
         )
-        plan, f, g = found.approximation()
-    plan, f, g = (np.array(x, dtype=object).astype(np.float64) for x in (plan, f, g))
+        parts = found.approximation()
+    plan, f, g = (np.array(part, dtype=object).astype(np.float64) for part in parts)
     return _Attempt(float(found.cost), float(found.cost.rad()), plan, f, g)
 
 

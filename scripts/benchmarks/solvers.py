@@ -41,7 +41,7 @@ class DisagreementError(Exception):
 
 
 def problems(count: int, d: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Dirichlet(1) marginals, and distances between d random points of the cube, scaled to max 1."""
+    """Dirichlet(1) marginals, and distances between random points of the cube, scaled to max 1."""
     rng = np.random.default_rng(d)
     r, c = rng.dirichlet(np.ones(d), (2, count))
     points = rng.random((count, d, 3))

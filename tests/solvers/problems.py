@@ -1,6 +1,8 @@
 """Seeded transport problems of each kind on which solvers go wrong."""
 
 import numpy as np
+import pytest
+from flint import fmpq
 
 
 def euclidean(rng, n, m):
@@ -130,3 +132,47 @@ def draw(kind, count, largest=8, smallest=2, seed=0):
     """`count` problems (r, c, M, lam) of one kind."""
     rng = np.random.default_rng([seed, KINDS.index(kind)])
     return [kind(rng, *map(int, rng.integers(smallest, largest + 1, 2))) for _ in range(count)]
+
+
+def exactly(r, c, M):
+    """A float problem in rationals, each marginal divided by its sum."""
+    r, c, *M = ([rational(x) for x in row] for row in (r, c, *M))
+    supply, demand = sum(r), sum(c)
+    return [x / supply for x in r], [x / demand for x in c], M
+
+
+def rational(x):
+    return fmpq(*float(x).as_integer_ratio())
+
+
+def stacked(count, n, m, seed=0):
+    """A batch (r, c, M) of plain problems."""
+    rng = np.random.default_rng(seed)
+    return tuple(map(np.array, zip(*(plain(rng, n, m)[:3] for _ in range(count)), strict=True)))
+
+
+def sabotage(monkeypatch, module, fill):
+    """Make a kernel claim success while every array that it returns is `fill(array)`."""
+    honest = module.solve
+
+    def solve(*arguments, **options):
+        out = honest(*arguments, **options)
+        return type(out)(*(np.array(fill(x)) for x in out[:-1]), np.ones_like(out.ok))
+
+    monkeypatch.setattr(module, "solve", solve)
+
+
+def _noise(x):
+    return np.random.default_rng(0).random(x.shape)
+
+
+GARBAGE = {
+    "nan": lambda x: np.full_like(x, np.nan),
+    "inf": lambda x: np.full_like(x, np.inf),
+    "zero": np.zeros_like,
+    "noise": _noise,
+    "huge": lambda x: 1e9 * (_noise(x) - 0.5),
+    "slightly-off": lambda x: x * (1 + 1e-7 * _noise(x)),
+}
+each_kind = pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
+each_garbage = pytest.mark.parametrize("garbage", GARBAGE.values(), ids=GARBAGE)
