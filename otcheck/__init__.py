@@ -25,7 +25,10 @@ _HOMES = {
     "engine.claim": "claim Claim",
     "engine.outcome": "Outcome Verdict",
     "engine.suite": "Suite Report claims_in",
-    "engine.runner": "verify",
+    "catalogue": "verify",
+    "report": "write_report",
+    "report.json_format": "load_report",
+    "report.replay": "replay",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 

@@ -37,9 +37,9 @@ class Budget:
 
 
 NAMED = {
-    "quick": Budget(6_000, patience=300_000),
-    "standard": Budget(60_000, patience=600_000),
-    "thorough": Budget(600_000, patience=3_000_000),
+    "quick": Budget(4_000, patience=300_000),
+    "standard": Budget(50_000, patience=600_000),
+    "thorough": Budget(500_000, patience=3_000_000),
 }
 
 

@@ -78,7 +78,9 @@ class Judgement:
                 _interval(truth.lhs),
                 truth.relation,
                 _interval(truth.rhs),
-                _interval(distance).lower if truth.level is Level.FALSE else None,
+                _interval(distance).lower
+                if self.status is Status.VIOLATED and truth.level is Level.FALSE
+                else None,
                 None if owner is None else clauses.index(owner),
                 tuple(check for group in checks for check in group),
             )

@@ -17,6 +17,7 @@ from otcheck.engine.outcome import Approach, Outcome, Verdict
 from otcheck.engine.reading import Reading, join
 from otcheck.engine.search import Search
 from otcheck.engine.simplify import DENOMINATORS, Simplifier
+from otcheck.language.atom import Kind
 from otcheck.language.domains import Dim
 from otcheck.language.program import Case
 from otcheck.language.statement import Clause, Statement
@@ -129,12 +130,24 @@ class Check:
             }
         if reason := self._obstacle(bool(exhausted)):
             return {"verdict": Verdict.INCONCLUSIVE, "reason": reason}
+        scope = self._proof()
+        if exhausted and not scope:
+            dims = self.statement.domains.items()
+            scopes = [d.describe(name) for name, d in dims if isinstance(d, Dim)]
+            scope = f"by exhaustion, for {' and '.join(scopes) or 'its one case'}"
+        return {"verdict": Verdict.PROVED if scope else Verdict.SUPPORTED, "scope": scope}
+
+    def _proof(self) -> str | None:
+        """sympy is slow to import, so it is asked only where it stands a chance."""
+        steps, clauses = self.statement.steps, self.statement.clauses
+        if any(step.atom.gives is Kind.SOLUTION for step in steps) or not all(
+            clause.relation == "==" or (clause.relation == "<=" and clause.assumptions)
+            for clause in clauses
+        ):
+            return None
         from otcheck.engine import proofs
 
-        scope = proofs.prove(self.statement)
-        if exhausted and not scope:
-            scope = f"by exhaustion, for {proofs.ranges(self.statement.domains) or 'its one case'}"
-        return {"verdict": Verdict.PROVED if scope else Verdict.SUPPORTED, "scope": scope}
+        return proofs.prove(self.statement)
 
     def _obstacle(self, exhausted: bool) -> str | None:
         tally, counts = self.ledger.tally, self.ledger.counts

@@ -3,7 +3,7 @@
 import inspect
 import zlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any
@@ -40,7 +40,9 @@ class Claim:
     uses: tuple[str, ...] = ()
     repairs: tuple[str, ...] = ()
     kind: str | None = None
-    examples: Sequence[Mapping[str, Any]] = field(default_factory=tuple)
+    examples: Sequence[Mapping[str, Any]] = ()
+    _mistake: str | None = None
+    """Why the claim cannot be checked, where that is known before tracing it."""
 
     @property
     def description(self) -> str:
@@ -109,6 +111,8 @@ class Claim:
 
     @cached_property
     def _statement(self) -> Statement:
+        if self._mistake:
+            raise InputError(self._mistake)
         if not isinstance(self.expect, str) or self.expect not in EXPECTATIONS:
             choices = ", ".join(map(repr, EXPECTATIONS))
             raise InputError(self._site.blame(f"expect={self.expect!r} is not one of {choices}."))
@@ -116,8 +120,7 @@ class Claim:
 
     def _rng(self, seed: int) -> Generator:
         """Depends on the seed and the id alone, not on which claims run, or where."""
-        if not isinstance(seed, Integral) or seed < 0:
-            raise InputError(f"seed={seed!r} is not a whole number from 0 up.")
+        check_seed(seed)
         return np.random.default_rng([int(seed), zlib.crc32(self.id.encode(errors="replace"))])
 
     def _labelled(self, outcome: Outcome) -> Outcome:
@@ -173,6 +176,11 @@ def claim(
         )
 
     return decorate if function is None else decorate(function)
+
+
+def check_seed(seed: Any) -> None:
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"seed={seed!r} is not a whole number from 0 up.")
 
 
 def _ids(value: Any) -> tuple[str, ...]:

@@ -1,19 +1,17 @@
 """Reading instances that a person or a report supplies."""
 
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from otcheck.errors import InputError
 from otcheck.language import literals
+from otcheck.language.atom import InvalidWitnessError
 from otcheck.language.domains import Dim
 from otcheck.language.program import Case, Program
 from otcheck.language.statement import Statement
-
-
-class OutsideDomainError(InputError):
-    """An instance is not a member of the statement's domains."""
 
 
 def read_example(statement: Statement, example: Any) -> Case:
@@ -41,15 +39,17 @@ def exact_case(
 ) -> tuple[Program, Case]:
     """The parameters of each variable in Fractions, once shown to lie exactly in the domains."""
     if set(given) != set(statement.domains):
-        raise OutsideDomainError(f"it must give exactly {', '.join(statement.domains)}.")
+        raise InvalidWitnessError(f"it must give exactly {', '.join(statement.domains)}.")
     case = {name: literals.each(read, given[name]) for name in statement.domains}
     for name, domain in statement.domains.items():
         x = case[name]
         if isinstance(domain, Dim) and (
-            x.shape or isinstance(x.item(), float) or not domain.contains(x)
+            x.shape or not isinstance(x.item(), Fraction) or not domain.contains(x)
         ):
-            raise OutsideDomainError(f"{name} is outside its domain {domain!r}.")
+            raise InvalidWitnessError(f"{name} is outside its domain {domain!r}.")
     program = Program(statement, {name: int(case[name].item()) for name in statement.sizes})
     if (outsider := program.outsider(case)) is not None:
-        raise OutsideDomainError(f"{outsider} is outside its domain {program.domains[outsider]!r}.")
+        raise InvalidWitnessError(
+            f"{outsider} is outside its domain {program.domains[outsider]!r}."
+        )
     return program, case

@@ -31,7 +31,8 @@ def complexity(batch: Batch) -> np.ndarray:
         scaled = entries * denominator
         whole = np.abs(scaled - np.round(scaled)) <= 1e-14 * np.abs(scaled)
         digits[whole] = np.log(denominator)
-    return (digits + 0.3 * np.log1p(np.abs(entries)) + 0.1 * (entries < 0)).sum(1)
+    distinct = (np.diff(np.sort(entries), axis=1) > 1e-12).sum(1)
+    return (digits + 0.3 * np.log1p(np.abs(entries)) + 0.1 * (entries < 0)).sum(1) + distinct
 
 
 class Simplifier:

@@ -23,6 +23,10 @@ class Kind(StrEnum):
     SOLUTION = "solver result"
 
 
+class InvalidWitnessError(InputError):
+    """An instance lies outside its domains, or a plan stored with it is not optimal."""
+
+
 class NoMeaningError(Exception):
     """An atom has no value in the arithmetic that was asked for."""
 
@@ -112,7 +116,7 @@ class Atom:
 
     def chosen(self, choice: Any, *args: Any) -> Any:
         """The rigorous result that `choice` fixes, after checking that it is a valid one."""
-        raise InputError(f"{self.name} leaves nothing to choose.")
+        raise InvalidWitnessError(f"{self.name} leaves nothing to choose.")
 
     def cross_checks(self, result: Any) -> list[CrossCheck]:
         """Solves the problem behind a rigorous result again, with other people's solvers."""

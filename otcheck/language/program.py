@@ -88,8 +88,11 @@ class Program:
 
     def rigorous(self, case: Case, choices: Mapping[int, Any] | None = None) -> list[Any]:
         """The value of every step on one exact case, at the current working precision."""
-        inputs = {name: Rigorous.constant(d.value(case[name])) for name, d in self.domains.items()}
-        return self.evaluate(Rigorous.meaning, inputs, choices=choices)
+        with np.errstate(all="ignore"):
+            inputs = {
+                name: Rigorous.constant(d.value(case[name])) for name, d in self.domains.items()
+            }
+            return self.evaluate(Rigorous.meaning, inputs, choices=choices)
 
     def evaluate(
         self,
@@ -111,6 +114,8 @@ class Program:
                 else:
                     values.append(getattr(atom, meaning)(*args))
             except InputError as error:
+                if step.site is None:
+                    raise
                 raise step.error(str(error)) from error.__cause__
         return values
 

@@ -24,13 +24,6 @@ def encode(value: Any) -> Any:
     return str(value) if isinstance(value, Fraction) else value
 
 
-def decode_numbers(value: Any) -> Any:
-    """Nested lists of stored numbers as Fractions."""
-    if isinstance(value, list):
-        return [decode_numbers(item) for item in value]
-    return literals.parse(value)
-
-
 def encode_statement(statement: Statement) -> dict[str, Any]:
     def domain(value: base.Domain) -> dict[str, Any]:
         name = type(value).__name__

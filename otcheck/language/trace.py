@@ -11,7 +11,7 @@ from otcheck.errors import InputError
 from otcheck.language.atom import Kind
 from otcheck.language.atoms import reductions
 from otcheck.language.atoms.sources import Variable
-from otcheck.language.domains import Domain
+from otcheck.language.domains import Dim, Domain
 from otcheck.language.expression import Expr, Site
 from otcheck.language.program import Program
 from otcheck.language.statement import Statement, Step
@@ -30,7 +30,8 @@ def trace(function: Callable[..., Any], domains: Mapping[str, Any]) -> Statement
     except Exception as error:
         raise InputError(describe(error, code.co_filename, home)) from error
     try:
-        statement = Statement(dict(domains), _steps(_condition(result)))
+        order = [name for name, domain in domains.items() if isinstance(domain, Dim)] + names
+        statement = Statement({name: domains[name] for name in order}, _steps(_condition(result)))
         combinations = statement.combinations
         # The largest comes first, so that a statement which is too large is refused at once.
         for sizes in combinations[-1:] + combinations[:-1][:: 1 + len(combinations) // 64]:
@@ -70,11 +71,10 @@ def _parameters(function: Callable[..., Any], domains: Mapping[str, Any]) -> lis
                 f"{name}={domain!r} is neither an option of @oc.claim nor a domain such as "
                 'oc.Real(0, 1) or oc.Simplex("d").'
             )
-    shaping = {dim for domain in domains.values() for dim in domain.dims()}
     for name in domains:
-        if name not in parameters and name not in shaping:
+        if name not in parameters and not isinstance(domains[name], Dim):
             raise InputError(f"{name} has a domain, but the function has no such parameter.")
-    return [name for name in domains if name in parameters]
+    return [name for name in parameters if name in domains]
 
 
 def _condition(result: Any) -> Expr:

@@ -69,13 +69,13 @@ class Number:
 
     def bounds(self) -> tuple[Fraction | float, Fraction | float]:
         """A lower and an upper bound: Fractions, or floats where infinite."""
-        if self.exact:
+        if self.exact and self.value.height_bits() <= EXPORT_BITS:
             return (_fraction(self.value),) * 2
         if self.infinite:
             return (self.value,) * 2
         if not self.finite:
             return -math.inf, math.inf
-        return -_upper_bound(-self.value), _upper_bound(self.value)
+        return -_upper_bound(arb(-self.value)), _upper_bound(arb(self.value))
 
     def __float__(self) -> float:
         return self.value if isinstance(self.value, float) else float(arb(self.value).mid())

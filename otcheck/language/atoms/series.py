@@ -32,7 +32,8 @@ class SeriesIndex(Sized):
         return np.arange(length(self.size) + 1)
 
     def symbolic(self, *args: Any) -> Any:
-        from otcheck.language.arrays.symbols import INDEX, Symbols
+        from otcheck.language.arrays.signs import INDEX
+        from otcheck.language.arrays.symbols import Symbols
 
         return Symbols.of([INDEX])
 

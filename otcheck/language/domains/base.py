@@ -90,6 +90,10 @@ class Domain(ABC):
     def parameter_shape(self) -> tuple[Any, ...]:
         return self.shape
 
+    def relaxation(self, x: np.ndarray) -> tuple[Fraction | int, Fraction | int, list[Any]] | None:
+        """For proofs: bounds on every entry of a member, and linear forms in it that vanish."""
+        return None
+
     def strategy(self) -> "SearchStrategy[Any]":
         """Float members for Hypothesis."""
         from hypothesis import strategies as st

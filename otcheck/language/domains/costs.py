@@ -111,6 +111,9 @@ class Cost(Domain):
     def contains(self, x: np.ndarray) -> bool:
         return bool((x >= 0).all() and (x <= self.max).all())
 
+    def relaxation(self, x: np.ndarray) -> Any:
+        return 0, self.max, []
+
     def strategy(self) -> Any:
         return self._from_integers(lambda unit: unit * float(self.max))
 
@@ -138,6 +141,9 @@ class ZeroDiagonalCost(Cost):
     def _conform(self, x: np.ndarray) -> np.ndarray:
         return x * (1 - np.eye(self.shape[0], dtype=int))
 
+    def relaxation(self, x: np.ndarray) -> Any:
+        return 0, self.max, list(x.diagonal())
+
     def contains(self, x: np.ndarray) -> bool:
         return super().contains(x) and not x.diagonal().any()
 
@@ -156,6 +162,9 @@ class SymmetricCost(ZeroDiagonalCost):
         if len(i):
             moved[:, i, j] = jiggle(rng, x[:, i, j], scale, high=float(self.max))
         return self.repair(moved)
+
+    def relaxation(self, x: np.ndarray) -> Any:
+        return 0, self.max, [*x.diagonal(), *(x - x.T).flat]
 
     def contains(self, x: np.ndarray) -> bool:
         return super().contains(x) and bool((x == x.T).all())

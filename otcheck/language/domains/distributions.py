@@ -93,6 +93,9 @@ class Simplex(Domain):
     def contains(self, x: np.ndarray) -> bool:
         return bool((x >= 0).all() and (self._laws(x).sum(1) == 1).all())
 
+    def relaxation(self, x: np.ndarray) -> Any:
+        return 0, 1, list(self._laws(x).sum(1) - 1)
+
     def strategy(self) -> Any:
         return self._from_integers(lambda weights: weights)
 
@@ -178,6 +181,9 @@ class DoublyStochastic(Domain):
 
     def contains(self, x: np.ndarray) -> bool:
         return bool((x >= 0).all() and (x.sum(0) == 1).all() and (x.sum(1) == 1).all())
+
+    def relaxation(self, x: np.ndarray) -> Any:
+        return 0, 1, [*(x.sum(0) - 1), *(x.sum(1) - 1)]
 
     def strategy(self) -> Any:
         return self._from_integers(lambda weights: weights)

@@ -77,6 +77,9 @@ class Embedding(Domain):
     def contains(self, x: np.ndarray) -> bool:
         return bool((x >= self.low).all() and (x <= 1).all())
 
+    def relaxation(self, x: np.ndarray) -> Any:
+        return self.low, 1, []
+
     def strategy(self) -> Any:
         return self._from_integers(self._spread)
 

@@ -100,6 +100,9 @@ class Real(Domain):
     def contains(self, x: np.ndarray) -> bool:
         return all(self.lo <= entry <= self.hi for entry in x.flat)
 
+    def relaxation(self, x: np.ndarray) -> Any:
+        return self.lo, self.hi, []
+
     def strategy(self) -> Any:
         return self._from_integers(self._spread)
 
@@ -138,6 +141,9 @@ class Dim(Real):
         from hypothesis.strategies import integers
 
         return integers(self.range[0], self.range[-1])
+
+    def describe(self, name: str) -> str:
+        return f"{name} = {self.lo}" if self.lo == self.hi else f"{self.lo} ≤ {name} ≤ {self.hi}"
 
     def arguments(self) -> dict[str, Any]:
         return {"lo": self.range[0], "hi": self.range[-1]}

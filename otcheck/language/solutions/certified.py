@@ -11,7 +11,7 @@ import numpy as np
 from otcheck.errors import InputError, SolverError
 from otcheck.language.arrays.base import Shape
 from otcheck.language.arrays.rigorous import Rigorous
-from otcheck.language.atom import CrossCheck
+from otcheck.language.atom import CrossCheck, InvalidWitnessError
 from otcheck.language.literals import each
 from otcheck.language.solutions import MASS_TOLERANCE
 from otcheck.rigorous.number import ONE, UNDEFINED, UNKNOWN, ZERO, Number, order
@@ -137,7 +137,7 @@ class Solutions:
             plan, f, g = (each(lambda x: Number.of(x).value, part).tolist() for part in stored)
             solvable = problem.rational and not problem.obstacle
             if not (solvable and is_certificate(*problem.inputs, plan, f, g)):
-                raise InputError("a stored transport plan is not an optimal one.")
+                raise InvalidWitnessError("a stored transport plan is not an optimal one.")
             cost = problem.solution.cost
             problem.solution = SimpleNamespace(cost=cost, plan=plan, f=f, g=g)
 

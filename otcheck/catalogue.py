@@ -1,0 +1,127 @@
+"""Finding claims by a suite's name or a file's path, and checking them into a report."""
+
+import os
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from importlib import import_module
+from numbers import Integral
+from pathlib import Path
+
+from otcheck.engine import runner
+from otcheck.engine.budget import Budget
+from otcheck.engine.claim import Claim, check_seed
+from otcheck.engine.loader import load_file, with_unique_ids
+from otcheck.engine.outcome import Outcome
+from otcheck.engine.suite import Report, Suite
+from otcheck.errors import InputError
+
+SUITES = ("lalot", "classics")
+
+Target = str | os.PathLike[str] | Suite | Claim
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The claims to run, and the suites that they come from."""
+
+    suites: list[Suite]
+    claims: list[Claim]
+    origins: list[str | None]
+    """For each claim, the name under which the command line finds it."""
+    complete: bool
+
+    @classmethod
+    def of(cls, targets: Sequence[Target], keyword: str | None = None) -> "Selection":
+        named = (Path(t).resolve() if _is_file(t) else t for t in targets or SUITES[:1])
+        loaded = [_load(target) for target in {_identity(t): t for t in named}.values()]
+        origin = {claim: name for suite, name in loaded for claim in suite.claims}
+        everything = zip(with_unique_ids(origin), origin.values(), strict=True)
+        chosen = {c: name for c, name in everything if (keyword or "").lower() in c.id.lower()}
+        if not chosen:
+            raise InputError(f"no claim's id contains {keyword!r}. `otcheck list` shows the ids.")
+        suites = [suite for suite, _ in loaded]
+        return cls(suites, list(chosen), list(chosen.values()), len(chosen) == len(origin))
+
+    def verify(
+        self,
+        budget: str,
+        seed: int,
+        jobs: int | None,
+        probe: bool,
+        on_outcome: Callable[[Outcome], None] = lambda outcome: None,
+        announce: Callable[[str], None] = lambda message: None,
+    ) -> Report:
+        Budget.of(budget)
+        check_seed(seed)
+        if jobs is not None and not (isinstance(jobs, Integral) and (jobs > 0 or jobs == -1)):
+            raise InputError(
+                f"jobs={jobs!r} is neither a positive whole number nor -1, for all cores."
+            )
+        probed = {id for suite in self.suites for id in suite.probe if budget != "quick"}
+        probed |= {claim.id for claim in self.claims if probe}
+        outcomes = {}
+        for outcome in runner.run(self.claims, seed, budget, jobs, probed, announce):
+            outcomes[outcome.id] = outcome
+            on_outcome(outcome)
+        for claim, origin in zip(self.claims, self.origins, strict=True):
+            if origin:
+                words = [origin, "-k", claim.id, "--seed", str(seed), "--budget", budget]
+                command = shlex.join(["otcheck", "verify", *words, *["--probe"] * probe])
+                outcomes[claim.id] = replace(outcomes[claim.id], reproduce=command)
+        return self._report({claim.id: outcomes[claim.id] for claim in self.claims}, seed, budget)
+
+    def _report(self, outcomes: dict[str, Outcome], seed: int, budget: str) -> Report:
+        # A suite's prose assumes that all of its claims have a verdict of their own.
+        whole = (
+            self.suites if self.complete and not any(o.broken for o in outcomes.values()) else []
+        )
+        return Report(
+            " · ".join(suite.title for suite in self.suites),
+            tuple(outcomes.values()),
+            int(seed),
+            budget,
+            runner.versions(),
+            "\n\n".join(suite.introduction for suite in self.suites if suite.introduction),
+            "\n\n".join(suite.conclusion(outcomes) for suite in whole if suite.conclusion),
+            {kind: text for suite in self.suites for kind, text in suite.kinds.items()},
+            tuple(slip for suite in whole for slip in suite.slips),
+            tuple(part for suite in whole if suite.sections for part in suite.sections(outcomes)),
+        )
+
+
+def verify(
+    *targets: Target,
+    keyword: str | None = None,
+    budget: str = "standard",
+    seed: int = 0,
+    jobs: int | None = None,
+    probe: bool = False,
+) -> Report:
+    """Checks claims in parallel, as `otcheck verify` does, and returns the report unwritten.
+
+    A target is a Claim, a Suite, the name of a built-in suite or the path of a Python file.
+    """
+    return Selection.of(targets, keyword).verify(budget, seed, jobs, probe)
+
+
+def _is_file(target: Target) -> bool:
+    return not isinstance(target, Suite | Claim) and target not in SUITES and os.path.isfile(target)
+
+
+def _identity(target: Target) -> object:
+    return id(target) if isinstance(target, Suite) else target
+
+
+def _load(target: Target) -> tuple[Suite, str | None]:
+    if isinstance(target, Claim):
+        return Suite(target.id, [target]), None
+    if isinstance(target, Suite):
+        return target, None
+    if target in SUITES:
+        return import_module(f"otcheck.suites.{target}").suite, str(target)
+    if not os.path.isfile(target):
+        raise InputError(
+            f"{os.fspath(target)!r} is neither a suite ({', '.join(SUITES)}) nor a Python file that exists."
+        )
+    return load_file(Path(target)), Path(target).name

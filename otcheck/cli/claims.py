@@ -1,0 +1,166 @@
+"""The commands that take claims: verify, probe and list."""
+
+from collections import Counter
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from otcheck.cli import terminal
+from otcheck.cli.terminal import plain
+from otcheck.errors import InputError
+
+if TYPE_CHECKING:
+    from otcheck.engine.suite import Report
+
+
+class BudgetName(StrEnum):
+    QUICK = "quick"
+    STANDARD = "standard"
+    THOROUGH = "thorough"
+
+
+Targets = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[SUITE | FILE.py]...",
+        help="lalot (the default), classics, or files of claims.",
+        show_default=False,
+    ),
+]
+Keyword = Annotated[
+    str | None, typer.Option("-k", metavar="TEXT", help="Only ids that contain TEXT.")
+]
+Budget = Annotated[BudgetName, typer.Option(help="How many cases to try for each claim.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="One seed gives one result, for any --jobs.")]
+Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes. The default is all cores.")]
+Out = Annotated[
+    Path, typer.Option(metavar="DIR", help="Where to write report.html, .md and .json.")
+]
+
+STYLES = {"refuted": "magenta", "proved": "cyan", "supported": "green", "inconclusive": "yellow"}
+
+
+def verify(
+    targets: Targets = None,
+    keyword: Keyword = None,
+    budget: Budget = BudgetName.STANDARD,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    out: Out = Path("reports"),
+    probe: Annotated[bool, typer.Option("--probe", help="Run both probes on every claim.")] = False,
+) -> None:
+    """Check claims and write a report."""
+    report = _run(targets, keyword, budget, seed, jobs, probe, out)
+    _summarise(report)
+    for outcome in report.outcomes:
+        if (probe or not outcome.as_expected or len(report.outcomes) == 1) and not outcome.broken:
+            terminal.say(f"\n{outcome!r}")
+        elif outcome.notes:
+            terminal.say("\n".join([f"\n{outcome.id}:", *outcome.notes]))
+    _finish(report, out)
+
+
+def probe(
+    targets: Targets = None,
+    keyword: Keyword = None,
+    budget: Budget = BudgetName.STANDARD,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write a report.")] = None,
+) -> None:
+    """Find the best value of marked constants, and which hypotheses matter."""
+    report = _run(targets, keyword, budget, seed, jobs, True, out)
+    for outcome in (outcome for outcome in report.outcomes if not outcome.broken):
+        terminal.say(f"{outcome!r}")
+        if not (outcome.best_constants or outcome.variations):
+            terminal.say('  nothing to probe: mark a constant with fn.constant("C", value)', "dim")
+    _finish(report, out)
+
+
+def list_claims(targets: Targets = None, keyword: Keyword = None) -> None:
+    """List claims without checking them."""
+    from otcheck.catalogue import Selection
+
+    claims = Selection.of(targets or (), keyword).claims
+    cells = (
+        (
+            claim.id,
+            str(claim.expect),
+            claim.source or "",
+            " ".join(claim.description.split("\n\n")[0].split()),
+        )
+        for claim in claims
+    )
+    terminal.table(("id", "expected", "source", "statement"), ([*map(plain, row)] for row in cells))
+    broken = False
+    for claim in claims:
+        try:
+            claim._statement  # noqa: B018
+        except InputError as error:
+            terminal.error(f"{claim.id}: {error}")
+            broken = True
+    raise typer.Exit(2 if broken else 0)
+
+
+def _run(
+    targets: list[str] | None,
+    keyword: str | None,
+    budget: str,
+    seed: int,
+    jobs: int | None,
+    probe: bool,
+    out: Path | None,
+) -> "Report":
+    from otcheck.catalogue import Selection
+    from otcheck.report import prepare_folder
+
+    selection = Selection.of(targets or (), keyword)
+    if out is not None:
+        prepare_folder(out)
+    with terminal.progress(len(selection.claims)) as advance:
+        return selection.verify(
+            str(budget),
+            seed,
+            jobs,
+            probe,
+            lambda o: advance(f"{o.id}: {o.verdict}"),
+            terminal.remark,
+        )
+
+
+def _summarise(report: "Report") -> None:
+    from otcheck.engine import display
+
+    outcomes = [outcome for outcome in report.outcomes if not outcome.broken]
+    if not outcomes:
+        return
+    rows = (
+        [
+            plain(outcome.id),
+            plain(outcome.verdict, STYLES[outcome.verdict]),
+            plain("yes") if outcome.as_expected else plain("NO", "bold red"),
+            plain(f"{outcome.cases:,}"),
+            plain("" if outcome.reason else display.summary(outcome)),
+        ]
+        for outcome in outcomes
+    )
+    terminal.table(("id", "verdict", "as expected", "cases", "evidence"), rows)
+    counts = Counter(str(outcome.verdict) for outcome in outcomes)
+    surprises = sum(not outcome.as_expected for outcome in outcomes)
+    listed = ", ".join(f"{counts[verdict]} {verdict}" for verdict in STYLES if counts[verdict])
+    terminal.say(f"\n{listed}: {f'{surprises} not' if surprises else 'all'} as expected.", "bold")
+
+
+def _finish(report: "Report", out: Path | None) -> None:
+    """Writes the report, unless it would hold nothing but mistakes, and exits."""
+    from otcheck.report import write_report
+
+    broken = [outcome for outcome in report.outcomes if outcome.broken]
+    if out is not None and len(broken) < len(report.outcomes):
+        write_report(report, out)
+        terminal.say(f"Report: {out / 'report.html'}")
+    for outcome in broken:
+        terminal.error(f"{outcome.id}: {outcome.reason}")
+    raise typer.Exit(2 if broken else 0 if report.as_expected else 1)

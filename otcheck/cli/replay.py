@@ -1,0 +1,35 @@
+"""The command `otcheck replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from otcheck.cli import terminal
+
+
+def replay(
+    report: Annotated[
+        Path, typer.Argument(metavar="REPORT.json", help="A report that verify wrote.")
+    ],
+    verbose: Annotated[
+        bool, typer.Option("--verbose", "-v", help="Show each statement and witness as checked.")
+    ] = False,
+) -> None:
+    """Recheck every refutation in a report, from the file alone."""
+    from otcheck.engine import display
+    from otcheck.report.replay import replay as recheck
+
+    results = recheck(report)
+    for result in results:
+        if result.failure:
+            terminal.say(f"{result.id}: FAILED: {result.failure}", "red")
+        elif result.instance and result.instance.margin is not None:
+            terminal.say(f"{result.id}: confirmed, margin {display.margin(result.instance.margin)}")
+        if verbose and result.formula and result.instance:
+            formula = result.formula
+            lines = (*formula.domains, *formula.clauses, *formula.definitions)
+            terminal.say("\n".join(f"  {x}" for x in (*lines, *display.instance(result.instance))))
+    confirmed = sum(result.confirmed for result in results)
+    terminal.say(f"{confirmed} of {len(results)} refutations confirmed.", "bold")
+    raise typer.Exit(0 if confirmed == len(results) else 1)

@@ -1,0 +1,130 @@
+"""Arrays of sympy expressions.
+
+sympy would cancel x / x or square a root without asking whether they are defined. Here every
+such operation first establishes the sign that it needs, and gives up if it cannot.
+"""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, ClassVar, Self
+
+import sympy as sp
+
+from otcheck.language.arrays.base import ObjectArray
+from otcheck.language.arrays.signs import INDEX, possible_signs, signs_or_split
+from otcheck.language.atom import NoMeaningError
+from otcheck.rigorous.truth import SIGNS
+
+MAX_EXPONENT = 1000
+
+
+@dataclass(frozen=True)
+class Condition:
+    """`parts[0] form 0` for a relation, or a connective and the conditions that it joins."""
+
+    form: str
+    parts: tuple[Any, ...]
+
+
+def _within(x: Any, allowed: set[int]) -> bool:
+    """Whether the sign of x is an allowed one."""
+    signs = signs_or_split(x, allowed)
+    return signs <= allowed
+
+
+def _divide(a: Any, b: Any) -> Any:
+    return a / b if _within(b, {-1, 1}) else sp.nan
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    if exponent.is_number and abs(exponent) > MAX_EXPONENT:
+        raise NoMeaningError("a huge power")
+    if exponent.is_integer and possible_signs(exponent) <= {0, 1}:
+        return base**exponent
+    allowed = {-1, 1} if exponent.is_integer else {0, 1} if exponent.is_positive else {1}
+    return base**exponent if _within(base, allowed) else sp.nan
+
+
+def _log(x: Any) -> Any:
+    return sp.log(x) if _within(x, {1}) else sp.nan
+
+
+def _binomial(n: Any, k: Any) -> Any:
+    whole = all(x.is_integer and x.is_nonnegative for x in (n, k))
+    return sp.binomial(n, k) if whole else sp.nan
+
+
+def _select(condition: Condition, if_true: Any, if_false: Any) -> Any:
+    if condition.form not in SIGNS or condition.parts[0] is sp.nan:
+        raise NoMeaningError("a compound condition")
+    return if_true if _within(condition.parts[0], set(SIGNS[condition.form])) else if_false
+
+
+def _defined(operation: Callable[..., Any]) -> Callable[..., Any]:
+    """NaN stands for what is not known to be a finite number, and it spreads."""
+    return lambda *args: sp.nan if any(arg is sp.nan for arg in args) else operation(*args)
+
+
+def _connective(form: str) -> Callable[..., Condition]:
+    return lambda *parts: Condition(form, parts)
+
+
+_ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "negative": operator.neg,
+    "divide": _divide,
+    "power": _power,
+    "sqrt": lambda x: _power(x, sp.S.Half),
+    "abs": sp.Abs,
+    "exp": sp.exp,
+    "log": _log,
+    "binomial": _binomial,
+}
+
+
+class Symbols(ObjectArray):
+    meaning = "symbolic"
+    operations: ClassVar[dict[str, Callable[..., Any]]] = {
+        **{name: _defined(operation) for name, operation in _ARITHMETIC.items()},
+        **{form: _connective(form) for form in ("both", "either", "invert", "implies")},
+        "select": _select,
+    }
+
+    @staticmethod
+    def scalar(value: Any) -> Any:
+        return (
+            sp.nan if isinstance(value, float) else sp.Rational(*Fraction(value).as_integer_ratio())
+        )
+
+    @staticmethod
+    def relate(lhs: Any, relation: str, rhs: Any) -> Condition:
+        return Condition(relation, (lhs - rhs,))
+
+    def map(self, operation: str, *others: Self) -> Self:
+        if operation not in self.operations:
+            raise NoMeaningError(operation)
+        return super().map(operation, *others)
+
+    def fold(self, operation: str, axes: tuple[int, ...]) -> Self:
+        if operation not in self.operations:
+            raise NoMeaningError(operation)
+        return super().fold(operation, axes)
+
+    def series(self, last: Self) -> Self:
+        """The sum of this term over the index, in a closed form that has no poles."""
+        term = self.data.item()
+        if term is sp.nan:
+            return self.of(term)
+        total = sp.simplify(sp.summation(term, (INDEX, 0, last.data.item())))
+        plain = not total.atoms(sp.Sum, sp.Function) - total.atoms(sp.exp, sp.log)
+        if (
+            not plain
+            or total.has(sp.nan, sp.zoo, sp.oo)
+            or 0 in possible_signs(sp.denom(sp.together(total)))
+        ):
+            raise NoMeaningError("a series without a closed form")
+        return self.of(total)

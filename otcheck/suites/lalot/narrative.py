@@ -1,0 +1,126 @@
+"""What the audit's report says around the claims."""
+
+from collections.abc import Mapping
+
+import otcheck as oc
+from otcheck.exhibits import Section, Table
+from otcheck.suites.lalot.vocabulary import AS_PRINTED, LEARNER, READING, STEP
+
+Outcomes = Mapping[str, oc.Outcome]
+
+INTRODUCTION = (
+    "Peng Zhao and Zhi-Hua Zhou, Supplementary Material: Label Distribution Learning by Optimal "
+    "Transport, AAAI 2018. Claims marked as repaired or sharpened here are this project's own."
+)
+
+KINDS = {
+    AS_PRINTED: "The statement itself does not hold.",
+    READING: "True with a hypothesis or a meaning that the text leaves out, and false without it.",
+    STEP: "A line of a proof is wrong, and the result that it serves still holds.",
+    LEARNER: (
+        "The supplement does not define the learner. These concern otcheck's formulation of it, "
+        "and whether the theory covers that."
+    ),
+}
+
+SLIPS = (
+    "Eqs. 4 and 5 have the risk and the empirical risk the wrong way round.",
+    "In Definition 3, the signs should range over {−1, +1}.",
+    "In the second display of the gluing argument, the inner sum should run over k.",
+    "In the proof of Proposition 1, P should be the Sinkhorn plan.",
+    "Eq. 19 should have R_m on the right, not the empirical complexity.",
+    "Eq. 20 holds with probability 1 − δ, which is not said.",
+    "Eq. 21 should begin with the risk of the learned hypothesis ĥ.",
+    "The second reference to (17b) after Eq. 17 should be to (17c).",
+    "The remark on Talagrand's inequality gives no constant, and so cannot be checked.",
+    "The audit worked from a machine transcription, so some of these may not be the authors'.",
+)
+
+PROBABILISTIC = (
+    "st1-mcdiarmid",
+    "thm3-concentration",
+    "thm3-generalisation",
+    "eq20-one-sided",
+    "thm5-risk-bound",
+    "thm5-repaired",
+)
+"""Claims whose first clause compares a failure probability with δ ≤ 1/2."""
+
+READINGS = {
+    "The largest complexity among the L logit coordinates": (
+        "eq18-logits",
+        "eq19-chain",
+        "eq20-one-sided",
+        "eq20-two-sided",
+        "thm5-risk-bound",
+    ),
+    "The sum of the complexities of the L softmax coordinates": ("eq18-softmax",),
+    "Replaced by S₀, the sum over the L logit coordinates": ("eq18-sharp", "thm5-repaired"),
+    "Any number": ("eq20-algebra", "thm5-algebra"),
+}
+
+
+def conclusion(outcomes: Outcomes) -> str:
+    if surprises := [outcome.id for outcome in outcomes.values() if not outcome.as_expected]:
+        return f"This run departs from the expected verdicts on {', '.join(surprises)}."
+    kinds = [o.kind for o in outcomes.values() if o.verdict is oc.Verdict.REFUTED]
+    return (
+        "The main result survives. No counterexample was found to the risk bound of Theorem 5, for "
+        "an exact minimiser and a fixed cost, and a repaired argument gives a smaller bound. On the "
+        f"way to it, {kinds.count(AS_PRINTED)} statement is false as printed, "
+        f"{kinds.count(READING)} need a hypothesis or reading that is not stated, and "
+        f"{kinds.count(STEP)} proof steps are faulty. Each has a repair."
+    )
+
+
+def sections(outcomes: Outcomes) -> list[Section]:
+    from otcheck.suites.lalot import learning_plots, transport_plots
+
+    return [
+        Section(
+            "How loose the transport bounds are",
+            [transport_plots.sinkhorn_gap(), transport_plots.lipschitz_ratios()],
+        ),
+        Section(
+            "How much the probabilistic checks can show",
+            [
+                "Each probability is computed exactly, by enumerating every sample of a small "
+                "model, and the search runs over models. A bound that no such model comes near "
+                "would pass even if its constants were wrong.",
+                _power(outcomes),
+                learning_plots.failure_probability(),
+            ],
+        ),
+        Section(
+            "Complexity and the risk bound",
+            [_readings(), learning_plots.complexity(), learning_plots.risk_bound()],
+        ),
+    ]
+
+
+def _power(outcomes: Outcomes) -> Table:
+    def row(outcome: oc.Outcome) -> tuple[str, ...]:
+        if not outcome.approaches:
+            return outcome.id, "", f"The claim is {outcome.verdict}."
+        ratio = outcome.approaches[0].tightness or 0.0
+        meaning = "The bound does fail on some models, and less often than δ allows."
+        if ratio == 0:
+            meaning = "No model made it fail at all: too slack for this check to mean much."
+        return outcome.id, f"{ratio:.3f}", meaning
+
+    return Table(
+        "Failure probability against δ",
+        "The worst ratio that the search found for δ ≤ ½. A ratio above 1 would refute the claim. "
+        "eq20-two-sided is refuted at a larger δ, which its entry gives.",
+        ("Claim", "Worst failure probability / δ", "What that means"),
+        [row(outcomes[id]) for id in PROBABILISTIC],
+    )
+
+
+def _readings() -> Table:
+    return Table(
+        "Readings of R(H)",
+        "The supplement never defines the complexity of a class of vector-valued functions.",
+        ("R(H)", "Claims"),
+        [(reading, ", ".join(ids)) for reading, ids in READINGS.items()],
+    )
