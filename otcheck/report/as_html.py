@@ -1,32 +1,49 @@
 """Pages as self-contained HTML."""
 
+from __future__ import annotations
+
+import base64
+import hashlib
 import re
 from collections.abc import Sequence
-from functools import cache
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
 
 from otcheck.report.blocks import Chapter, Grid
+from otcheck.report.templating import render
+
+if TYPE_CHECKING:
+    from otcheck.report.audit import Audit
 
 _NUMERIC = re.compile(r"[-−+≈<>≤≥ ]*[\d.][^a-df-zA-Z]*|[-–—]?")
 
 
 def document(title: str, chapters: Sequence[Chapter]) -> str:
-    return _templates().get_template("document.html").render(title=title, chapters=chapters)
+    return render("document.html", title=title, chapters=chapters, kind=_kind, numeric=_numeric)
 
 
-@cache
-def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader("otcheck.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
+def report(audit: Audit) -> str:
+    from otcheck.engine.display import number
+    from otcheck.language.tex import symbol
+    from otcheck.mathml import mathml
+
+    script = (files("otcheck.report") / "templates" / "report.js").read_text("utf-8")
+    return render(
+        "report.html",
+        title=audit.title,
+        audit=audit,
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        kind=_kind,
+        numeric=_numeric,
+        mathml=mathml,
+        symbol=symbol,
+        number=number,
     )
-    templates.filters |= {"kind": lambda value: type(value).__name__, "numeric": _numeric}
-    return templates
+
+
+def _kind(value: Any) -> str:
+    return type(value).__name__
 
 
 def _numeric(grid: Grid) -> list[bool]:

@@ -1,6 +1,6 @@
 """The parts of a page, which HTML and Markdown each set in their own way. A `str` is plain text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -58,9 +58,17 @@ class Verbatim:
 
 @dataclass(frozen=True)
 class Values:
-    """Exact numbers and arrays, each with its name as text and as LaTeX."""
+    """Exact numbers, vectors and matrices by name."""
 
-    entries: Sequence[tuple[str, str, Any]]
+    entries: Sequence[tuple[str, Any]]
+
+
+@dataclass(frozen=True)
+class Equation:
+    """A formula on a line of its own, after a word or two."""
+
+    lead: str
+    latex: str
 
 
 @dataclass(frozen=True)
@@ -87,7 +95,12 @@ class Fold:
     blocks: Sequence["Block"]
 
 
-Block = Paragraph | Items | Grid | Verbatim | Values | Figure | Gallery | Fold
+Block = Paragraph | Items | Grid | Verbatim | Values | Equation | Figure | Gallery | Fold
+
+
+def listed(parts: Iterable[Inline]) -> tuple[Inline, ...]:
+    """With commas between them."""
+    return tuple(piece for part in parts for piece in (", ", part))[1:]
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ import io
 import math
 import textwrap
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import cycle
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -23,7 +23,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from otcheck.exhibits import Heatmap, Plot, Series
-from otcheck.report.svg import COLOURS, FONT, legible
+from otcheck.report.svg import COLOURS, FONT, clipped, legible
 
 WIDTH = 5.2
 """In inches, as are all lengths here."""
@@ -58,6 +58,13 @@ _STYLE: dict[Any, Any] = {
 }
 
 
+class Bar(NamedTuple):
+    name: str
+    anchor: str
+    value: float
+    colour: str
+
+
 def plot(data: Plot) -> str:
     labels = [textwrap.fill(legible(series.label), 66) for series in data.series]
     columns = 2 if max(map(len, labels), default=0) <= 28 else 1
@@ -87,7 +94,7 @@ def plot(data: Plot) -> str:
 def heatmap(data: Heatmap) -> str:
     size = len(data.labels)
     values = np.ma.masked_invalid(np.asarray(data.values, dtype=float).reshape(size, size))
-    labels = [_clipped(legible(label), 18) for label in data.labels]
+    labels = [clipped(label, 18) for label in data.labels]
     margin = 0.25 + 0.07 * max(map(len, labels), default=0)
     side = min(WIDTH - margin - 0.9, 3.4)
     with _styled():
@@ -97,25 +104,43 @@ def heatmap(data: Heatmap) -> str:
         mesh = axes.pcolormesh(values, cmap="viridis", rasterized=size > 30)
         step = math.ceil(size / 24)
         centres = np.arange(0, size, step) + 0.5
-        slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if margin > 0.4 else {}
-        axes.set_xticks(centres, labels[::step], **slant)
+        angle, end = (45, "right") if margin > 0.4 else (0, "center")
+        axes.set_xticks(centres, labels[::step], rotation=angle, ha=end, rotation_mode="anchor")
         axes.set_yticks(centres, labels[::step])
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         axes.invert_yaxis()
         if size <= 8:
-            for (row, column), value in np.ndenumerate(values.filled(np.nan)):
-                # Colours outside the palette, since a cell keeps its own in a dark page.
-                ink = "#111111" if mesh.norm(value) > 0.55 else "#fefefe"
-                text = f"{value:.2g}" if abs(value) >= 0.005 * abs(values).max() else "0"
-                text = text if math.isfinite(value) else ""
-                axes.text(column + 0.5, row + 0.5, text, c=ink, ha="center", va="center", size=8)
+            _write_cells(axes, values)
         axes.figure.colorbar(mesh, cax=axes.inset_axes((1.04, 0, 0.04, 1)))
         return _svg(axes)
 
 
-def _clipped(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
+def bars(rows: Sequence[Bar], label: str) -> str:
+    """Ratios on a scale from 0 to 1, each with its name and its value."""
+    names = [clipped(row.name, 30) for row in rows]
+    left = 0.2 + 0.068 * max(map(len, names))
+    lengths = np.clip([row.value for row in rows], 0, 1)
+    with _styled():
+        axes = _axes(LINE_HEIGHT * len(rows), left, bottom=0.5, width=WIDTH - left - 0.7)
+        colours = [COLOURS[row.colour] for row in rows]
+        axes.hlines(range(len(rows)), 0, lengths, colours, linewidth=7)
+        for y, (row, name) in enumerate(zip(rows, names, strict=True)):
+            axes.text(-0.02, y, name, ha="right", va="center", size=9, url=f"#{row.anchor}")
+            axes.text(1.02, y, f"{row.value:.4g}", va="center", size=9, c=COLOURS["quiet"])
+        axes.set(xlim=(0, 1), ylim=(len(rows) - 0.4, -0.6), yticks=[], xlabel=label)
+        axes.set_xticks([0, 0.25, 0.5, 0.75, 1], ["0", "¼", "½", "¾", "1"])
+        axes.grid(axis="x")
+        return _svg(axes)
+
+
+def _write_cells(axes: Axes, values: np.ma.MaskedArray) -> None:
+    middle, negligible = (values.min() + values.max()) / 2, 0.005 * abs(values).max()
+    for (row, column), value in np.ma.ndenumerate(values):
+        # Not the palette's colours, since a cell keeps its own in a dark page.
+        ink = "#111111" if value > middle else "#fefefe"
+        text = f"{value:.2g}" if abs(value) >= negligible else "≈0" if value else "0"
+        axes.text(column + 0.5, row + 0.5, text, c=ink, ha="center", va="center", size=8)
 
 
 @contextmanager
@@ -157,7 +182,7 @@ def _draw(axes: Axes, series: Series, colour: str, data: Plot) -> Artist:
         if series.style == "points":
             axes.vlines(x, lower, upper, color=colour, linewidth=1.1)
         else:
-            step = "post" if series.style == "steps" else None
+            step: Literal["post"] | None = "post" if series.style == "steps" else None
             axes.fill_between(x, lower, upper, step=step, color=colour, alpha=0.18, linewidth=0)
     if series.style != "points":
         return axes.plot(
@@ -195,7 +220,7 @@ def _uncovered(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 def _ticks(axis: Axis, log: bool) -> None:
     low, high = axis.get_view_interval()
     if not log or high < 3 * low:
-        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
     else:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,), numticks=8))
     axis.set_minor_locator(NullLocator())

@@ -40,6 +40,11 @@ def legible(text: str) -> str:
     return re.sub("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", "\ufffd", " ".join(text.split()))
 
 
+def clipped(text: str, length: int) -> str:
+    text = legible(text)
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
 def inline(drawing: str, name: str, title: str) -> str:
     """The drawing in the page's colours, with ids that no other drawing or anchor has."""
     root = ElementTree.fromstring(drawing)
@@ -55,8 +60,10 @@ def inline(drawing: str, name: str, title: str) -> str:
             element.attrib.pop("id", None)
         if "id" in element.attrib:
             element.set("id", f"{name}_{element.get('id')}")
-        for key in {"href", "clip-path", "marker-end"} & element.attrib.keys():
-            if element.tag != "a":
+        if element.tag == "a":
+            element.attrib.pop("target", None)
+        else:
+            for key in {"href", "clip-path", "marker-end"} & element.attrib.keys():
                 element.set(key, _REFERENCE.sub(rf"#{name}_\1\2", element.attrib[key]))
     root.set("role", "group" if root.find(".//a") is not None else "img")
     root.set("aria-label", legible(title))

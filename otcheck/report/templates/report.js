@@ -1,0 +1,35 @@
+"use strict";
+const claims = [...document.querySelectorAll(".claim")];
+const filters = document.querySelector(".filters");
+
+function show(verdict) {
+  for (const claim of claims) {
+    claim.hidden = verdict !== "all" && !claim.classList.contains(verdict);
+  }
+  for (const button of filters.children) {
+    button.setAttribute("aria-pressed", button.dataset.filter === verdict);
+  }
+  document.querySelector(".empty").hidden = claims.some((claim) => !claim.hidden);
+}
+
+// A link to a claim must work even when the filter hides that claim.
+function reveal(hash) {
+  const target = document.getElementById(hash.slice(1));
+  if (target?.hidden) {
+    show("all");
+    target.scrollIntoView();
+  }
+}
+
+document.addEventListener("click", ({ target }) => {
+  const control = target.closest("[data-filter]");
+  if (control) {
+    show(control.dataset.filter);
+    const section = document.getElementById("claims");
+    if (section.getBoundingClientRect().top < 0) section.scrollIntoView();
+  } else {
+    reveal(target.closest("a")?.getAttribute("href") ?? "");
+  }
+});
+addEventListener("hashchange", () => reveal(location.hash));
+filters.hidden = false;
