@@ -43,6 +43,7 @@ class Alternation:
         self.loss = Loss(D, cost_of(self.K) if cost is None else cost, lam, debiased)
         self.theta = null_model(design, D) if theta is None else theta
         self.current = self.loss(self.logits(self.theta))
+        self.history = [self.objective]
         self.converged = False
 
     def logits(self, theta: Floats) -> Floats:
@@ -64,7 +65,7 @@ class Alternation:
         self.converged = False
         for _ in range(most):
             before = self.objective
-            left = max(abs(before - self.loss.floor()), 1e-10 * self.loss.M.max(), 1e-300)
+            left = max(abs(before - self.loss.floor()), 1e-10 * self.loss.scale)
             self._improve_hypothesis(left, tol)
             if math.isfinite(self.C):
                 self._improve_kernel()
@@ -95,6 +96,7 @@ class Alternation:
             value = self._total(evaluation, theta, self.K)
             if value < self.objective:
                 self.theta, self.current = theta, evaluation
+                self.history.append(value)
             gradient = whiten(self.gradient(evaluation, theta))
             return (value - level) / left, gradient.ravel() * unit / left
 
@@ -108,7 +110,7 @@ class Alternation:
         variances, axes = self.design.principal_axes
         curvatures, directions = np.linalg.eigh(self.loss.curvature(self.logits(self.theta)))
         curvatures = np.abs(curvatures)
-        curvatures += _DAMPING * curvatures.max() + 1e-12 * self.loss.M.max() + 1e-100
+        curvatures += _DAMPING * curvatures.max() + 1e-12 * self.loss.scale
         along = (np.outer(variances + 1e-8, curvatures) + self.alpha) ** -0.5
         across = along[0]  # For the axes that were too minor to be found.
 
@@ -130,6 +132,7 @@ class Alternation:
             evaluation = loss(logits)
             if self._total(evaluation, self.theta, K) <= self.objective:
                 self.K, self.loss, self.current = K, loss, evaluation
+                self.history.append(self.objective)
                 return
             step /= 3
 

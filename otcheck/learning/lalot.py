@@ -3,6 +3,8 @@
 import math
 import sys
 import warnings
+from functools import partial
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +17,7 @@ from otcheck.learning import checks
 from otcheck.learning.alternation import Alternation
 from otcheck.learning.design import Design
 from otcheck.learning.estimator import SoftmaxRegressor
+from otcheck.learning.losses import is_divergence
 
 LOSSES = ("debiased", "entropic")
 
@@ -44,8 +47,8 @@ class LALOT(SoftmaxRegressor):
     ----------
     coef_, intercept_ : W (labels × features) and b, for the features as given.
     kernel_, cost_ : K (None with a fixed cost) and M.
-    history_ : The objective at the start and after each of the `n_iter_` rounds. It never rises.
-    alpha_, converged_ : The α used, and whether `tol` was reached.
+    history_ : The objective at the start and after each step, in W or in K. It never rises.
+    alpha_, n_iter_, converged_ : The α used, the rounds run, and whether `tol` was reached.
     """
 
     def __init__(
@@ -97,26 +100,34 @@ class LALOT(SoftmaxRegressor):
                 cost=cost,
                 theta=start,
             )
-            history = [run.objective]
+            self.n_iter_ = 0
             for objective in run.rounds(max_iter, tol):
+                self.n_iter_ += 1
                 if self.verbose:
-                    print(f"LALOT round {len(history)}: objective {objective:.8g}", file=sys.stderr)
-                history.append(objective)
+                    print(f"LALOT round {self.n_iter_}: objective {objective:.8g}", file=sys.stderr)
         self.coef_, self.intercept_ = run.design.unscaled(run.theta)
         self.kernel_ = run.K if cost is None else None
         self.cost_ = run.loss.M
-        self.history_ = np.array(history)
-        self.n_iter_ = len(history) - 1
+        self.history_ = np.array(run.history)
         self.alpha_ = float(alpha)
         self.converged_ = run.converged
-        if not run.converged:
-            warnings.warn(
-                f"LALOT has not converged in {max_iter} rounds: the last lowered the objective by "
-                f"{history[-2] - history[-1]:.2g}. Raise max_iter, tol or alpha.",
-                ConvergenceWarning,
-                stacklevel=3,
-            )
+        self._warn_of_faults()
         return self
+
+    def _warn_of_faults(self) -> None:
+        warn = partial(warnings.warn, stacklevel=4)
+        if not self.converged_:
+            warn(
+                f"LALOT has not converged in {self.n_iter_} rounds. Raise max_iter, tol or alpha.",
+                ConvergenceWarning,
+            )
+        if self.cost is None and self.cost_.max() < 1e-3:
+            warn(f"At C = {self.C:g} the kernel has collapsed: no cost exceeds 0.001. Raise C.")
+        elif self.loss == "debiased" and not is_divergence(self.cost_, self.lam):
+            warn(
+                "exp(-lam * cost) is not positive semi-definite, so the debiased loss may prefer a "
+                "wrong prediction to the truth. Raise lam, or use a Euclidean cost."
+            )
 
 
 def checked_loss(name: str, value: Any) -> str:
@@ -128,7 +139,7 @@ def checked_loss(name: str, value: Any) -> str:
 
 def checked_firmness(name: str, value: Any) -> float:
     """A positive number or ∞."""
-    return value if isinstance(value, float) and value == math.inf else checks.number(name, value)
+    return math.inf if isinstance(value, Real) and value == math.inf else checks.number(name, value)
 
 
 def checked_shrinkage(name: str, value: Any) -> float:

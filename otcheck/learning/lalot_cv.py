@@ -22,8 +22,9 @@ from otcheck.learning.selection import Grid, Search, Trial
 class LALOTCV(SoftmaxRegressor):
     """`LALOT` with the loss, λ, the shrinkage, C and α chosen for the least held-out KL.
 
-    The search follows α's path and then moves to neighbouring values while that helps; it does not
-    try every combination. On large data it uses only some of the folds, or part of one.
+    The search follows α's path and then moves to neighbouring values while that gains more than a
+    standard error; it does not try every combination. On large data it uses only some of the
+    folds, or part of one.
 
     Parameters
     ----------

@@ -33,6 +33,7 @@ class Loss:
 
     def __init__(self, D: Floats, M: Floats, lam: float, debiased: bool) -> None:
         self.D, self.M, self.lam, self.debiased = D, M, lam, debiased
+        self.scale = float(M.max()) + 1 / lam  # Of the terms, and so of their rounding errors.
         self._start: Floats | None = None
         self._of_labels = self._self_transport(D) if debiased else None
 
@@ -64,7 +65,7 @@ class Loss:
         return centring @ (secants + secants.T) @ centring / 2
 
     def floor(self) -> float:
-        """The least value over all predictions (for the debiased loss, if exp(−λM) is a kernel)."""
+        """The least value over all predictions (for the debiased loss, if it `is_divergence`)."""
         if self.debiased:
             return 0.0
         per_label = logsumexp(-self.lam * self.M, axis=0)
@@ -86,6 +87,11 @@ class Loss:
             plan += solved.plan.sum(axis=0)
         # The dual value, whose error is of second order in that of the marginals.
         return float(np.vdot(f, r) + np.vdot(g, c)) / len(r), f, g, plan / len(r)
+
+
+def is_divergence(M: Floats, lam: float) -> bool:
+    """Whether exp(−λM) is positive semi-definite, which keeps the debiased loss non-negative."""
+    return np.allclose(M, M.T) and np.linalg.eigvalsh(np.exp(-lam * M))[0] > -1e-9
 
 
 def through_softmax(H: Floats, gradient: Floats) -> Floats:

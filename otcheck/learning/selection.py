@@ -71,9 +71,12 @@ class Search:
         calibrated: bool,
         report: Callable[[Trial], None],
     ) -> None:
-        self._D, self._cost, self._calibrated, self._report = D, cost, calibrated, report
+        self._D, self._cost, self._report = D, cost, report
         kept = list(_affordable(splits, X, D.shape[1]))
         self._folds = [_Fold(Design(X[train]), D[train], X[test]) for train, test in kept]
+        # A gain above 1 makes up for shrinkage, which a fit on many more rows will not have.
+        most_gain = 2.0 if 3 * len(kept[0][0]) > len(D) else 1.0
+        self._gains = (0.25, most_gain) if calibrated else None
         self._held_out = np.vstack([D[test] for _, test in kept])
         self._centres = np.vstack([np.tile(mean_logits(D[a]), (len(b), 1)) for a, b in kept])
         self._best_starts = [null_model(fold.design, fold.D) for fold in self._folds]
@@ -130,11 +133,11 @@ class Search:
             thetas.append(run.theta)
             logits.append(fold.held_out @ weights.T + intercepts)
         self._last_starts = thetas
-        fitted = calibrate(np.vstack(logits), self._centres, self._held_out, fit=self._calibrated)
+        fitted = calibrate(np.vstack(logits), self._centres, self._held_out, self._gains)
         parameters = setting._asdict() | {"alpha": weight / len(self._D)}
         del parameters["level"]
         trial = Trial(setting, parameters, fitted)
-        better = not self.trials or fitted.kl < self.best.calibration.kl * (1 - _WORTHWHILE) - 1e-12
+        better = not self.trials or _beats(trial, self.best)
         self.trials[setting] = trial
         if better:
             self.best, self._best_starts = trial, thetas
@@ -147,6 +150,15 @@ class Search:
         logits = np.broadcast_to(mean_logits(D), D.shape)
         hessian = Loss(D, M, setting.lam, setting.loss == "debiased").curvature(logits)
         return max(float(np.trace(hessian)), 1e-3 * M.max())
+
+
+def _beats(trial: Trial, best: Trial) -> bool:
+    """Whether the trial gains enough: for a change in more than α, a standard error as well."""
+    gains = best.calibration.row_kl - trial.calibration.row_kl
+    needed = _WORTHWHILE * best.calibration.kl + 1e-12
+    if trial.setting._replace(level=best.setting.level) != best.setting:
+        needed = max(needed, gains.std() / math.sqrt(len(gains)))
+    return bool(gains.mean() > needed)
 
 
 def _moves(setting: Setting, grid: Grid) -> Iterator[Setting]:

@@ -1,5 +1,6 @@
 import math
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,9 @@ BOTH_LOSSES = pytest.mark.parametrize("loss", ["entropic", "debiased"])
 @pytest.mark.parametrize("C", [0.02, 1, math.inf])
 def test_objective_never_rises(planted, loss, lam, C):
     X, D, _ = planted(rows=40, votes=6)
-    history = oc.LALOT(loss=loss, lam=lam, C=C).fit(X, D).history_
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*collapsed")
+        history = oc.LALOT(loss=loss, lam=lam, C=C).fit(X, D).history_
     assert (np.diff(history) <= 0).all()
     assert history[-1] < history[0]
 
@@ -102,7 +105,7 @@ def test_warns_when_not_converged_and_shows_progress(planted, capsys):
     with pytest.warns(ConvergenceWarning, match="max_iter"):
         model = oc.LALOT(max_iter=1, verbose=True).fit(X, D)
     assert (model.converged_, model.n_iter_) == (False, 1)
-    assert f"round 1: objective {model.history_[1]:.8g}" in capsys.readouterr().err
+    assert f"round 1: objective {model.history_[-1]:.8g}" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -141,6 +144,21 @@ def test_bad_parameter_is_named(planted, option):
 def test_bad_data_is_named(X, D, message):
     with pytest.raises(oc.InputError, match=message):
         oc.LALOT().fit(X, D)
+
+
+def test_warns_when_the_loss_has_lost_its_meaning(planted):
+    X, D, _ = planted()
+    with pytest.warns(UserWarning, match="collapsed"):
+        oc.LALOT(C=1e-6).fit(X, D)
+    with pytest.warns(UserWarning, match="not positive semi-definite"):
+        oc.LALOT(loss="debiased", cost=np.eye(4)).fit(X, D)
+
+
+def test_with_no_cost_only_the_entropy_is_left(planted):
+    X, D, _ = planted()
+    np.testing.assert_allclose(
+        oc.LALOT(cost=np.zeros((4, 4))).fit(X, D).predict(X), 0.25, atol=1e-3
+    )
 
 
 def test_overflowing_features_are_refused_in_predict(planted):

@@ -50,8 +50,14 @@ def test_score_is_that_of_plain_cross_validation(planted):
     on_two_thirds = model.best_params_ | {"alpha": model.best_params_["alpha"] * 3 / 2}
     scores = cross_val_score(oc.LALOT(**on_two_thirds), X, D, cv=folds)
     assert model.best_score_ == pytest.approx(scores.mean(), rel=0.01)
-    assert model.best_score_ == pytest.approx(max(model.cv_results_["mean_test_score"]), rel=1e-3)
+    assert model.best_score_ in model.cv_results_["mean_test_score"]
     np.testing.assert_array_equal(model.predict(X), model.best_estimator_.predict(X))
+
+
+def test_the_debiased_loss_is_chosen_where_the_other_blurs(planted):
+    X, D, _ = planted(rows=60)
+    model = oc.LALOTCV(lams=1, shrinkages=1, Cs=math.inf, cv=2).fit(X, D)
+    assert model.best_params_["loss"] == "debiased"
 
 
 def test_every_parameter_is_searched_within_its_offer(planted, capsys):
@@ -84,13 +90,15 @@ def test_large_data_is_searched_on_part_of_one_fold(planted, monkeypatch):
     X, D, truth = planted(rows=1000, votes=30)
     model = oc.LALOTCV().fit(X, D)
     assert sizes == [100]
+    assert model.gain_ <= 1
     assert -model.score(X, truth) < 0.002
 
 
 def test_calibration_undoes_a_known_distortion():
     signal = np.random.default_rng(0).normal(size=(5000, 3))
     centre, shift = np.array([1.0, 0, -1]), np.array([0.3, -0.3, 0])
-    fitted = calibrate(centre + signal, centre, softmax(centre + 0.6 * signal + shift, axis=1))
+    D = softmax(centre + 0.6 * signal + shift, axis=1)
+    fitted = calibrate(centre + signal, centre, D, (0.25, 2))
     assert [fitted.gain, *fitted.shift] == pytest.approx([0.6, *shift], abs=2e-3)
 
 
