@@ -112,12 +112,24 @@ def polish(problem: Scaling, w: Vector, steps: int) -> Vector | None:
             return w if total(map(abs, residual)) < target else None
         # This damping keeps the step within the radius, and fades as the residual does.
         ground = [abs(x) / radius + noise * mass for x, mass in zip(residual, c, strict=True)]
-        d = _newton_step(problem.links(problem.plan(w)), ground, residual)
+        d = _newton_step(problem.links(_visible_plan(problem, w, noise)), ground, residual)
         longest = reduce(arb.max, map(abs, d))
         length = _step_length(problem, w, d, total(map(mul, d, residual)), longest, noise)
         radius = (2 * radius if length >= 1 else longest * length).max(arb(4)).min(arb(2**20)).mid()
         w = _moved(w, d, length)
     return None
+
+
+def _visible_plan(problem: Scaling, w: Vector, noise: arb) -> Matrix:
+    """The plan without entries lost in rounding, whose spread of exponents slows FLINT down."""
+    plan = problem.plan(w)
+    if len(w) <= _LARGEST_BY_HAND:
+        return plan
+    zero, floors = arb(0), [noise * mass for mass in problem.c]
+    return [
+        [zero if x < floor and x < least else x.mid() for x, floor in zip(row, floors, strict=True)]
+        for row, least in zip(plan, (noise * mass for mass in problem.r), strict=True)
+    ]
 
 
 def _newton_step(links: Matrix, ground: Vector, residual: Vector) -> Vector:

@@ -25,6 +25,10 @@ def solve(r: Floats, c: Floats, M: Floats) -> ExactBatch:
     """Solve r: (B, n), c: (B, m), M: (B, n, m), where a leading length of 1 is shared."""
     r, c, M = operand(r), operand(c), operand(M)
     size, n, m = batch_size(r, c, M), r.shape[1], c.shape[1]
+    if n > max(4 * m, 256):
+        # Pricing goes by rows, and finds better pivots in a few long ones than in many short ones.
+        out = solve(c, r, M.transpose(0, 2, 1))
+        return out._replace(plan=out.plan.transpose(0, 2, 1).copy(), f=out.g, g=out.f)
     out = ExactBatch(
         np.empty(size),
         np.empty((size, n, m)),

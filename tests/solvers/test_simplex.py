@@ -19,6 +19,16 @@ def test_solutions_meet_the_optimality_conditions(kind):
         assert max(abs(cost - f @ r - g @ c), abs(cost - np.sum(plan * M))) <= rounding
 
 
+@pytest.mark.parametrize(("n", "m"), [(400, 3), (3, 400)])
+def test_thin_problems(n, m):
+    r, c, M = stacked(2, n, m)
+    out = simplex.solve(r, c, M)
+    np.testing.assert_allclose(out.plan.sum(axis=2), r, atol=1e-14)
+    np.testing.assert_allclose(out.plan.sum(axis=1), c, atol=1e-14)
+    np.testing.assert_allclose((out.f * r).sum(1) + (out.g * c).sum(1), (out.plan * M).sum((1, 2)))
+    assert (out.f[:, :, None] + out.g[:, None] - M).max() < 1e-14
+
+
 def test_assignments_full_of_ties_match_scipy():
     M = np.random.default_rng(0).integers(0, 6, (300, 12, 12)).astype(float)
     uniform = np.full((1, 12), 1 / 12)
