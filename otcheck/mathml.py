@@ -28,16 +28,21 @@ _ALPHABETS = {
 """Browsers ignore these values of `mathvariant`, so each letter is looked up by Unicode name."""
 
 _OPENING, _CLOSING = set("([{⟨"), set(")]}⟩")
-_BREAKS = set("=<>≤≥≠⇒∧∨+−")
+_CORRECTIONS = {r"\arg": "arg", "~": "∼", "*": "∗"}
+_SCRIPTS = {"msub", "msup", "msubsup"}
+_FUNCTIONS = {"arg", "max", "min", "sup", "inf", "log", "ln", "exp"}
+_UNSPACED = {"lspace": "0", "rspace": "0"}
+_BREAKS = ("⇒", "∧∨", "=<>≤≥≠", "+−")
+"""Where a line may break, from the best place to the worst."""
 
 
+@lru_cache(maxsize=4096)
 def mathml(latex: str) -> str:
     """HTML for a formula: `<math>` elements between which a line may break."""
     row = _parse(latex)
     if row is None:
         return f"<code>{html.escape(latex)}</code>"
-    parts = ("".join(tostring(x, "unicode", method="html") for x in part) for part in _parts(row))
-    return "<wbr>".join(f'<math displaystyle="true">{part}</math>' for part in parts)
+    return _breakable(list(row), _BREAKS)
 
 
 def converts(latex: str) -> bool:
@@ -47,6 +52,8 @@ def converts(latex: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _parse(latex: str) -> Element | None:
+    # latex2mathml sets a lone upright letter in italics.
+    latex = re.sub(r"\\mathrm(?=\{[A-Za-z]\})", r"\\text", latex)
     try:
         return _allowed(convert_to_element(latex)[0])
     except Exception:  # The errors of latex2mathml share no narrower base.
@@ -57,6 +64,7 @@ def _allowed(source: Element) -> Element:
     text = re.sub(r"&#x[0-9A-Fa-f]+;", lambda code: html.unescape(code[0]), source.text or "")
     if source.tag not in _TAGS or len(source) != _ARITY.get(source.tag, len(source)):
         raise ValueError(f"unexpected <{source.tag}>")
+    text = _CORRECTIONS.get(text, text)
     if source.tag != "mtext" and re.match(r"\\.", text):
         raise ValueError(f"unknown command {text}")
     copy = Element(source.tag)
@@ -83,34 +91,91 @@ def _letter(character: str, prefixes: tuple[str, ...]) -> str:
 
 
 def _tidy(element: Element) -> None:
-    """Gives TeX's spacing and upright capitals, where browsers would choose otherwise."""
+    """Gives TeX's spacing, brackets and upright capitals, where browsers would choose otherwise."""
     text = element.text or ""
+    for script in element[1:] if element.tag in _SCRIPTS else ():
+        for operator in script.iter("mo"):
+            operator.attrib |= _UNSPACED
     if element.tag == "mi" and text in set("ΓΔΘΛΞΠΣΦΨΩ∇∞"):
         element.set("mathvariant", "normal")
     elif element.tag == "mo" and (text.isalpha() or text in set("|‖/⊤∗′∇∞…")):
-        element.attrib |= {"lspace": "0", "rspace": "0"}
+        element.attrib |= _UNSPACED
     elif element.tag == "mi" and text in (":", ";"):
         element.tag = "mo"
     elif element.tag == "mover" and element[1].tag == "mo":
         element.set("accent", "true")
+    elif element.tag == "msup" and "".join(element[1].itertext()) == "′":
+        element.tag = "mrow"  # The glyph is raised already.
+    elif element.tag in _SCRIPTS and element[0].tag == "mrow" and not _is_tall(element[0]):
+        _attach_to_last(element)
     elif element.tag == "mrow":
-        for before, sign in zip([None, *element], element, strict=False):
-            if sign.text == "−" and (before is None or _expects_operand(before)):
-                sign.attrib |= {"form": "prefix", "lspace": "0", "rspace": "0"}
+        _tidy_row(element)
 
 
-def _expects_operand(element: Element) -> bool:
-    return element.tag == "mo" and element.text in {*_OPENING, *_BREAKS, ","}
+def _is_tall(element: Element) -> bool:
+    return any(x.tag in ("mfrac", "mtable") or x.text in ("∑", "∏", "∫") for x in element.iter())
 
 
-def _parts(row: Element) -> list[list[Element]]:
-    """The row, cut before each relation and each sign that stands outside all brackets."""
+def _attach_to_last(script: Element) -> None:
+    """On a whole row, scripts would stand as far out as on a tall one."""
+    row = script[0]
+    while len(row) == 1 and row[0].tag == "mrow":
+        row = row[0]
+    if len(row) and row[-1].tag in _TOKENS:
+        moved = Element(script.tag)
+        moved.extend([row[-1], *script[1:]])
+        script.tag = "mrow"
+        script[:] = [*row[:-1], moved]
+
+
+def _tidy_row(row: Element) -> None:
+    tall = _is_tall(row)
+    children: list[Element] = []
+    before = None
+    for child in row:
+        if child.get("fence") == "true" and not tall:
+            child.set("stretchy", "false")
+        if child.text == "−" and _expects_operand(before):
+            child.attrib |= {"form": "prefix", **_UNSPACED}
+        if before is not None and _is_function(before) and _is_operand(child):
+            children.append(Element("mspace", width="0.167em"))
+        children.append(child)
+        before = before if child.tag == "mspace" and _expects_operand(before) else child
+    row[:] = children
+
+
+def _is_function(element: Element) -> bool:
+    while len(element) and (element.tag in _SCRIPTS or len(element) == 1):
+        element = element[0]
+    return element.text in _FUNCTIONS
+
+
+def _is_operand(element: Element) -> bool:
+    return "".join(element.itertext())[:1].isalnum()
+
+
+def _expects_operand(before: Element | None) -> bool:
+    return before is None or before.text in {*_OPENING, *"".join(_BREAKS), ","}
+
+
+def _breakable(row: list[Element], breaks: tuple[str, ...]) -> str:
+    """Nested boxes, so that a line breaks inside one only if it is too long for a line."""
+    if not breaks:
+        content = "".join(tostring(element, "unicode", method="html") for element in row)
+        return f'<math displaystyle="true">{content}</math>'
+    parts = [_breakable(part, breaks[1:]) for part in _cut(row, set(breaks[0]))]
+    box = '<span style="display: inline-block">{}</span>'
+    return parts[0] if len(parts) == 1 else "".join(map(box.format, parts))
+
+
+def _cut(row: list[Element], operators: set[str]) -> list[list[Element]]:
+    """Before each of these operators that stands outside all brackets."""
     parts: list[list[Element]] = [[]]
     depth = 0
     for element in row:
-        depth += (element.text in _OPENING) - (element.text in _CLOSING)
         binary = element.tag == "mo" and element.get("form") != "prefix"
-        if parts[-1] and not depth and binary and element.text in _BREAKS:
+        if parts[-1] and not depth and binary and element.text in operators:
             parts.append([Element("mi")])  # An empty operand keeps the operator's spacing.
+        depth += sum((x.text in _OPENING) - (x.text in _CLOSING) for x in element.iter("mo"))
         parts[-1].append(element)
     return parts

@@ -102,6 +102,8 @@ class _Page:
         sentence = finding.sentence and f": {finding.sentence}"
         place = (b.Strong(finding.source), " (", finding.link, ")")
         yield "- " + self.text((*(place if finding.source else [finding.link]), sentence))
+        if finding.words:
+            yield f"  - Claim: {escape(finding.words)}"
         witness = _one_line(finding.values) if finding.values else "see the claim"
         falsehood = finding.falsehood and f". It would need {escape(finding.falsehood)}"
         yield f"  - Counterexample: {witness}{falsehood}."
@@ -155,11 +157,11 @@ class _Page:
                 return fence(block.text)
             case b.Values():
                 return fence(_assignments(block))
-            case b.Equation(lead="where"):
-                return f"where\n\n{self.formulas.display(block.latex)}"
             case b.Equation():
-                number = block.lead and rf"{block.lead} \quad "
+                number = rf"({block.number}) \quad " if block.number else ""
                 return self.formulas.display(number + block.latex)
+            case b.Definitions():
+                return f"where {'; '.join(map(self.formulas.inline, block.formulas))}."
             case b.Figure():
                 picture = f"![{escape(block.title.replace('$', ''))}]({quote(block.path)})"
                 return _joined([self._caption(block), picture])

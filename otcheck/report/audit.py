@@ -13,6 +13,7 @@ from otcheck.report.blocks import (
     Block,
     Chapter,
     Gallery,
+    Grid,
     Inline,
     Items,
     Line,
@@ -43,15 +44,28 @@ READING = (
     "proven lower bound on that violation.",
     "A case is admissible if it meets the claim's assumptions. An alarm is a case that shows a "
     "violation in floating point. It is dismissed if the rigorous check finds none.",
-    "Tightness is the largest ratio that the search reached of an inequality's smaller side to its "
-    "larger side. 1 means sharp.",
+    "Transport problems inside a witness or a closest approach are solved again by independent "
+    "floating-point solvers. No verdict rests on them: one that disagrees has missed the certified "
+    "cost.",
+    "Tightness is the largest ratio of a bounded quantity to its bound that the search reached.",
 )
+
+TIGHTNESS = (
+    "The largest ratio of a bounded quantity to its bound that the search reached, in any of a "
+    "claim's inequalities. At 1 the bound is attained. Far below 1 it is slack, or the search "
+    "missed its worst case. Bars have the colour of the verdict. Refuted claims, equalities and "
+    "comparisons with zero have no ratio."
+)
+
+MAX_BARS = 16
+"""More are drawn in two panels."""
 
 
 @dataclass(frozen=True)
 class Finding:
     link: Link
     source: str
+    words: str
     sentence: str
     values: Values | None
     falsehood: str
@@ -163,11 +177,10 @@ class _Claims:
 
     def entry(self, outcome: Outcome, anchor: str) -> Entry:
         words, *remarks = paragraphs(outcome.description) or [""]
-        warnings: list[Line] = []
-        if not outcome.as_expected:
-            warnings.append((Strong("Unexpected:"), f" this claim {_surprise(outcome)}"))
-        if self.dependencies.faults(outcome.id):
-            warnings.append(("Its proof ", *self._undermining(outcome.id)))
+        surprise = (Strong("Unexpected:"), f" this claim {_surprise(outcome)}")
+        notes = [Paragraph(remark) for remark in remarks]
+        if self.dependencies.faults(outcome.id) and outcome.verdict is not Verdict.REFUTED:
+            notes.append(self._undermining(outcome.id))
         relations = {
             "Uses": outcome.uses,
             "Used by": [result for step, result in self.dependencies.uses if step == outcome.id],
@@ -178,9 +191,9 @@ class _Claims:
             outcome,
             anchor,
             words,
-            [Paragraph(warning, "warning") for warning in warnings],
+            [] if outcome.as_expected else [Paragraph(surprise, "warning")],
             evidence.statement(outcome.formula),
-            [Paragraph(remark) for remark in remarks],
+            notes,
             [(name, self.links(ids)) for name, ids in relations.items() if ids],
             evidence.aspects(outcome),
         )
@@ -191,13 +204,14 @@ class _Claims:
         drawing = graph.draw(self.dependencies, self.anchor_of)
         caption = "Every claim is checked on its own, whatever the verdicts on the steps it uses."
         figure = self.layout.figure("Steps, results and repairs", caption, drawing, wide=True)
-        undermined = [
-            (self.link(x.id), f", itself {x.verdict}, ", *self._undermining(x.id))
-            for x in self.outcomes
-            if self.dependencies.faults(x.id)
+        rows = [
+            (self.link(id), self.links(self._repairs(id)) or "none", self.links(results))
+            for id in self.anchor_of
+            if (results := self.dependencies.results_on(id))
         ]
-        summary = Items(undermined) if undermined else Paragraph("Nothing rests on a refuted step.")
-        return [Chapter("What rests on what", "dependencies", [summary, figure])]
+        table = Grid(("Refuted step", "Repair", "Results that rest on it"), rows)
+        summary = table if rows else Paragraph("Nothing rests on a refuted step.")
+        return [Chapter("What rests on what", "dependencies", [figure, summary])]
 
     def tightness(self) -> list[Chapter]:
         ratios = [(x, x.tightness) for x in self.outcomes if x.tightness is not None]
@@ -208,36 +222,40 @@ class _Claims:
 
         rows = [Bar(x.id, self.anchor_of[x.id], ratio, x.verdict) for x, ratio in ratios]
         rows.sort(key=lambda row: -round(row.value, 4))
-        caption = (
-            "For each claim, the largest ratio of the bounded quantity to its bound that the "
-            "search reached. At 1 the bound is attained. Far below 1 the bound is slack, or the "
-            "search missed its worst case, and finding no counterexample means little. Refuted "
-            "claims, equalities and comparisons with zero have no ratio."
-        )
-        drawing = bars(rows, "bounded quantity / bound")
-        figure = self.layout.figure("Tightness across all claims", caption, drawing)
-        return [Chapter("How tight the bounds are", "tightness", [Gallery([figure])])]
+        title, half = "Tightness across all claims", math.ceil(len(rows) / 2)
+        panels = {title: rows}
+        if len(rows) > MAX_BARS:
+            panels = {title: rows[:half], "Tightness, continued": rows[half:]}
+        figures = [
+            self.layout.figure(name, "", bars(panel, "bounded quantity / bound"))
+            for name, panel in panels.items()
+        ]
+        return [Chapter("Tightness", "tightness", [Paragraph(TIGHTNESS), Gallery(figures)])]
 
-    def _undermining(self, id: str) -> tuple[Inline, ...]:
+    def _undermining(self, id: str) -> Paragraph:
         faults, restorers = self.dependencies.faults(id), self.dependencies.restorers(id)
         steps = "step" if len(faults) == 1 else "steps"
-        repair = (". Restored by ", *self.links(restorers), ".")
-        ending = repair if restorers else (". This run holds no repair.",)
-        return (f"rests on the refuted {steps} ", *self.links(faults), *ending)
+        fact = (f"Its proof rests on the refuted {steps} ", *self.links(faults), ".")
+        if not restorers:
+            return Paragraph((*fact, " No repair in this run restores it."), "warning")
+        return Paragraph((*fact, " It is restored by ", *self.links(restorers), "."), "quiet")
+
+    def _repairs(self, id: str) -> list[str]:
+        """Of the refuted claim itself, or else of the results that rest on it."""
+        repairs_of = self.dependencies.repairs_of
+        indirect = (x for result in self.dependencies.results_on(id) for x in repairs_of(result))
+        return repairs_of(id) or list(dict.fromkeys(indirect))
 
     def _finding(self, outcome: Outcome) -> Finding:
-        dependencies, id = self.dependencies, outcome.id
-        results = dependencies.results_on(id)
-        restorers = [repair for result in results for repair in dependencies.restorers(result)]
-        repairs = dependencies.repairs_of(id) or dict.fromkeys(restorers)
-        words = paragraphs(outcome.description)
+        words, sentence, *_ = *paragraphs(outcome.description), "", ""
         witness = outcome.counterexample
         return Finding(
-            self.link(id),
+            self.link(outcome.id),
             outcome.source or "",
-            words[1] if len(words) > 1 else f"It is false that: {words[0]}" if words else "",
+            words,
+            sentence,
             *(evidence.glance(witness) if witness else (None, "")),
-            [self._repair(dependencies.outcomes[repair]) for repair in repairs],
+            [self._repair(self.dependencies.outcomes[id]) for id in self._repairs(outcome.id)],
         )
 
     def _repair(self, repair: Outcome) -> Line:

@@ -65,10 +65,15 @@ class Values:
 
 @dataclass(frozen=True)
 class Equation:
-    """A formula on a line of its own, after a word or two."""
+    """A formula on a line of its own."""
 
-    lead: str
     latex: str
+    number: int | None = None
+
+
+@dataclass(frozen=True)
+class Definitions:
+    formulas: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -95,7 +100,9 @@ class Fold:
     blocks: Sequence["Block"]
 
 
-Block = Paragraph | Items | Grid | Verbatim | Values | Equation | Figure | Gallery | Fold
+Block = (
+    Paragraph | Items | Grid | Verbatim | Values | Equation | Definitions | Figure | Gallery | Fold
+)
 
 
 def listed(parts: Iterable[Inline]) -> tuple[Inline, ...]:

@@ -12,9 +12,13 @@ class Dependencies:
         self.outcomes = {outcome.id: outcome for outcome in outcomes}
         self.uses = [(step, x.id) for x in outcomes for step in self._others(x, x.uses)]
         """Pairs of a step and a result whose proof uses it."""
-        self.repairs = [(faulty, x.id) for x in outcomes for faulty in self._others(x, x.repairs)]
-        """Pairs of a claim and one that is offered in its place."""
+        self.repairs = [(x.id, faulty) for x in outcomes for faulty in self._others(x, x.repairs)]
+        """Pairs of a repair and the claim that it replaces."""
         self._faults = {id: self._refuted_steps(id) for id in self.outcomes}
+        self._sound: set[str] = set()
+        # Growing the set from nothing keeps a repair from vouching for itself.
+        while added := set(filter(self._follows, self.outcomes)) - self._sound:
+            self._sound |= added
 
     def faults(self, id: str) -> list[str]:
         """The refuted steps on which the claim rests, directly or not."""
@@ -24,25 +28,28 @@ class Dependencies:
         return self.outcomes[id].verdict is Verdict.REFUTED
 
     def is_sound(self, id: str) -> bool:
-        """Whether the claim holds, and rests on no refuted step."""
-        holds = self.outcomes[id].verdict in (Verdict.PROVED, Verdict.SUPPORTED)
-        return holds and not self.faults(id)
+        """Whether the claim holds, and every refuted step beneath it has a sound repair."""
+        return id in self._sound
 
     def repairs_of(self, id: str) -> list[str]:
-        return [repair for faulty, repair in self.repairs if faulty == id]
+        return [repair for repair, faulty in self.repairs if faulty == id]
 
     def results_on(self, step: str) -> list[str]:
         """The claims that rest on this refuted step."""
         return [id for id, faults in self._faults.items() if step in faults]
 
     def restorers(self, id: str) -> list[str]:
-        """The sound repairs of the claim itself, or else of every refuted step beneath it."""
-        own, *beneath = (
-            list(filter(self.is_sound, self.repairs_of(x))) for x in (id, *self.faults(id))
-        )
-        if own or not all(beneath):
+        """The sound repairs of the claim, or else of every refuted step beneath a true claim."""
+        if (own := self._sound_repairs(id)) or not self.is_sound(id):
             return own
-        return list(dict.fromkeys(repair for repairs in beneath for repair in repairs))
+        return list(dict.fromkeys(x for step in self.faults(id) for x in self._sound_repairs(step)))
+
+    def _sound_repairs(self, id: str) -> list[str]:
+        return list(filter(self.is_sound, self.repairs_of(id)))
+
+    def _follows(self, id: str) -> bool:
+        holds = self.outcomes[id].verdict in (Verdict.PROVED, Verdict.SUPPORTED)
+        return holds and all(map(self._sound_repairs, self.faults(id)))
 
     def _others(self, outcome: Outcome, ids: Sequence[str]) -> list[str]:
         return [id for id in dict.fromkeys(ids) if id in self.outcomes and id != outcome.id]

@@ -10,6 +10,7 @@ from otcheck.language.atom import CrossCheck
 from otcheck.language.typeset import Formula
 from otcheck.report.blocks import (
     Block,
+    Definitions,
     Equation,
     Fold,
     Grid,
@@ -44,9 +45,9 @@ def statement(formula: Formula | None) -> list[Block]:
     if formula.domains:
         blocks.append(Paragraph(("For all ", *listed(map(Math, formula.domains)), ":"), "quiet"))
     for position, clause in enumerate(formula.clauses, 1):
-        blocks.append(Equation(f"({position})" if len(formula.clauses) > 1 else "", clause))
-    for position, definition in enumerate(formula.definitions):
-        blocks.append(Equation("" if position else "where", definition))
+        blocks.append(Equation(clause, position if len(formula.clauses) > 1 else None))
+    if formula.definitions:
+        blocks.append(Definitions(formula.definitions))
     return blocks
 
 
@@ -227,15 +228,15 @@ def _constant(constant: BestConstant) -> list[Block]:
     rows: list[Sequence[Line]] = []
     witnesses: list[Block] = []
     for row in constant.bounds:
-        size = ", ".join(f"{name} = {value}" for name, value in row.at.items()) or "any"
+        size = ", ".join(f"{name} = {value}" for name, value in row.at.items()) or "any size"
         forced = "nothing forced"
         if row.bound is not None:
             forced = f"{constant.name} {constant.side} {display.decimal(row.bound, rounding)}"
         rows.append((size, f"{row.stated:.6g}", forced))
         if row.witness and row.bound is not None:
             false_at = f"{constant.name} = {display.number(row.bound)}"
-            witnesses.append(Fold(f"Size {size}: false with {false_at}", _instance(row.witness)))
-    table = Grid(("Size", f"Stated {constant.name}", "Certified: a valid one has"), rows)
+            witnesses.append(Fold(f"False with {false_at} ({size})", _instance(row.witness)))
+    table = Grid(("Size", f"Stated {constant.name}", "Certified bound"), rows)
     return [table, Fold("Witnesses", witnesses)] if witnesses else [table]
 
 
@@ -246,5 +247,5 @@ def _variations(variations: Sequence[Variation]) -> list[Block]:
         else display.variation(x)
         for x in variations
     ]
-    folds = [Fold(f"Witness for {x.change}", _instance(x.witness)) for x in variations if x.witness]
+    folds = [Fold(f"Witness: {x.change}", _instance(x.witness)) for x in variations if x.witness]
     return [Items(lines), *folds] if lines else []

@@ -30,8 +30,8 @@ def paragraph(markdown: str) -> str:
 
 
 def code(text: str) -> str:
-    ticks = _ticks(text, 1)
-    return f"{ticks} {' '.join(text.split())} {ticks}"
+    ticks, space = _ticks(text, 1), " " if "`" in text else ""
+    return f"{ticks}{space}{' '.join(text.split())}{space}{ticks}"
 
 
 def fence(text: str, language: str = "text") -> str:

@@ -1,5 +1,6 @@
 """Places a directed graph in columns, after Sugiyama, Tagawa and Toda (1981)."""
 
+import random
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ Place = tuple[int, float]
 
 LANE = 0.3
 """The height that an edge takes up where it passes through a column."""
-SWEEPS = 12
+STARTS, SWEEPS = 8, 3
 
 
 @dataclass(frozen=True)
@@ -82,10 +83,18 @@ def _columns(edges: Sequence[Edge]) -> dict[str, int]:
     column: dict[str, int] = {}
     for node in order:
         column[node] = max((column[start] + 1 for start in before[node]), default=0)
+    # Each step waits until it is needed, and each final result follows its steps at once.
+    after = {node: [end for end in order if node in before[end]] for node in order}
     for node in reversed(order):
-        after = [column[end] for end in order if node in before[end]]
-        if len(after) > len(before[node]):
-            column[node] = min(after) - 1
+        needed = [column[end] for end in after[node] if after[end]]
+        if after[node]:
+            column[node] = min(needed or [column[end] for end in after[node]]) - 1
+    for node in order:
+        if before[node] and not after[node]:
+            column[node] = max(column[start] for start in before[node]) + 1
+    for node in order:
+        if after[node] and not before[node]:
+            column[node] = min(column[end] for end in after[node]) - 1
     return column
 
 
@@ -93,15 +102,18 @@ def _untangled(
     layers: list[list[Hashable]], neighbours: dict[Hashable, list[Hashable]]
 ) -> list[list[Hashable]]:
     """Sorts each column by its neighbours' mean rank, and keeps the order that crosses least."""
-    tried = []
-    for _ in range(SWEEPS):
-        for steps in (pairwise(layers), pairwise(layers[::-1])):
+    tried, shuffler = [], random.Random(0)
+    for _ in range(STARTS):
+        for steps in SWEEPS * [list(pairwise(layers[::-1])), list(pairwise(layers))]:
             for fixed, free in steps:
                 ranks = _ranks(free, fixed, neighbours)
                 joined = iter(sorted((x for x in free if ranks[x]), key=lambda x: fmean(ranks[x])))
                 free[:] = [next(joined) if ranks[node] else node for node in free]
-            _swap_pairs(layers, neighbours)
-            tried.append([list(layer) for layer in layers])
+        for _ in range(SWEEPS):
+            _sift(layers, neighbours)
+        tried.append([list(layer) for layer in layers])
+        for layer in layers:
+            shuffler.shuffle(layer)
     return min(tried, key=lambda order: _crossings(order, neighbours))
 
 
@@ -121,13 +133,18 @@ def _crossings(layers: list[list[Hashable]], neighbours: dict[Hashable, list[Has
     return sum(_crossed(*pair) for column in ranks for pair in combinations(column, 2))
 
 
-def _swap_pairs(layers: list[list[Hashable]], neighbours: dict[Hashable, list[Hashable]]) -> None:
+def _sift(layers: list[list[Hashable]], neighbours: dict[Hashable, list[Hashable]]) -> None:
+    """Moves each node in turn to the place in its column where the fewest edges cross."""
     for left, layer, right in zip([[], *layers], layers, [*layers[1:], []], strict=False):
         sides = [_ranks(layer, beside, neighbours) for beside in (left, right)]
-        for i in range(len(layer) - 1):
-            a, b = layer[i : i + 2]
-            if sum(_crossed(side[a], side[b]) - _crossed(side[b], side[a]) for side in sides) > 0:
-                layer[i : i + 2] = b, a
+        for node in list(layer):
+            layer.remove(node)
+            passing = (
+                sum((y > x) - (y < x) for side in sides for x in side[node] for y in side[other])
+                for other in layer
+            )
+            costs = list(accumulate(passing, initial=0))
+            layer.insert(costs.index(min(costs)), node)
 
 
 def _heights(
@@ -135,7 +152,7 @@ def _heights(
 ) -> dict[Hashable, float]:
     """Draws each node toward its neighbours, as far as the order of its column allows."""
     heights = {node: 0.0 for layer in layers for node in layer}
-    for layer in SWEEPS * (layers + layers[::-1]):
+    for layer in 4 * SWEEPS * (layers + layers[::-1]):
         sizes = [1 if isinstance(node, str) else LANE for node in layer]
         packed = list(accumulate(map(fmean, pairwise(sizes)), initial=0.0))
         wanted = [fmean(heights[x] for x in neighbours[node]) for node in layer]

@@ -31,5 +31,17 @@ document.addEventListener("click", ({ target }) => {
     reveal(target.closest("a")?.getAttribute("href") ?? "");
   }
 });
+
+// Pointing at a claim in the graph fades the arrows that do not touch it.
+for (const type of ["pointerover", "focusin"]) {
+  document.getElementById("dependencies")?.addEventListener(type, ({ target }) => {
+    const anchor = target.closest("svg a")?.getAttribute("href").slice(1);
+    for (const arrow of document.querySelectorAll("[data-ends]")) {
+      const touches = arrow.dataset.ends.split(" ").includes(anchor);
+      arrow.classList.toggle("faded", Boolean(anchor) && !touches);
+    }
+  });
+}
+
 addEventListener("hashchange", () => reveal(location.hash));
 filters.hidden = false;
