@@ -45,7 +45,7 @@ READING = (
     "A case is admissible if it meets the claim's assumptions. An alarm is a case that shows a "
     "violation in floating point. It is dismissed if the rigorous check finds none.",
     "Transport problems inside a witness or a closest approach are solved again by independent "
-    "floating-point solvers. No verdict rests on them: one that disagrees has missed the certified "
+    "floating-point solvers. No verdict rests on them: one that differs has missed the certified "
     "cost.",
     "Tightness is the largest ratio of a bounded quantity to its bound that the search reached.",
 )

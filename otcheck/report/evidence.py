@@ -177,20 +177,18 @@ def _sides(instance: Instance, numbered: bool) -> str:
     return f"{text} Certified margin: {display.margin(instance.margin)}."
 
 
-def _failures(checks: Sequence[CrossCheck]) -> str:
-    failed = dict.fromkeys(
-        f"{check.solver} {'failed' if check.value is None else 'disagrees'}"
-        for check in checks
-        if not check.agrees
-    )
-    return ", ".join(failed)
+def _dissent(check: CrossCheck) -> str:
+    if check.value is None:
+        return "failed"
+    return f"differs by {abs(check.value - check.certified):.2g}"
 
 
 def _agreement(checks: Sequence[CrossCheck]) -> str:
     solvers = dict.fromkeys(check.solver for check in checks)
     agreeing = [x for x in solvers if all(c.agrees for c in checks if c.solver == x)]
     agreed = f"{' and '.join(agreeing)} agree{'s' if len(agreeing) == 1 else ''}"
-    return ", ".join(filter(None, [agreed if agreeing else "", _failures(checks)]))
+    others = dict.fromkeys(f"{x.solver} {_dissent(x)}" for x in checks if not x.agrees)
+    return ", ".join([agreed, *others] if agreeing else others)
 
 
 def _cross_checks(checks: Sequence[CrossCheck]) -> list[Block]:
@@ -200,7 +198,7 @@ def _cross_checks(checks: Sequence[CrossCheck]) -> list[Block]:
             check.solver,
             f"{check.certified:.10g}",
             "–" if check.value is None else f"{check.value:.10g}",
-            "agrees" if check.agrees else check.failure or "disagrees",
+            "agrees" if check.agrees else check.failure or _dissent(check),
         )
         for check in dict.fromkeys(checks)
     ]

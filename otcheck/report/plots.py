@@ -76,7 +76,8 @@ def plot(data: Plot) -> str:
         axes.set_yscale("log" if data.log_y else "linear")
         colours = zip(data.series, cycle(_SERIES))
         handles = [_draw(axes, series, colour, data) for series, colour in colours]
-        _ticks(axes.xaxis, data.log_x)
+        counts = all(float(x).is_integer() for series in data.series for x in series.x)
+        _ticks(axes.xaxis, data.log_x, counts)
         _ticks(axes.yaxis, data.log_y)
         axes.grid()
         axes.set_xlabel(legible(data.x_label))
@@ -217,10 +218,10 @@ def _uncovered(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return shown[np.unique(cells, axis=1, return_index=True)[1]]
 
 
-def _ticks(axis: Axis, log: bool) -> None:
+def _ticks(axis: Axis, log: bool, whole: bool = False) -> None:
     low, high = axis.get_view_interval()
     if not log or high < 3 * low:
-        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=whole))
     else:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,), numticks=8))
     axis.set_minor_locator(NullLocator())

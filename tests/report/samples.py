@@ -44,6 +44,7 @@ WITNESS = Instance(
     cross_checks=(
         CrossCheck("exact", "cvxpy", 0.2, 0.2, True),
         CrossCheck("exact", "POT", 0.2, None, False, "iteration limit"),
+        CrossCheck("entropic", "POT", 0.5, 0.75, False),
     ),
 )
 FORMULA = Formula((r"r \in \Sigma_{d}",), ("x = x", r"\frac{x}{2} \le C"), ("C = 1",))

@@ -42,7 +42,7 @@ def test_every_part_of_an_outcome_is_shown(full_folder, name):
         *("5/7", "points of M", "2/11", "optimal plan", "12/13", "T[1, 0]", "15/17"),
         "Claimed in (2): left ≤ right. Here left = 1/5 and right = 1/10. Certified margin: 1/10.",
         "Worst violation found: margin at least 1.99999",
-        *("cvxpy agrees, POT failed", "iteration limit"),
+        *("cvxpy agrees, POT failed, POT differs by 0.25", "iteration limit"),
         "No counterexample in 4,321 cases. This is not a proof.",
         "5,000 cases tried, 4,321 admissible, 2 undefined",
         *("12 alarms, 11 dismissed", "9 rigorous checks", "3 solver failures"),
