@@ -33,8 +33,9 @@ class Selection:
 
     @classmethod
     def of(cls, targets: Sequence[Target], keyword: str | None = None) -> "Selection":
-        named = (Path(t).resolve() if _is_file(t) else t for t in targets or SUITES[:1])
-        loaded = [_load(target) for target in {_identity(t): t for t in named}.values()]
+        loaded = [
+            _load(target) for target in {_identity(t): t for t in targets or SUITES[:1]}.values()
+        ]
         origin = {claim: name for suite, name in loaded for claim in suite.claims}
         everything = zip(with_unique_ids(origin), origin.values(), strict=True)
         chosen = {c: name for c, name in everything if (keyword or "").lower() in c.id.lower()}
@@ -105,12 +106,11 @@ def verify(
     return Selection.of(targets, keyword).verify(budget, seed, jobs, probe)
 
 
-def _is_file(target: Target) -> bool:
-    return not isinstance(target, Suite | Claim) and target not in SUITES and os.path.isfile(target)
-
-
 def _identity(target: Target) -> object:
-    return id(target) if isinstance(target, Suite) else target
+    """Equal for two mentions of one thing."""
+    if isinstance(target, Suite | Claim):
+        return id(target)
+    return target if target in SUITES else os.path.realpath(target)
 
 
 def _load(target: Target) -> tuple[Suite, str | None]:
@@ -122,6 +122,6 @@ def _load(target: Target) -> tuple[Suite, str | None]:
         return import_module(f"otcheck.suites.{target}").suite, str(target)
     if not os.path.isfile(target):
         raise InputError(
-            f"{os.fspath(target)!r} is neither a suite ({', '.join(SUITES)}) nor a Python file that exists."
+            f"{os.fspath(target)!r} is neither a suite ({', '.join(SUITES)}) nor an existing file."
         )
     return load_file(Path(target)), Path(target).name

@@ -128,8 +128,8 @@ class Check:
                 "reason": reason,
                 "candidate": undecided.instance(),
             }
-        if reason := self._obstacle(bool(exhausted)):
-            return {"verdict": Verdict.INCONCLUSIVE, "reason": reason}
+        if obstacle := self._obstacle(bool(exhausted)):
+            return {"verdict": Verdict.INCONCLUSIVE, "reason": obstacle}
         scope = self._proof()
         if exhausted and not scope:
             dims = self.statement.domains.items()

@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from otcheck.engine import probes
+from otcheck.engine.best_constant import best_constant
 from otcheck.engine.budget import Budget
 from otcheck.engine.check import Check
 from otcheck.engine.examples import read_example
+from otcheck.engine.hypotheses import variations
 from otcheck.engine.outcome import EXPECTATIONS, BestConstant, Outcome, Variation, Verdict
 from otcheck.errors import InputError
 from otcheck.language.domains import Domain
@@ -93,13 +94,13 @@ class Claim:
                 'fn.constant("C", value), and where there are several, pass its name.'
             )
         limit = Budget.of(budget, cases)
-        return probes.best_constant(self._statement, name or marked[0], self._rng(seed), limit)
+        return best_constant(self._statement, name or marked[0], self._rng(seed), limit)
 
     def hypotheses(
         self, seed: int = 0, *, budget: str | None = None, cases: int | None = None
     ) -> tuple[Variation, ...]:
         """Checks the claim again on each wider domain, and without each assumption."""
-        return probes.variations(self._statement, self._rng(seed), Budget.of(budget, cases))
+        return variations(self._statement, self._rng(seed), Budget.of(budget, cases))
 
     def __repr__(self) -> str:
         return f"<claim {self.id}>"

@@ -1,11 +1,11 @@
 """New cases: corners, and moves. Domains vary one variable; this relates several."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 
-from otcheck.engine.reading import size, take
+from otcheck.engine.reading import size
 from otcheck.language.domains.base import log_uniform, per_case
 from otcheck.language.program import Batch, Program
 
@@ -73,7 +73,7 @@ def _jointly(
 ) -> np.ndarray:
     """Moves variables of one domain in step, or towards or away from each other."""
     variables, count = before.shape[:2]
-    kind = per_case(rng.random(count), before[0])
+    kind = per_case(rng.random(len(scale)), before[0])
     anchor = before[rng.integers(variables, size=count), range(count)]
     anchor = np.where(kind < 0.7, anchor, before.mean(0))
     involved = rng.random((variables, count)) < rng.choice([0.5, 1.0], count)
@@ -87,16 +87,20 @@ def _jointly(
 class Symmetry:
     """Confines cases to a symmetric family, where there are far fewer numbers to get right."""
 
-    leaders: np.ndarray | None = field(default=None)
+    leaders: np.ndarray | None = None
     """For each case and index, the first index of its group. Indices of a group are alike."""
     mirrored: bool = False
+    silent: np.ndarray | None = None
+    """A mask of indices that are left out, so that a small instance can live at a large size."""
 
     @classmethod
     def draw(cls, program: Program, rng: Generator, count: int) -> "Symmetry":
         d = max((n for domain in program.free.values() for n in domain.shape), default=1)
         kind = rng.random()
-        if d < 3 or kind < 0.5:
+        if d < 3 or kind < 0.4:
             return cls()
+        if kind < 0.55:
+            return cls(silent=np.arange(d) >= rng.integers(2, min(d, 5)))
         if kind < 0.75:
             return cls(mirrored=True)
         cuts = rng.random((count, d - 1)).argsort(1) < rng.integers(1, min(4, d - 1), (count, 1))
@@ -110,6 +114,8 @@ class Symmetry:
         free = program.free
         if self.leaders is not None:
             return {name: free[name].tie(x, self.leaders) for name, x in batch.items()}
+        if self.silent is not None:
+            return {name: free[name].silence(x, self.silent) for name, x in batch.items()}
         if self.mirrored:
             return {
                 name: free[name].repair((x + free[name].mirror(x)) / 2) for name, x in batch.items()
@@ -121,23 +127,24 @@ def snapped(program: Program, batch: Batch, denominator: int) -> Batch:
     return {name: program.free[name].snap(x, denominator) for name, x in batch.items()}
 
 
-def with_index_removed(program: Program, smaller: Program, batch: Batch) -> Batch | None:
-    """The cases of a program with one size reduced by 1, for each index that could go."""
-    (name,) = (name for name, n in program.sizes.items() if smaller.sizes[name] != n)
-    count = size(batch)
-    cases = take(batch, np.tile(np.arange(count), program.sizes[name]))
-    kept = np.array(
-        [np.delete(np.arange(program.sizes[name]), i) for i in range(program.sizes[name])]
-    )
-    kept = np.repeat(kept, count, axis=0)
-    for variable, x in cases.items():
-        domain = smaller.free[variable]
+def resized(program: Program, target: Program, batch: Batch) -> Batch | None:
+    """The cases at another value of one size: without each index in turn, or with silent ones."""
+    (name,) = (name for name, n in program.sizes.items() if target.sizes[name] != n)
+    old, new = program.sizes[name], target.sizes[name]
+    if new > old:
+        orders = [np.minimum(np.arange(new), old - 1)]
+    else:
+        orders = [np.delete(np.arange(old), gone)[:new] for gone in range(old)]
+    cases = {}
+    for variable, x in batch.items():
+        domain = target.free[variable]
         if len(domain.parameter_shape) != x.ndim - 1:
             return None
-        for axis, length in enumerate(domain.parameter_shape, 1):
-            if x.shape[axis] != length:
-                x = np.take_along_axis(
-                    x, kept.reshape(-1, *[1] * (axis - 1), length, *[1] * (x.ndim - axis - 1)), axis
-                )
-        cases[variable] = domain.repair(x)
+        axes = [i for i, length in enumerate(domain.parameter_shape, 1) if x.shape[i] != length]
+        copies = [x] * len(orders)
+        for axis in axes:
+            copies = [copy.take(order, axis) for copy, order in zip(copies, orders, strict=True)]
+        cases[variable] = domain.repair(np.concatenate(copies))
+        if axes and new > old:
+            cases[variable] = domain.silence(cases[variable], np.arange(new) >= old)
     return cases

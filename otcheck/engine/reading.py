@@ -79,24 +79,24 @@ class Reading:
 
     def violation(self, clause: Clause) -> np.ndarray:
         """The violation itself."""
-        return self._relative_to(clause, lambda: 1.0)
+        return self.relative_to(clause, lambda: 1.0)
 
     def against_terms(self, clause: Clause) -> np.ndarray:
         """The violation relative to all that is added up, which still varies when a side is 0."""
-        return self._relative_to(clause, lambda: sum(self._terms(clause)))
+        return self.relative_to(clause, lambda: sum(self._terms(clause)))
 
     def against_least_term(self, clause: Clause) -> np.ndarray:
         """Gains nothing from making a term vanish, as q = r does in a triangle inequality."""
-        return self._relative_to(clause, lambda: reduce(np.minimum, self._terms(clause)))
+        return self.relative_to(clause, lambda: reduce(np.minimum, self._terms(clause)))
 
     def against_separation(self, clause: Clause) -> np.ndarray:
         """Gains nothing from making two variables equal."""
-        return self._relative_to(clause, lambda: sum(self._terms(clause)) * self._separation)
+        return self.relative_to(clause, lambda: sum(self._terms(clause)) * self._separation)
 
     def significance(self, clause: Clause) -> np.ndarray:
         """The violation in units of rounding noise."""
         lhs, rhs = (self.values[i] for i in clause.sides or [clause.conclusion] * 2)
-        return self._relative_to(clause, lambda: lhs.noise(rhs))
+        return self.relative_to(clause, lambda: lhs.noise(rhs))
 
     def ratio(self, clause: Clause) -> np.ndarray:
         """lhs / rhs of an inequality, and -inf where that means nothing."""
@@ -113,7 +113,10 @@ class Reading:
             distance = np.abs(lhs - rhs)
         return self._worst(np.where((self._guard(clause) > 0) & np.isfinite(distance), distance, 0))
 
-    def _relative_to(self, clause: Clause, scale: Callable[[], np.ndarray | float]) -> np.ndarray:
+    def relative_to(
+        self, clause: Clause, scale: Callable[[], np.ndarray | float], avoid_ties: bool = True
+    ) -> np.ndarray:
+        """The violation, less its noise, over a scale."""
         if clause.relation in (None, "!="):
             return self.closeness(clause)
         lhs, rhs = (self.values[i] for i in clause.sides)
@@ -123,7 +126,9 @@ class Reading:
             score = np.clip((gap - noise) / (scale() + TINY), INADMISSIBLE, -(INADMISSIBLE**3))
             # Exact ties are nearly always trivial ones, with nothing to climb.
             trivial = (np.abs(gap) <= 100 * noise) & (self.values[clause.conclusion].data > 0)
-            return self._guarded(clause, np.where(trivial | np.isnan(score), INADMISSIBLE, score))
+            return self._guarded(
+                clause, np.where((trivial & avoid_ties) | np.isnan(score), INADMISSIBLE, score)
+            )
 
     def _terms(self, clause: Clause) -> list[np.ndarray]:
         terms = [np.abs(self.values[i].data) for i in self.program.statement.terms[clause]]

@@ -20,6 +20,8 @@ NUMBERS_PER_BATCH = 4_000_000
 """Large statements get smaller batches, which bounds memory."""
 
 SURVEYED_SIZES = 48
+POLISH_FROM = 0.85
+"""The rest of the budget goes to the closest approaches."""
 
 OBJECTIVES: tuple[Objective, ...] = (
     Reading.closeness,
@@ -32,14 +34,9 @@ OBJECTIVES: tuple[Objective, ...] = (
 class Search:
     """Feeds cases to a ledger until `done`, which is asked after every batch."""
 
-    def __init__(
-        self,
-        ledger: Ledger,
-        rng: Generator,
-        done: Callable[[], bool],
-        objectives: Sequence[Objective] = OBJECTIVES,
-    ) -> None:
-        self.ledger, self.rng, self.done, self.objectives = ledger, rng, done, objectives
+    def __init__(self, ledger: Ledger, rng: Generator, done: Callable[[], bool]) -> None:
+        self.ledger, self.rng, self.done = ledger, rng, done
+        self.objectives: Sequence[Objective] = OBJECTIVES
 
     def batch_size(self, program: Program) -> int:
         affordable = min(
@@ -47,11 +44,10 @@ class Search:
         )
         return int(max(affordable, 8)) if program.free else 1
 
-    def run(self, sizes: Sequence[dict[str, int]], polish_from: float = 0.85) -> None:
-        """Past `polish_from` of the budget, the closest approaches are pushed further."""
+    def run(self, sizes: Sequence[dict[str, int]]) -> None:
         self.survey(sizes)
         episodes = self.episodes(sizes)
-        while not self.done() and self.ledger.meter.progress < polish_from:
+        while not self.done() and self.ledger.meter.progress < POLISH_FROM:
             next(episodes)
         self.polish()
         while not self.done():
@@ -75,7 +71,7 @@ class Search:
         for episode in count():
             program = self.ledger.program(next(turns))
             clause = clauses[episode % len(clauses)]
-            objective = self.objectives[self.rng.integers(len(self.objectives))]
+            objective = self.objectives[int(self.rng.integers(len(self.objectives)))]
             cases = 2 * self.batch_size(program)
             symmetry = Symmetry.draw(program, self.rng, cases)
             batch = symmetry.impose(program, proposals.corners(program, self.rng, cases))

@@ -62,7 +62,7 @@ class Simplifier:
         )
         batch = larger.program.as_batch(larger.case)
         ledger.listen_afresh()
-        if batch and (start := proposals.with_index_removed(larger.program, program, batch)):
+        if batch and (start := proposals.resized(larger.program, program, batch)):
             search.climb(ledger.read(program, start), _promise, stages=[(4, 6)])
         episodes = search.episodes([program.sizes])
         while not search.done():
@@ -87,7 +87,7 @@ class Simplifier:
         return found
 
     def simplest(self, *found: Judgement) -> Judgement:
-        """Breeds violating cases for short entries. Without a rigorous meaning, none is certified."""
+        """Breeds violating cases for short entries, and returns one of the same status."""
         program, wanted = found[0].program, found[0].status
         search = Search(self.ledger, self.rng, lambda: False)
         count = search.batch_size(program)

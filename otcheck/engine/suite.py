@@ -11,7 +11,7 @@ from otcheck.exhibits import Section
 
 @dataclass(frozen=True)
 class Suite:
-    """Claims, and what a report should say around them. A file's `suite = oc.Suite(...)` is used."""
+    """Claims, and what a report says around them. A file's `suite = oc.Suite(...)` is used."""
 
     title: str
     claims: Sequence[Claim]

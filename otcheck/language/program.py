@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from otcheck.errors import InputError
+from otcheck.language.arrays.base import Shape
 from otcheck.language.arrays.floats import Floats
 from otcheck.language.arrays.rigorous import Rigorous
-from otcheck.language.arrays.base import Shape
 from otcheck.language.atoms.sources import Variable
 from otcheck.language.domains import Domain
 from otcheck.language.statement import Statement
@@ -73,14 +73,14 @@ class Program:
                 f"{MAX_WORK:,}. Use smaller sizes."
             )
 
-    def floats(self, batch: Batch) -> list[Any]:
-        """The value of every step on a float batch."""
+    def floats(self, batch: Batch, known: Mapping[int, Any] | None = None) -> list[Any]:
+        """The value of every step on a float batch, given those that are already `known`."""
         inputs = {name: Floats.constant(size) for name, size in self.sizes.items()}
         with np.errstate(all="ignore"):
             for name, domain in self.free.items():
                 data = np.moveaxis(domain.value(batch[name]), 0, -1).astype(float, order="C")
                 inputs[name] = Floats(data, INPUT_ACCURACY * np.abs(data))
-            values = self.evaluate(Floats.meaning, inputs, known=self._fixed)
+            values = self.evaluate(Floats.meaning, inputs, known or self._fixed)
         if not self._fixed:
             fixed = (names.isdisjoint(self.free) for names in self.statement.variables_of)
             self._fixed = {i: values[i] for i, is_fixed in enumerate(fixed) if is_fixed}

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ Shape = tuple[int, ...]
 Axes = int | tuple[int, ...] | None
 
 
+@cache
 def axes_of(axis: Axes, ndim: int) -> tuple[int, ...]:
     """NumPy's `axis` argument as a tuple of non-negative axes."""
     if axis is None:

@@ -78,6 +78,10 @@ class Domain(ABC):
                 x = np.take_along_axis(x, leaders.reshape(spread), axis)
         return self.repair(x)
 
+    def silence(self, x: np.ndarray, silent: np.ndarray) -> np.ndarray:
+        """Makes the indices that a mask picks play as small a part as they can."""
+        return x
+
     def mirror(self, x: np.ndarray) -> np.ndarray:
         """The images of members under the reversal of indices."""
         return np.flip(x, tuple(range(1, x.ndim)))

@@ -1,6 +1,5 @@
 """Cost matrices, from any non-negative matrix up to a metric."""
 
-from fractions import Fraction
 from typing import Any, ClassVar
 
 import numpy as np
@@ -97,7 +96,7 @@ class Cost(Domain):
 
     def rationalise(self, x: np.ndarray) -> np.ndarray:
         shares = literals.each(literals.simplest, x / float(self.max))
-        return self._conform(np.minimum(shares, Fraction(1))[None] * self.max)[0]
+        return self._conform(shares[None] * self.max)[0]
 
     def tie(self, x: np.ndarray, leaders: np.ndarray) -> np.ndarray:
         d = leaders.shape[1]
@@ -177,6 +176,15 @@ class PseudoMetric(SymmetricCost):
 
     def _conform(self, x: np.ndarray) -> np.ndarray:
         return shortest_paths(super()._conform(x))
+
+    def strategy(self) -> Any:
+        # A few zeros collapse a whole matrix, so most draws start from a positive floor.
+        from hypothesis.strategies import sampled_from
+
+        def above(floor: float) -> Any:
+            return self._from_integers(lambda unit: (floor + (1 - floor) * unit) * float(self.max))
+
+        return sampled_from([0.5, 0.25, 0.1, 0.0]).flatmap(above)
 
     def contains(self, x: np.ndarray) -> bool:
         return super().contains(x) and bool((shortest_paths(x[None])[0] == x).all())

@@ -81,6 +81,9 @@ class Simplex(Domain):
         masses += ~masses.any(1, keepdims=True)
         return (masses / masses.sum(1, keepdims=True)).reshape(x.shape)
 
+    def silence(self, x: np.ndarray, silent: np.ndarray) -> np.ndarray:
+        return self.repair(np.where(silent, 0.0, x)) if self.shape[-1:] == silent.shape else x
+
     def snap(self, x: np.ndarray, denominator: int) -> np.ndarray:
         return (apportion(self._laws(x), denominator) / denominator).reshape(x.shape)
 

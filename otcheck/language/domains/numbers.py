@@ -83,6 +83,9 @@ class Real(Domain):
     def repair(self, x: np.ndarray) -> np.ndarray:
         return np.clip(x, *self._ends)
 
+    def silence(self, x: np.ndarray, silent: np.ndarray) -> np.ndarray:
+        return np.where(silent, self._ends[0], x) if self.shape[-1:] == silent.shape else x
+
     def snap(self, x: np.ndarray, denominator: int) -> np.ndarray:
         width = self._ends[1] - self._ends[0]
         if self.log:

@@ -16,8 +16,9 @@ from otcheck.language.literals import each
 from otcheck.language.solutions import MASS_TOLERANCE
 from otcheck.rigorous.number import ONE, UNDEFINED, UNKNOWN, ZERO, Number, order
 
-AGREEMENT = 1e-7
-"""Another solver agrees if its cost is within this share of max|M| of the certified one."""
+AGREEMENT = {"exact": 1e-9, "entropic": 1e-6}
+"""Another solver agrees if its cost is within this share of max|M| of the certified one. An
+interior-point plan is only as accurate as the square root of its duality gap."""
 
 
 class Problem:
@@ -41,8 +42,9 @@ class Problem:
 
         if self.lam is None:
             return rational_ot.solve(*self.inputs)
+        r, c, M = self.inputs
         try:
-            return entropic.enclose(*self.inputs, self.lam.value)
+            return entropic.enclose(r, c, M, self.lam.value)
         except SolverError:
             return None
 
@@ -89,7 +91,7 @@ class Problem:
             except SolverError as error:
                 checks.append(CrossCheck(problem, name, float(cost), None, False, str(error)))
                 continue
-            agrees = bool(abs(value - float(cost)) <= AGREEMENT * np.abs(M).max())
+            agrees = bool(abs(value - float(cost)) <= AGREEMENT[problem] * np.abs(M).max())
             checks.append(CrossCheck(problem, name, float(cost), value, agrees))
         return checks
 
@@ -135,8 +137,9 @@ class Solutions:
             if not stored:
                 continue
             plan, f, g = (each(lambda x: Number.of(x).value, part).tolist() for part in stored)
+            r, c, M = problem.inputs
             solvable = problem.rational and not problem.obstacle
-            if not (solvable and is_certificate(*problem.inputs, plan, f, g)):
+            if not (solvable and is_certificate(r, c, M, plan, f, g)):
                 raise InvalidWitnessError("a stored transport plan is not an optimal one.")
             cost = problem.solution.cost
             problem.solution = SimpleNamespace(cost=cost, plan=plan, f=f, g=g)

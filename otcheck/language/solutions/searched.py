@@ -1,6 +1,5 @@
 """Transport on float batches, with estimates of each field's error."""
 
-import math
 from functools import cached_property
 from typing import Any
 
@@ -44,7 +43,7 @@ class Solutions:
             self.solution = sinkhorn.solve(self.r, self.c, self.M, self.lam)
             drift = self.lam * self.cost_error + self._flat(lam.error, 0) * self.scale
             self.mass_error += SINKHORN_ACCURACY + 2 * drift
-        self.usable = defined & self.solution.ok
+        self.usable: Any = defined & self.solution.ok
         self.failed = (defined & ~self.solution.ok).reshape(-1, cases).any(0)
 
     def field(self, name: str) -> Floats:
@@ -100,11 +99,12 @@ class Solutions:
         return self._flat(masses / total[..., None, :], 1), self._flat(error, 0)
 
     def _flat(self, data: np.ndarray, inner: int) -> np.ndarray:
-        moved = np.moveaxis(data, -1, -1 - inner)
-        tail = moved.shape[moved.ndim - inner :]
-        full = np.array(np.broadcast_to(moved, self.layout + tail), order="C")
-        return full.reshape(math.prod(self.layout), *tail)
+        """One problem for each row, from an array with `inner` axes before its axis of cases."""
+        outer = data.ndim - 1 - inner
+        flat = np.empty(self.layout + data.shape[outer:-1])
+        flat[...] = data.transpose(*range(outer), -1, *range(outer, outer + inner))
+        return flat.reshape(-1, *data.shape[outer:-1])
 
     def _unflat(self, data: np.ndarray) -> np.ndarray:
-        nested = data.reshape(self.layout + data.shape[1:])
-        return np.ascontiguousarray(np.moveaxis(nested, len(self.layout) - 1, -1))
+        nested, cases = data.reshape(self.layout + data.shape[1:]), len(self.layout) - 1
+        return nested.transpose(*range(cases), *range(cases + 1, nested.ndim), cases).copy()

@@ -85,7 +85,7 @@ def thm3_concentration(m: Expr, p: Expr, ell: Expr, delta: Expr) -> Expr:
 
 @oc.claim(source="Proof of Theorem 3", uses="thm3-difference-sign", **MODEL)
 def thm3_bounded_difference(m: Expr, p: Expr, ell: Expr) -> Expr:
-    """Changing one sample point changes the uniform deviation by at most the largest loss over m."""
+    """Changing one sample point moves the uniform deviation by at most the largest loss over m."""
     model = fn.finite_model(p, ell, m)
     before, after = model.neighbours(model.deviation)
     return fn.abs(before - after) <= fn.max(ell) / m

@@ -17,8 +17,8 @@ def complexity(hypotheses: int = 20) -> Plot:
     rate = [exact[-1] * (small[-1] / m) ** 0.5 for m in large]
     return Plot(
         "Rademacher complexity against m",
-        f"A class of {hypotheses} hypotheses with random losses in [0, 1], on the first m points of "
-        "one sample. The rate is drawn through the last exact value.",
+        f"A class of {hypotheses} hypotheses with random losses in [0, 1], on the first m points "
+        "of one sample. The rate is drawn through the last exact value.",
         "Sample size m",
         "Empirical Rademacher complexity",
         [
@@ -50,8 +50,8 @@ def failure_probability(m: int = 2) -> Plot:
 
     return Plot(
         "Failure probability against δ",
-        f"The exact failure probability for one hypothesis with a loss of 0 or 1 and m = {m}, at the "
-        "worst of 999 laws. A curve that rises above the diagonal belongs to a false bound.",
+        f"The exact failure probability for one hypothesis with a loss of 0 or 1 and m = {m}, at "
+        "the worst of 999 laws. A curve that rises above the diagonal belongs to a false bound.",
         "δ",
         "Failure probability",
         [
@@ -75,8 +75,9 @@ def risk_bound(labels: int = 6, lam: float = 100.0, delta: float = 0.05) -> Plot
 
     return Plot(
         "The risk bound against m",
-        f"For {labels} labels, λ = {lam:g}, δ = {delta}, a largest cost of 1, and R(H) = 1/√m, which "
-        "bounds the complexity of linear logits when weights and features have norm at most 1.",
+        f"For {labels} labels, λ = {lam:g}, δ = {delta}, a largest cost of 1, and R(H) = 1/√m, "
+        "which bounds the complexity of linear logits when weights and features have norm at "
+        "most 1.",
         "Sample size m",
         "Bound on the excess risk",
         [

@@ -62,7 +62,7 @@ def cor1_total_variation(mu: Expr, nu: Expr, M: Expr) -> Expr:
     M=ZERO_DIAGONAL,
 )
 def cor2_l1(r: Expr, c: Expr, M: Expr) -> Expr:
-    """With a zero diagonal, the transport cost is at most the largest cost times the l1 distance."""
+    """With a zero diagonal, transport costs at most the largest cost times the l1 distance."""
     return ot(r, c, M) <= largest(M) * fn.l1(r - c)
 
 

@@ -24,8 +24,9 @@ def sinkhorn_gap(d: int = 4) -> Plot:
     sharp = lambertw((d - 1) / math.e).real
     return Plot(
         "The Sinkhorn gap against λ",
-        f"How much more the entropic plan costs than the optimal one, for d = {d}. Uniform marginals "
-        "with the discrete metric touch the sharp bound; nothing comes near the printed one.",
+        f"How much more the entropic plan costs than the optimal one, for d = {d}. Uniform "
+        "marginals with the discrete metric touch the sharp bound; nothing comes near the "
+        "printed one.",
         "λ",
         "Sinkhorn cost − exact cost",
         [
@@ -58,8 +59,8 @@ def lipschitz_ratios(count: int = 150) -> Plot:
     ends = [extreme(x for series in clouds for x in series.x) for extreme in (min, max)]
     return Plot(
         "Observed Lipschitz ratios",
-        "The change in the transport loss over the distance between two random pairs of logits, for "
-        "the discrete metric, whose largest cost is 1.",
+        "The change in the transport loss over the distance between two random pairs of logits, "
+        "for the discrete metric, whose largest cost is 1.",
         "Distance between the pairs of logits",
         "Change in loss / distance",
         [

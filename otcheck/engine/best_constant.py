@@ -1,4 +1,4 @@
-"""Two questions about a claim: how good can its constant be, and which hypotheses does it need?"""
+"""How far can the search force a constant that a claim marks?"""
 
 from decimal import ROUND_CEILING, ROUND_FLOOR
 from fractions import Fraction
@@ -9,56 +9,22 @@ from numpy.random import Generator
 from otcheck.engine import display, proposals
 from otcheck.engine.budget import Budget
 from otcheck.engine.certify import Status
-from otcheck.engine.check import Check
 from otcheck.engine.ledger import Found, Ledger
-from otcheck.engine.outcome import BestConstant, ConstantBound, Instance, Variation
-from otcheck.engine.reading import Reading, take
+from otcheck.engine.outcome import BestConstant, ConstantBound, Instance
+from otcheck.engine.reading import Reading, size, take
 from otcheck.engine.search import Search
 from otcheck.engine.simplify import DENOMINATORS
 from otcheck.errors import InputError
 from otcheck.language.domains import Dim, Real
 from otcheck.language.program import Program
-from otcheck.language.statement import Statement
-from otcheck.language.typeset import fragments
+from otcheck.language.statement import Clause, Statement
 
 SHARE = 4
-"""Each size of a best constant, and each variation, gets the budget divided by this."""
+"""Each size gets the budget divided by this."""
 
-ROUNDS = 3
 MAX_SIZES = 16
+ROUNDS = 2
 _OFFSETS = np.geomspace(1e-7, 1e4, 56)
-
-
-def variations(statement: Statement, rng: Generator, budget: Budget) -> tuple[Variation, ...]:
-    """Climbs each domain's ladder until the claim breaks, then drops each assumption."""
-    share, found = Budget(max(budget.cases // SHARE, 1)), []
-
-    def vary(changed: Statement, change: str, *labels: str | None) -> Variation:
-        outcome = Check(changed, rng, share).run()
-        variable, domain, assumption = labels
-        return Variation(
-            change,
-            variable,
-            domain,
-            assumption,
-            outcome.verdict,
-            outcome.cases,
-            outcome.counterexample,
-        )
-
-    for name, domain in statement.domains.items():
-        ladder = domain.ladder()
-        for dropped, wider in ladder[1:] if ladder and repr(ladder[-1][1]) != repr(domain) else []:
-            changed = statement.with_domain(name, wider)
-            found.append(vary(changed, f"{name} without {dropped}", name, repr(wider), None))
-            if found[-1].breaks:
-                break
-    parts, _ = fragments(statement)
-    assumptions = dict.fromkeys(i for clause in statement.clauses for i in clause.assumptions)
-    for number, step in enumerate(assumptions, 1):
-        change = f"without assumption {number}"
-        found.append(vary(statement.without(step), change, None, None, parts[step].text))
-    return tuple(found)
 
 
 def best_constant(statement: Statement, name: str, rng: Generator, budget: Budget) -> BestConstant:
@@ -81,6 +47,9 @@ class _Forcing:
         self.name, self.rng, self.budget = name, rng, budget
         self.direction = 0
         """1 once violations are seen to force the constant up, -1 if down."""
+        self.leader: Found | None = None
+        """The most forcing case of the last search, from which the next one starts."""
+        self.lead = -np.inf
 
     def at(self, statement: Statement, place: dict[str, int]) -> ConstantBound:
         for dim, size in place.items():
@@ -88,12 +57,10 @@ class _Forcing:
         stated = self._stated(statement)
         constant, best = stated, None
         for _ in range(ROUNDS):
-            for candidate in self._search(statement, constant, best):
-                critical = self._critical(candidate, constant)
-                if critical is not None and (
-                    not best or self.direction * (critical - constant) > 0
-                ):
-                    constant, best = critical, candidate
+            self._search(statement, constant)
+            critical = self._critical(self.leader, constant) if self.leader else None
+            if critical is not None and (not best or self.direction * (critical - constant) > 0):
+                constant, best = critical, self.leader
         bound, witness = self._certify(statement, constant, best) if best else (None, None)
         return ConstantBound(place, stated, bound, witness)
 
@@ -112,15 +79,52 @@ class _Forcing:
         ledger.listening = False
         return ledger
 
-    def _search(self, statement: Statement, constant: float, best: Found | None) -> list[Found]:
+    def _search(self, statement: Statement, constant: float) -> None:
         ledger = self._fixed(statement, Fraction(constant))
-        if best:
-            ledger.read(ledger.program(best[0].sizes), best[1] | {self.name: np.array([constant])})
-        search = Search(ledger, self.rng, lambda: ledger.meter.progress >= 1, [Reading.closeness])
-        search.run(ledger.statement.combinations, polish_from=0.5)
-        return [
-            x for record in ledger.records.values() for x in (record.tightest, record.closest) if x
-        ]
+        depends = ledger.statement.variables_of
+        clauses = [c for c in ledger.statement.clauses if self.name in depends[c.conclusion]]
+        stop = 0.7
+        search = Search(ledger, self.rng, lambda: ledger.meter.progress >= stop)
+
+        def score(reading: Reading) -> np.ndarray:
+            scores = np.max(
+                [self._shift(reading, clause) for clause in clauses or reading.clauses], axis=0
+            )
+            if scores.max() > self.lead:
+                self.lead, self.leader = (
+                    scores.max(),
+                    (reading.program, take(reading.batch, [int(scores.argmax())])),
+                )
+            return scores
+
+        inherited, self.leader, self.lead = self.leader, None, -np.inf
+        if inherited and (start := _carried(inherited, ledger)):
+            batch = start[1] | {self.name: np.full(size(start[1]), constant)}
+            search.climb(ledger.read(start[0], batch), score, stages=[(2, 3)])
+        search.objectives = [lambda reading, clause: score(reading)]
+        episodes = search.episodes(ledger.statement.combinations)
+        while not search.done():
+            next(episodes)
+        stop = 1.0
+        while self.leader and not search.done():
+            search.climb(ledger.read(*self.leader), score, stages=[(2, 20)])
+
+    def _shift(self, reading: Reading, clause: Clause) -> np.ndarray:
+        """By a secant, how far the constant must move to undo the violation: negative if none."""
+        if not clause.is_inequality:
+            return reading.closeness(clause)
+        program, constant = reading.program, reading.batch[self.name]
+        step = 1e-3 * (abs(constant[0]) or 1.0)
+        depends = program.statement.variables_of
+        known = {i: value for i, value in enumerate(reading.values) if self.name not in depends[i]}
+        nudged = program.floats(reading.batch | {self.name: constant + step}, known)
+        with np.errstate(all="ignore"):
+            before, after = (
+                v[clause.sides[0]] - v[clause.sides[1]] for v in (reading.values, nudged)
+            )
+            slope = np.abs(after.data - before.data)
+            slope = np.where(slope > 100 * (before.error + after.error), slope / step, np.nan)
+        return reading.relative_to(clause, lambda: slope, avoid_ties=False)
 
     def _alarms(self, found: Found, constants: np.ndarray) -> np.ndarray:
         program, case = found
@@ -163,3 +167,16 @@ class _Forcing:
                     if judgement and judgement.status is Status.VIOLATED:
                         return bound, judgement.instance()
         return None, None
+
+
+def _carried(found: Found, ledger: Ledger) -> Found | None:
+    """A case of an earlier search, at the nearest sizes of this one."""
+    program, batch = found
+    ranges = ledger.statement.sizes
+    target = ledger.program({name: max(n, ranges[name][0]) for name, n in program.sizes.items()})
+    cases = batch if target.sizes == program.sizes else proposals.resized(program, target, batch)
+    return (
+        (target, {name: target.free[name].repair(x) for name, x in cases.items()})
+        if cases
+        else None
+    )

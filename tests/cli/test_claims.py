@@ -1,0 +1,137 @@
+"""`otcheck verify`, `probe` and `list`, as a user runs them."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from otcheck.cli import app
+
+HEADER = "import otcheck as oc\nfrom otcheck import fn\n"
+TRUE = "@oc.claim(x=oc.Real(0, 1))\ndef square_shrinks(x):\n    return x**2 <= x\n"
+FALSE = "@oc.claim(x=oc.Real(0, 1))\ndef root_shrinks(x):\n    return fn.sqrt(x) <= x\n"
+
+
+@pytest.fixture(autouse=True)
+def in_a_fresh_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def otcheck(*arguments, source=None):
+    if source is not None:
+        Path("lemmas.py").write_text(HEADER + source, encoding="utf-8")
+        arguments = (*arguments, "lemmas.py")
+    quick = ("--budget", "quick", "--jobs", "1") if arguments[0] != "list" else ()
+    return CliRunner().invoke(app, [arguments[0], *quick, *arguments[1:]], catch_exceptions=False)
+
+
+def verdicts(folder="reports"):
+    claims = json.loads(Path(folder, "report.json").read_text())["claims"]
+    return {claim["id"]: claim["verdict"] for claim in claims}
+
+
+def test_an_expected_run_exits_0_and_writes_three_files_that_name_no_path():
+    assert otcheck("verify", source=TRUE).exit_code == 0
+    for name in ("report.html", "report.md", "report.json"):
+        text = Path("reports", name).read_text(encoding="utf-8")
+        assert "square" in text
+        assert str(Path.cwd()) not in text
+
+
+def test_an_unexpected_refutation_exits_1_and_shows_the_witness():
+    result = otcheck("verify", source=TRUE + FALSE)
+    assert result.exit_code == 1
+    assert "x = 1/" in result.stdout
+    assert "otcheck verify lemmas.py -k root-shrinks --seed 0 --budget quick" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        ("@oc.claim(x=oc.Real(0, 1))\ndef bad(x):\n    return 0 <= x <= 1\n", "line 8"),
+        ("@oc.claim(x=oc.Rael(0, 1))\ndef bad(x):\n    return x <= 1\n", "Did you mean Real?"),
+        ("@oc.claim(x=oc.Real(1, 0))\ndef bad(x):\n    return x <= 1\n", "line 6"),
+        ("@oc.claim(x=oc.Simplex(3))\ndef bad(x):\n    return x <= fn.ones(2)\n", "shapes"),
+        (TRUE, "duplicate of the one at lemmas.py, line 3"),
+    ],
+)
+def test_a_broken_claim_exits_2_and_loses_no_other_result(mistake, cause):
+    result = otcheck("verify", source=TRUE + mistake + FALSE)
+    assert result.exit_code == 2
+    assert result.output.count("error:") == 1
+    assert cause in result.stderr
+    assert list(verdicts().values()) == ["supported", "inconclusive", "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "source", "cause"),
+    [
+        (["nosuch"], None, "neither a suite (lalot, classics)"),
+        (["-k", "nosuch"], None, "no claim's id contains 'nosuch'"),
+        ([], "import nosuch\n" + TRUE, "line 3: ModuleNotFoundError"),
+        ([], "def f(:\n", "does not import: line 3"),
+        ([], "raise SystemExit(0)\n", "does not import"),
+        ([], "", "has no claims"),
+        ([], "@oc.claim(x=oc.Real(0, 1))\ndef bad(x):\n    x <= 1\n", "returns nothing"),
+        (["--out", "lemmas.py/inside"], TRUE, "lemmas.py"),
+        (["--jobs", "0"], TRUE, "jobs=0"),
+    ],
+)
+def test_bad_input_gets_one_message_and_leaves_the_last_report(arguments, source, cause):
+    Path("reports").mkdir()
+    Path("reports/report.json").write_text("the last one")
+    result = otcheck("verify", *arguments, source=source)
+    assert result.exit_code == 2
+    assert result.output.count("error:") == 1
+    assert cause in result.stderr
+    assert Path("reports/report.json").read_text() == "the last one"
+
+
+def test_list_shows_users_text_as_text():
+    source = TRUE.replace("x=oc", 'id="[bold]a\\x1b[2J", source="[/oops]", x=oc')
+    result = otcheck("list", source=source)
+    assert result.exit_code == 0
+    assert "[bold]a\\x1b[2J" in result.stdout
+    assert "[/oops]" in result.stdout
+
+
+def test_list_defaults_to_the_audit():
+    assert "thm2-definite" in otcheck("list").stdout
+
+
+def test_probe_prints_the_best_constant():
+    result = otcheck("probe", source=TRUE.replace("<= x", '<= fn.constant("C", 2) * x'))
+    assert "C > 0.9999 (stated: 2)" in result.stdout
+
+
+def test_the_report_is_the_same_for_any_number_of_jobs():
+    # The lock cannot be sent to a worker, so its claim has to run in the main process.
+    local = "import threading\nlock = threading.Lock()\n" + TRUE.replace(
+        "return", "assert lock\n    return"
+    )
+    imported = "from otcheck.suites.lalot.distances import thm2_definite, thm2_triangle\n"
+    Path("lemmas.py").write_text(HEADER + local + FALSE + imported)
+    for jobs in "12":
+        command = [
+            "verify",
+            "lemmas.py",
+            "--budget=quick",
+            "--seed=7",
+            "--jobs",
+            jobs,
+            "--out",
+            jobs,
+        ]
+        subprocess.run(
+            [sys.executable, "-m", "otcheck", *command], capture_output=True, check=False
+        )
+    assert len(verdicts("1")) == 4
+    assert Path("1/report.json").read_text() == Path("2/report.json").read_text()
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, otcheck.cli; print({'numpy', 'numba', 'sympy', 'flint'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

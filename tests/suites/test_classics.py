@@ -1,0 +1,18 @@
+"""The search refutes each false classic unaided, and none of the true ones."""
+
+import pytest
+
+from otcheck.suites.classics import suite
+
+
+def test_thirteen_are_false_and_none_is_given_away():
+    assert [claim.expect for claim in suite.claims].count("refuted") == 13
+    assert len(suite.claims) == 20
+    assert not any(claim.examples for claim in suite.claims)
+
+
+@pytest.mark.parametrize("claim", suite.claims, ids=lambda claim: claim.id)
+def test_verdict(claim):
+    outcome = claim.check(budget="quick")
+    assert outcome.verdict == ("refuted" if claim.expect == "refuted" else "supported")
+    assert outcome.counts.solver_failures == 0

@@ -1,0 +1,133 @@
+"""The audit's checks can fail: weakened claims are refuted, and altered proofs break."""
+
+import inspect
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import otcheck as oc
+from otcheck import fn
+from otcheck.engine.proofs import prove
+from otcheck.language.atoms.sources import Constant
+from otcheck.language.statement import Statement, Step
+from otcheck.suites.lalot import complexity, generalisation, suite
+from otcheck.suites.lalot.probability import DELTA, root, with_confidence
+
+CLAIMS = {claim.id: claim for claim in suite.claims}
+SHARP = ["lemma1-joint", "lemma2-sharp", "cor2-sharp", "eq17c-sharp", "st4-sharp"]
+
+
+def test_no_witness_is_given_and_every_reference_resolves():
+    assert not any(claim.examples for claim in suite.claims)
+    assert {id for claim in suite.claims for id in claim.uses + claim.repairs} <= set(CLAIMS)
+    repaired = {id for claim in suite.claims for id in claim.repairs}
+    assert repaired == {claim.id for claim in suite.claims if claim.expect == "refuted"}
+
+
+@pytest.mark.parametrize("id", [id for id, claim in CLAIMS.items() if claim.expect == "refuted"])
+def test_a_witness_is_small_enough_to_check_by_hand(id):
+    witness = CLAIMS[id].check(seed=1).witness
+    entries = [x for value in witness.values() for x in np.array(value, dtype=object).flat]
+    assert witness.get("d", 2) <= 3
+    assert max(x.denominator for x in entries) <= 20
+
+
+@pytest.mark.parametrize("id", SHARP)
+def test_a_sharp_bound_is_reached_and_not_refuted(id):
+    outcome = CLAIMS[id].check(seed=1, cases=15_000)
+    assert outcome.verdict == "supported"
+    assert 0.99 <= outcome.tightness <= 1
+
+
+@pytest.mark.parametrize("id", SHARP)
+def test_a_sharp_bound_cut_by_two_percent_is_refuted(id):
+    original = CLAIMS[id]
+
+    def cut(**variables):
+        lhs, rhs = original.function(**variables).args
+        return lhs <= 0.98 * rhs
+
+    cut.__signature__ = inspect.signature(original.function)
+    assert oc.claim(**original.domains)(cut).check().margin > 0
+
+
+def mcdiarmid_with_exponent_2_5(p, f):
+    law = fn.product_law(p)
+    x, spread = f - fn.expectation(law, f), fn.sum(fn.bounded_differences(f) ** 2)
+    return fn.implies((spread > 0) & (x > 0), fn.tail(law, x) <= fn.exp(-2.5 * x**2 / spread))
+
+
+def theorem3(complexities, roots):
+    def weakened(m, p, ell, delta):
+        model = fn.finite_model(p, ell, m)
+        return with_confidence(
+            model,
+            model.deviation,
+            lambda delta: complexities * model.rademacher + roots * fn.max(ell) * root(delta, m),
+            delta,
+        )
+
+    return oc.claim(delta=DELTA, **generalisation.MODEL)(weakened)
+
+
+def theorem4_without_its_lam_term(m, p, h, y, M, lam):
+    smooth, exact = complexity.sinkhorn_losses(h, y, M, lam), complexity.exact_losses(h, y, M)
+    return complexity.R_m(p, smooth, m) <= complexity.R_m(p, exact, m)
+
+
+WEAKENED = {
+    "McDiarmid's exponent": oc.claim(
+        **{name: d for name, d in CLAIMS["st1-mcdiarmid"].domains.items() if name != "delta"}
+    )(mcdiarmid_with_exponent_2_5),
+    "root term": theorem3(2, 0.7),
+    "complexity term": theorem3(1, 1),
+    "lam term": oc.claim(**complexity.ON_A_LAW)(theorem4_without_its_lam_term),
+}
+
+
+@pytest.mark.parametrize("name", WEAKENED)
+def test_a_weakened_learning_bound_is_refuted(name):
+    assert WEAKENED[name].check().margin > 0
+
+
+@pytest.mark.parametrize("id", [id for id, claim in CLAIMS.items() if claim.expect == "proved"])
+def test_a_proof_breaks_when_any_constant_changes(id):
+    statement = CLAIMS[id]._statement
+    if id == "thm2-gluing":
+        statement = statement.with_domain("d", oc.Dim(2, 2))
+    assert prove(statement)
+    steps = []
+    unshare(statement, len(statement.steps) - 1, steps)
+    # The value that `where` gives an empty bin is multiplied by zeros.
+    idle = {arg for step in steps if step.atom.name == "where" for arg in step.args}
+    constants = [i for i, s in enumerate(steps) if isinstance(s.atom, Constant) and i not in idle]
+    assert constants
+    for i in constants:
+        changed = Constant((str(Fraction(steps[i].atom.entries[0]) + Fraction(1, 10)),), ())
+        assert not prove(
+            Statement(statement.domains, (*steps[:i], Step(changed, ()), *steps[i + 1 :]))
+        )
+
+
+def unshare(statement, position, steps):
+    """Writes the formula out as a tree, so that each occurrence of a constant is its own step."""
+    step = statement.steps[position]
+    steps.append(Step(step.atom, tuple(unshare(statement, arg, steps) for arg in step.args)))
+    return len(steps) - 1
+
+
+def test_the_report_has_computed_plots_and_is_fair_to_the_authors():
+    report = oc.verify("lalot", budget="quick", jobs=1)
+    assert report.as_expected
+    assert report.conclusion.startswith("The main result survives")
+    exhibits = {getattr(x, "title", None): x for part in report.sections for x in part.exhibits}
+    curves = {series.label: series for series in exhibits["The Sinkhorn gap against λ"].series}
+    attained = curves["Uniform, discrete metric"]
+    sharp = curves["Sharp: W / λ"].y[0] * curves["Sharp: W / λ"].x[0]
+    assert 0.99 * sharp < max(np.multiply(attained.x, attained.y)) <= sharp
+    failures = {
+        x.label: max(np.subtract(x.y, x.x))
+        for x in exhibits["Failure probability against δ"].series
+    }
+    assert failures["Theorem 3"] <= 0 < failures["The same bound, used two-sided"]
