@@ -13,7 +13,7 @@ from otcheck.language.atoms.sampling import (
     tail,
 )
 from otcheck.language.atoms.series import binomial, series
-from otcheck.language.atoms.sources import arange, constant, eye, let, ones
+from otcheck.language.atoms.sources import arange, constant, eye, let, ones, zeros
 from otcheck.language.atoms.structure import diag, outer, stack
 from otcheck.language.atoms.transport import exact_ot, sinkhorn
 from otcheck.language.expression import Expr
@@ -25,4 +25,5 @@ __all__ = [
     "implies", "indicator", "kl", "l1", "l2", "lambertw", "let", "linf", "log", "logsumexp",
     "max", "maximum", "mean", "min", "minimum", "ones", "outer", "probability", "product_law",
     "rademacher", "series", "sinkhorn", "softmax", "sqrt", "stack", "sum", "tail", "where",
+    "zeros",
 ]  # fmt: skip

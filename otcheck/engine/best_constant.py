@@ -52,8 +52,8 @@ class _Forcing:
         self.lead = -np.inf
 
     def at(self, statement: Statement, place: dict[str, int]) -> ConstantBound:
-        for dim, size in place.items():
-            statement = statement.with_domain(dim, Dim(size, size))
+        for dim, value in place.items():
+            statement = statement.with_domain(dim, Dim(value, value))
         stated = self._stated(statement)
         constant, best = stated, None
         for _ in range(ROUNDS):

@@ -11,6 +11,9 @@ from otcheck.engine.reading import Reading, take
 from otcheck.language.domains.base import per_case
 from otcheck.language.program import Batch, Program
 
+REAL_GAIN = 0.04
+"""As a share of the distance from a score of 0, where violations begin."""
+
 Read = Callable[[Program, Batch], Reading]
 Score = Callable[[Reading], np.ndarray]
 
@@ -72,7 +75,7 @@ class Climb:
         self.scores = np.maximum(self.scores, scores[winner])
         learnt = np.where(better, np.sqrt(self.scales * scale[winner]), self.scales / 2)
         self.scales = np.clip(learnt, 1e-7, 0.5)
-        gained = np.isfinite(record) and self.scores.max() - record > 1e-3 * abs(record)
+        gained = np.isfinite(record) and self.scores.max() - record > REAL_GAIN * abs(record)
         self.stalled = 0 if gained else self.stalled + 1
 
     def _extrapolate(self, batch: Batch, parent: np.ndarray) -> None:

@@ -19,6 +19,9 @@ BATCH = 256
 NUMBERS_PER_BATCH = 4_000_000
 """Large statements get smaller batches, which bounds memory."""
 
+PATIENCE = 2
+"""A climb moves on after this many steps without a real gain."""
+
 SURVEYED_SIZES = 48
 POLISH_FROM = 0.85
 """The rest of the budget goes to the closest approaches."""
@@ -84,17 +87,17 @@ class Search:
         start: Reading,
         score: Callable[[Reading], np.ndarray],
         symmetry: Symmetry = Symmetry(),  # noqa: B008
-        stages: Sequence[tuple[int, int]] = ((32, 3), (12, 3), (4, 10)),
+        stages: Sequence[tuple[int, int]] = ((16, 3), (4, 25)),
     ) -> Climb:
-        """Each stage gives a number of walkers, the best so far, a number of steps."""
+        """In each stage, so many of the best walkers take up to so many steps."""
         climb = Climb(start, score, self.rng, stages[0][0], symmetry)
         for walkers, steps in stages:
             climb.keep(walkers)
             climb.stalled = 0
             for _ in range(steps):
-                if self.done() or climb.stalled >= 3 or not start.batch:
+                if self.done() or climb.stalled >= PATIENCE or not start.batch:
                     break
-                climb.step(self.ledger.read, self.batch_size(start.program) // 2)
+                climb.step(self.ledger.read, self.batch_size(start.program))
         return climb
 
     def polish(self) -> None:

@@ -82,7 +82,7 @@ CASES = {name: (formula, formula) for name, formula in SAME_AS_NUMPY.items()} | 
     "logsumexp": (lambda v: fn.logsumexp(500 * v.A, 0), lambda v: special.logsumexp(500 * v.A, 0)),
     "lambertw": (lambda v: fn.lambertw(v.r - 0.3), lambda v: special.lambertw(v.r - 0.3).real),
     "sources": (
-        lambda v: fn.eye(v.m) + fn.ones(3) / v.m + fn.arange(v.m),
+        lambda v: fn.eye(v.m) + fn.ones(3) / v.m + fn.arange(v.m) + fn.zeros(v.m),
         lambda v: np.eye(3) + 1 / 3 + np.arange(3),
     ),
     "series": (

@@ -110,5 +110,6 @@ def test_the_formula_shown_is_the_one_checked():
     assert formula.domains == (r"d \in \{2, 3\}", r"r \in \Sigma_{d}", r"\lambda \in [1, 2]")
     assert formula.definitions == ("H_{0} = H(r)",)
     assert formula.clauses == (
-        r"\lambda \gt 1 \;\Rightarrow\; H_{0} - \left(1 - \lambda\right) \le 2.505 \, {\log(d)}^{2}",
+        r"\lambda \gt 1 \;\Rightarrow\; "
+        r"H_{0} - \left(1 - \lambda\right) \le 2.505 \, {\log(d)}^{2}",
     )

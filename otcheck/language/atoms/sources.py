@@ -109,6 +109,16 @@ class Ones(Sized):
         return Tex(rf"\mathbf{{1}}_{{{tex.symbol(self.size)}}}")
 
 
+class Zeros(Sized):
+    name = "zeros"
+
+    def values(self) -> np.ndarray:
+        return np.zeros(length(self.size), dtype=int)
+
+    def latex(self, *args: Tex) -> Tex:
+        return Tex(rf"\mathbf{{0}}_{{{tex.symbol(self.size)}}}")
+
+
 class Eye(Sized):
     name = "eye"
 
@@ -144,6 +154,11 @@ def size_of(value: Any) -> Size:
 def ones(d: Any) -> Expr:
     """The vector of `d` ones."""
     return apply(Ones(size_of(d)))
+
+
+def zeros(d: Any) -> Expr:
+    """The vector of `d` zeros."""
+    return apply(Zeros(size_of(d)))
 
 
 def eye(d: Any) -> Expr:

@@ -40,7 +40,7 @@ def st3_villani(mu: Expr, nu: Expr, M: Expr) -> Expr:
         moment = M**p @ fn.abs(mu - nu)
         return ot(mu, nu, M**p) ** Fraction(1, p) <= (2 ** (p - 1) * moment) ** Fraction(1, p)
 
-    return bound(1) & bound(2) & bound(3)
+    return (ot(mu, nu, M) <= M @ fn.abs(mu - nu)) & bound(2) & bound(3)
 
 
 @oc.claim(source="Corollary 1", uses="st3-villani", d=SIZE, mu=LAW, nu=LAW, M=oc.Metric("d"))
@@ -120,7 +120,7 @@ def st4_sharp(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Expr:
 @oc.claim(source="Support-Theorem 4", d=SIZE, M=ZERO_DIAGONAL)
 def st4_origin(d: Expr, M: Expr) -> Expr:
     """With a zero diagonal, the loss is 0 at the origin."""
-    origin = 0 * fn.ones(d)
+    origin = fn.zeros(d)
     return loss(origin, origin, M) == 0
 
 
@@ -161,11 +161,25 @@ def eq17c_sharp(y: Expr, y_prime: Expr) -> Expr:
     return softmax_distance(y, y_prime) <= fn.l2(y - y_prime) / fn.sqrt(2)
 
 
-@oc.claim(source="Eq. 17a", expect="refuted", kind=READING, M=oc.SquaredEuclidean("d"), **TWO_PAIRS)
-def eq17a_squared_cost(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Expr:
+@oc.claim(
+    source="Eq. 17a",
+    expect="refuted",
+    kind=READING,
+    d=SIZE,
+    r=LAW,
+    c=LAW,
+    r_prime=LAW,
+    c_prime=LAW,
+    M=oc.SquaredEuclidean("d"),
+)
+def eq17a_squared_cost(r: Expr, c: Expr, r_prime: Expr, c_prime: Expr, M: Expr) -> Expr:
     """Step 17a holds for squared Euclidean costs, which is what a kernel gives.
 
     The step needs the triangle inequality, which squared distances lack; the Lipschitz bound that
     it serves holds all the same.
+
+    It is stated for the softmax's outputs, which are the distributions without zeros.
     """
-    return change(y, z, y_prime, z_prime, M) <= loss(y, y_prime, M) + loss(z, z_prime, M)
+    positive = fn.min(fn.stack([r, c, r_prime, c_prime])) > 0
+    moved = fn.abs(ot(r, c, M) - ot(r_prime, c_prime, M))
+    return fn.implies(positive, moved <= ot(r, r_prime, M) + ot(c, c_prime, M))

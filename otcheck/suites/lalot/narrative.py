@@ -59,6 +59,30 @@ READINGS = {
     "Any number": ("eq20-algebra", "thm5-algebra"),
 }
 
+NOTATION = (
+    (
+        "d, F, P, f",
+        "With subscript M: transport's cost, objective, plan and potential. A superscript λ marks the entropic problem.",
+    ),
+    ("Σ", "The probability simplex of the size in its subscript."),
+    (
+        "Cost(d, ≤ 1)",
+        "A d × d cost matrix with entries in [0, 1]. Metric and the others add their axioms.",
+    ),
+    ("axis 0, axis 1", "A sum, norm or extreme over the first or the second index only."),
+    (
+        "[:, ∗]",
+        "NumPy's indexing: a colon keeps an index, and ∗ adds one along which the array repeats.",
+    ),
+    ("⊙", "The entrywise product. A comparison of arrays is claimed for every entry."),
+    ("k, n, m, L", "The numbers of hypotheses, of points in the law p, of draws, and of labels."),
+    ("h, ℓ", "Tables of logits and of losses, by hypothesis and point."),
+    (
+        "τ",
+        "For each sample, the probability that the statistic is at least what it is on that sample.",
+    ),
+)
+
 
 def conclusion(outcomes: Outcomes) -> str:
     if surprises := [outcome.id for outcome in outcomes.values() if not outcome.as_expected]:
@@ -94,6 +118,9 @@ def sections(outcomes: Outcomes) -> list[Section]:
         Section(
             "Complexity and the risk bound",
             [_readings(), learning_plots.complexity(), learning_plots.risk_bound()],
+        ),
+        Section(
+            "Notation", [Table("Symbols in the statements", "", ("Symbol", "Meaning"), NOTATION)]
         ),
     ]
 

@@ -135,7 +135,7 @@ def thm5_risk_bound(
 @oc.claim(
     source="Theorem 5, repaired here",
     repairs="eq20-two-sided",
-    uses=["st1-mcdiarmid", "eq9-symmetrisation", "thm4-sharp", "eq18-sharp"],
+    uses=["st1-mcdiarmid", "eq9-repaired", "thm4-sharp", "eq18-sharp"],
     delta=DELTA,
     **ON_A_LAW,
 )
