@@ -15,18 +15,21 @@ def replay(
     verbose: Annotated[
         bool, typer.Option("--verbose", "-v", help="Show each statement and witness as checked.")
     ] = False,
+    seconds: Annotated[float, typer.Option(help="Refuse a report that takes longer.")] = 10.0,
 ) -> None:
     """Recheck every refutation in a report, from the file alone."""
     from otcheck.engine import display
     from otcheck.report.replay import replay as recheck
 
-    results = recheck(report)
+    results = recheck(report, seconds=seconds)
     for result in results:
         if result.failure:
             terminal.say(f"{result.id}: FAILED: {result.failure}", "red")
         elif result.instance and result.instance.margin is not None:
             terminal.say(f"{result.id}: confirmed, margin {display.margin(result.instance.margin)}")
-        if verbose and result.formula and result.instance:
+        if result.shown_differently:
+            terminal.say("  the report displays another formula; this one was checked:", "yellow")
+        if (verbose or result.shown_differently) and result.formula and result.instance:
             formula = result.formula
             lines = (*formula.domains, *formula.clauses, *formula.definitions)
             terminal.say("\n".join(f"  {x}" for x in (*lines, *display.instance(result.instance))))

@@ -49,10 +49,27 @@ class Meter:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
         self.attempted = self.admissible = 0
-        self._start = time.perf_counter()
+        self._start: float | None = None
 
     @property
     def progress(self) -> float:
         cases = max(self.admissible, self.attempted / ATTEMPTS_PER_CASE)
-        elapsed = time.perf_counter() - self._start if self.attempted else 0.0
-        return max(cases / self.budget.cases, elapsed / self.budget.seconds)
+        return max(cases / self.budget.cases, self._time_spent)
+
+    @property
+    def out_of_time(self) -> bool:
+        return self._time_spent >= 1
+
+    @property
+    def _time_spent(self) -> float:
+        """The clock starts after the first batch, which may have had to load the solvers."""
+        return (
+            0.0
+            if self._start is None
+            else (time.perf_counter() - self._start) / self.budget.seconds
+        )
+
+    def count(self, attempted: int, admissible: int) -> None:
+        self.attempted += attempted
+        self.admissible += admissible
+        self._start = self._start or time.perf_counter()

@@ -21,7 +21,7 @@ from otcheck.language.statement import Clause
 from otcheck.rigorous.number import Number
 from otcheck.rigorous.truth import Level, Truth
 
-PRECISIONS = (256, 1024)
+PRECISIONS = (256, 1024, 4096)
 """Working precisions in bits, tried in turn."""
 
 
@@ -44,6 +44,14 @@ class Judgement:
     values: tuple[Any, ...] = ()
     missing: str | None = None
 
+    @property
+    def choices(self) -> dict[int, Any]:
+        """By step, what was picked where a value is not unique."""
+        picked = (
+            atom.choice(value) for atom, value in zip(self.program.atoms, self.values, strict=False)
+        )
+        return {position: choice for position, choice in enumerate(picked) if choice is not None}
+
     def instance(self, clause: Clause | None = None, cross_check: bool = False) -> Instance:
         """Shows the comparison that decides the statement, or that comes closest in `clause`."""
         domains, clauses = self.program.domains, self.program.statement.clauses
@@ -61,20 +69,20 @@ class Judgement:
         truth = self.truth if clause is None else self.closest(clause)
         if truth is None:
             return Instance(values, parameters)
-        results = list(enumerate(zip(self.program.atoms, self.values, strict=True)))
-        choices = {position: atom.choice(value) for position, (atom, value) in results}
+        results = zip(self.program.atoms, self.values, strict=True)
         owners = (
             c for c in clauses if any(t is truth for t in self.values[c.conclusion].data.flat)
         )
         owner = clause or next(owners, None)
+        with ctx.workprec(PRECISIONS[0]):
+            checks = [atom.cross_checks(value) for atom, value in results if cross_check]
         with ctx.workprec(PRECISIONS[-1]):
-            checks = [atom.cross_checks(value) for _, (atom, value) in results if cross_check]
             distance = truth.distance
         with ctx.workprec(128):
             return Instance(
                 values,
                 parameters,
-                {position: choice for position, choice in choices.items() if choice is not None},
+                self.choices,
                 _interval(truth.lhs),
                 truth.relation,
                 _interval(truth.rhs),

@@ -18,8 +18,9 @@ from otcheck.engine.reading import Reading, join
 from otcheck.engine.search import Search
 from otcheck.engine.simplify import DENOMINATORS, Simplifier
 from otcheck.language.atom import Kind
+from otcheck.language.atoms.logic import Compare
 from otcheck.language.domains import Dim
-from otcheck.language.program import Case
+from otcheck.language.program import MAX_WORK, Case
 from otcheck.language.statement import Clause, Statement
 
 MAX_EXHAUSTED = 5_000
@@ -77,18 +78,23 @@ class Check:
         """Whether every case certainly holds. None if there are too many to try."""
         domains = self.statement.domains
         ranges = [domain.range for domain in domains.values() if isinstance(domain, Dim)]
-        if len(ranges) < len(domains) or math.prod(map(len, ranges)) > MAX_EXHAUSTED:
+        count, work = (
+            math.prod(map(len, ranges)),
+            self.ledger.program(self.statement.combinations[-1]).work,
+        )
+        if len(ranges) < len(domains) or count > MAX_EXHAUSTED or count * work > MAX_WORK:
             return None
         certain = True
         for values in sorted(itertools.product(*ranges), key=lambda v: sum(map(abs, v))):
             judgement = self._try(
                 {n: np.array(Fraction(v)) for n, v in zip(domains, values, strict=True)}
             )
-            certain &= judgement.status is Status.HOLDS
+            # A case that holds for one optimal plan need not hold for another.
+            certain &= judgement.status is Status.HOLDS and not judgement.choices
             if judgement.status is Status.UNDECIDED and not judgement.missing:
                 self.ledger.undecided = self.ledger.undecided or judgement
-            if self.ledger.violation:
-                break
+            if self.ledger.violation or self.ledger.meter.out_of_time:
+                return False
         return certain
 
     def _refuted(self, found: Judgement, searched: bool) -> dict[str, Any]:
@@ -114,7 +120,10 @@ class Check:
     def _unrefuted(self, exhausted: bool | None) -> dict[str, Any]:
         ledger = self.ledger
         if (undecided := ledger.undecided) is not None:
-            reason = "an apparent violation could be neither certified nor dismissed."
+            reason = (
+                "an apparent violation could be neither certified nor dismissed. Balls cannot "
+                "decide a tie between irrational numbers, or pick an exact plan for such inputs."
+            )
             if undecided.missing:
                 reason = (
                     f"floats show a violation, but {undecided.missing} has no rigorous meaning "
@@ -162,6 +171,8 @@ class Check:
             tally["undefined"] and not counts.admissible
         ):
             return self._undefined("on part of the domain")
+        if 0 < tally["undefined_exactly"] == counts.rigorous_checks:
+            return "the claim is undefined in exact arithmetic where floats give it a value."
         if tally["unroundable"]:
             return "an apparent violation could not be rounded to an exact member of its domain."
         if not counts.admissible:
@@ -172,7 +183,8 @@ class Check:
         name, site = self.ledger.undefined_at or ("a value", None)
         counts = self.ledger.counts
         message = (
-            f"{name} is undefined {where} ({counts.undefined:,} of {counts.attempted:,} cases). "
+            f"{name} is undefined, or overflows floats, {where} "
+            f"({counts.undefined:,} of {counts.attempted:,} cases). "
             "Narrow the domain, or guard it with fn.implies or fn.where."
         )
         return site.blame(message) if site else message
@@ -187,6 +199,9 @@ class Check:
                 for position, record in enumerate(ledger.records.values(), 1)
                 if not record.cases
             ]
+        assumed = (self.statement.steps[i].atom for c in ledger.records for i in c.assumptions)
+        if Compare("==") in assumed and not ledger.violation:
+            notes.append("A search seldom meets an assumed equality: solve it for a variable.")
         return tuple(notes)
 
     def _approaches(self) -> tuple[Approach, ...]:
@@ -194,6 +209,11 @@ class Check:
         ledger = self.ledger
         for found in ledger.samples[:1] + ledger.samples[1:][-1:]:
             ledger.judge_floats(*found)
+        for clause, record in ledger.records.items():
+            if clause.relation in ("<", "!=") and record.closest and record.closest[1]:
+                # A strict comparison may fail at one rational point alone.
+                ledger.listen_afresh()
+                ledger.read(record.closest[0], proposals.nearby_fractions(*record.closest))
         return tuple(self._approach(clause, record) for clause, record in ledger.records.items())
 
     def _approach(self, clause: Clause, record: Record) -> Approach:

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from otcheck.engine import proposals
 from otcheck.engine.proposals import Symmetry
 from otcheck.engine.reading import Reading, take
-from otcheck.language.domains.base import per_case
+from otcheck.language.domains.base import log_uniform, per_case
 from otcheck.language.program import Batch, Program
 
 REAL_GAIN = 0.04
@@ -58,7 +58,10 @@ class Climb:
         parent = np.repeat(np.arange(walkers), brood)
         count = len(parent)
         scale = np.minimum(self.scales[parent] * np.exp(1.2 * rng.standard_normal(count)), 1.0)
-        scale = np.where(rng.random(count) < 0.15, 0.5, scale)
+        kind = rng.random(count)
+        scale = np.select(
+            [kind < 0.15, kind < 0.25], [0.5, log_uniform(rng, 1e-8, 0.1, count)], scale
+        )
         batch = proposals.moved(self.program, rng, take(self.cases, parent), scale)
         self._extrapolate(batch, parent)
         batch = self.symmetry.take(parent).impose(self.program, batch)

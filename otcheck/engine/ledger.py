@@ -69,8 +69,7 @@ class Ledger:
 
     def read(self, program: Program, batch: Batch, typical: bool = False) -> Reading:
         reading = Reading(program, batch)
-        self.meter.attempted += reading.size
-        self.meter.admissible += int(reading.admissible.sum())
+        self.meter.count(reading.size, int(reading.admissible.sum()))
         undefined = int(reading.undefined.sum())
         self.tally.update(
             undefined=undefined, failed=int(reading.failed.sum()), alarms=int(reading.alarms.sum())
@@ -94,6 +93,7 @@ class Ledger:
         if key not in self._judged:
             self._judged[key] = judgement = judge(program, case)
             self.tally["disagreed"] += judgement.floats_disagree()
+            self.tally["undefined_exactly"] += judgement.status is Status.UNDEFINED
             if judgement.status is Status.VIOLATED:
                 self.violation = self.violation or judgement
         return self._judged[key]
@@ -150,18 +150,9 @@ class Ledger:
             record.closeness, record.closest = closest
         if clause.relation == "==":
             record.residual = max(record.residual, float(reading.residual(clause).max()))
-        elif (
-            has_tightness(reading, clause)
-            and (found := best(reading.ratio(clause)))[0] > record.ratio
-        ):
+        has_ratio = clause.is_inequality and not reading.compares_with_zero(clause)
+        if has_ratio and (found := best(reading.ratio(clause)))[0] > record.ratio:
             record.ratio, record.tightest = found
-
-
-def has_tightness(reading: Reading, clause: Clause) -> bool:
-    """Whether the clause is an inequality, and not a comparison with zero."""
-    variables = reading.program.statement.variables_of
-    is_zero = (not variables[i] and not reading.values[i].data.any() for i in clause.sides)
-    return clause.is_inequality and not any(is_zero)
 
 
 def loudness(reading: Reading) -> np.ndarray:

@@ -104,7 +104,10 @@ def _holds(claimed: Condition, assumed: list[Any], eliminated: dict[Any, Any]) -
         return _holds(claimed.parts[1], assumed + _slacks(claimed.parts[0]), eliminated)
     if claimed.form not in ("==", "<=", ">=") or claimed.parts[0] is sp.nan:
         return False
-    if claimed.form == "==" and _expanded(claimed.parts[0], eliminated, numerator=True) == 0:
+    if (
+        claimed.form == "=="
+        and _expanded(_expanded(claimed.parts[0], {}, numerator=True), eliminated) == 0
+    ):
         return True
     given = [_expanded(slack, eliminated) for slack in assumed]
     return bool(given) and all(_combines(_expanded(x, eliminated), given) for x in _slacks(claimed))
@@ -138,7 +141,13 @@ def _combines(goal: Any, given: list[Any]) -> bool:
 def _expanded(x: Any, eliminated: dict[Any, Any], numerator: bool = False) -> Any:
     if _terms(x) > MAX_TERMS or _terms(x := x.xreplace(eliminated)) > MAX_TERMS:
         raise NoMeaningError("too many terms")
-    return sp.expand(sp.numer(sp.together(x)) if numerator else x)
+    if numerator and not x.is_polynomial():
+        x = sp.numer(sp.together(x))
+    # Sparse polynomial arithmetic is many times faster than general expansion.
+    plain = x.free_symbols and x.is_polynomial() and not x.atoms(sp.Function, sp.NumberSymbol)
+    if plain and all(power.exp.is_Integer for power in x.atoms(sp.Pow)):
+        return sp.ring(sorted(x.free_symbols, key=str), sp.QQ)[0](x).as_expr()
+    return sp.expand(x)
 
 
 def _terms(x: Any) -> int:

@@ -1,6 +1,7 @@
 """New cases: corners, and moves. Domains vary one variable; this relates several."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 from numpy.random import Generator
@@ -125,6 +126,20 @@ class Symmetry:
 
 def snapped(program: Program, batch: Batch, denominator: int) -> Batch:
     return {name: program.free[name].snap(x, denominator) for name, x in batch.items()}
+
+
+def nearby_fractions(program: Program, case: Batch) -> Batch:
+    """One case, with each entry replaced by ever closer fractions."""
+
+    def approximations(x: np.ndarray) -> np.ndarray:
+        limits = np.array([10, 30, 100, 1000, 10_000], dtype=object).reshape(
+            -1, *[1] * (x.ndim - 1)
+        )
+        return np.frompyfunc(lambda entry, n: Fraction(entry).limit_denominator(n), 2, 1)(x, limits)
+
+    return {
+        name: program.free[name].repair(approximations(x).astype(float)) for name, x in case.items()
+    }
 
 
 def resized(program: Program, target: Program, batch: Batch) -> Batch | None:

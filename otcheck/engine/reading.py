@@ -75,7 +75,13 @@ class Reading:
 
     def closeness(self, clause: Clause) -> np.ndarray:
         """The violation relative to the sides. Maximising it maximises lhs / rhs."""
+        if clause.is_inequality and self.compares_with_zero(clause):
+            return self.relative_to(clause, lambda: 1.0, avoid_ties=False)
         return self._guarded(clause, -self.values[clause.conclusion].data)
+
+    def compares_with_zero(self, clause: Clause) -> bool:
+        variables = self.program.statement.variables_of
+        return any(not variables[i] and not self.values[i].data.any() for i in clause.sides)
 
     def violation(self, clause: Clause) -> np.ndarray:
         """The violation itself."""

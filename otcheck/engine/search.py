@@ -22,7 +22,7 @@ NUMBERS_PER_BATCH = 4_000_000
 PATIENCE = 2
 """A climb moves on after this many steps without a real gain."""
 
-SURVEYED_SIZES = 48
+SURVEYED_SIZES = 24
 POLISH_FROM = 0.85
 """The rest of the budget goes to the closest approaches."""
 
@@ -43,7 +43,7 @@ class Search:
 
     def batch_size(self, program: Program) -> int:
         affordable = min(
-            BATCH, NUMBERS_PER_BATCH // program.work, self.ledger.meter.budget.cases / 40
+            BATCH, NUMBERS_PER_BATCH // program.work, self.ledger.meter.budget.cases / 16
         )
         return int(max(affordable, 8)) if program.free else 1
 
@@ -58,15 +58,16 @@ class Search:
 
     def survey(self, sizes: Sequence[dict[str, int]]) -> None:
         """Smallest first, so that an easy witness is found where it is easiest to read."""
-        spaced = np.unique(np.linspace(0, len(sizes) - 1, SURVEYED_SIZES).round().astype(int))
-        for position in spaced:
+        affordable = int(min(max(self.ledger.meter.budget.cases / 500, 2), SURVEYED_SIZES))
+        spaced = np.unique(np.linspace(0, len(sizes) - 1, affordable).round().astype(int))
+        for turn, position in enumerate(spaced):
             if self.done():
                 return
             program = self.ledger.program(sizes[position])
-            cases = max(1, self.batch_size(program) * min(len(spaced), 8) // len(spaced))
+            cases = self.batch_size(program)
             self.ledger.read(program, proposals.corners(program, self.rng, cases))
-            batch = proposals.typical(program, self.rng, max(1, cases // 4))
-            self.ledger.read(program, batch, typical=True)
+            if turn % 3 == 0 or position == spaced[-1]:
+                self.ledger.read(program, proposals.typical(program, self.rng, cases), typical=True)
 
     def episodes(self, sizes: Sequence[dict[str, int]]) -> Iterator[None]:
         """Each step of the iterator is one climb from fresh corners."""
@@ -101,11 +102,13 @@ class Search:
         return climb
 
     def polish(self) -> None:
-        records = [(c, r) for c, r in self.ledger.records.items() if r.tightest is not None]
-        for clause, record in sorted(records, key=lambda item: -item[1].ratio):
-            if record.tightest is not None and not self.done():
-                start = self.ledger.read(*record.tightest)
-                self.climb(start, partial(_score, Reading.closeness, clause), stages=[(2, 20)] * 2)
+        for clause, record in sorted(self.ledger.records.items(), key=lambda item: -item[1].ratio):
+            strict = clause.relation in ("<", "!=")
+            if (
+                found := record.tightest or (record.closest if strict else None)
+            ) and not self.done():
+                score = partial(_score, Reading.closeness, clause)
+                self.climb(self.ledger.read(*found), score, stages=[(2, 10)] * 4)
 
     def _turns(self, sizes: Sequence[dict[str, int]]) -> Iterator[dict[str, int]]:
         """Every size in turn, with extra turns for the smallest and the largest."""

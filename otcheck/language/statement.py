@@ -12,7 +12,7 @@ from functools import cached_property, reduce
 from otcheck.errors import InputError
 from otcheck.language.atom import Atom, Kind
 from otcheck.language.atoms.arithmetic import Divide, Multiply
-from otcheck.language.atoms.logic import And, Compare, Given
+from otcheck.language.atoms.logic import And, Compare, Given, Implies
 from otcheck.language.atoms.reductions import All
 from otcheck.language.atoms.sources import Marked, Variable
 from otcheck.language.domains import Dim, Domain
@@ -99,7 +99,7 @@ class Statement:
     def clauses(self) -> list[Clause]:
         """The statement holds exactly when all of these do."""
         found: dict[Clause, None] = {}
-        # Below an `&` an assumption may be an array, whose entries are not those of an `all`.
+        # The entries of an array of assumptions are not those of an `all` below it.
         pending, visits = [(Clause(len(self.steps) - 1), True)], 0
         while pending:
             clause, scalar = pending.pop()
@@ -107,11 +107,10 @@ class Statement:
             if (visits := visits + 1) > MAX_STEPS:
                 raise InputError(f"a statement has at most {MAX_STEPS:,} conclusions.")
             if isinstance(atom, And) or (atom == All() and scalar):
-                scalar &= atom == All() or not clause.assumptions
                 pending += [(replace(clause, conclusion=arg), scalar) for arg in reversed(args)]
             elif isinstance(atom, Given):
                 assumptions = clause.assumptions + self.conjuncts(args[0])
-                pending.append((Clause(args[1], assumptions), scalar))
+                pending.append((Clause(args[1], assumptions), scalar and isinstance(atom, Implies)))
             elif isinstance(atom, Compare):
                 sides = args[::-1] if ">" in atom.relation else args
                 found[replace(clause, relation=atom.relation.replace(">", "<"), sides=sides)] = None

@@ -10,6 +10,7 @@ from typing import Any
 from otcheck.errors import InputError
 from otcheck.language.atom import Kind
 from otcheck.language.atoms import reductions
+from otcheck.language.atoms.logic import And, Compare, Implies, Not, Or
 from otcheck.language.atoms.sources import Variable
 from otcheck.language.domains import Dim, Domain
 from otcheck.language.expression import Expr, Site
@@ -35,7 +36,7 @@ def trace(function: Callable[..., Any], domains: Mapping[str, Any]) -> Statement
         combinations = statement.combinations
         # The largest comes first, so that a statement which is too large is refused at once.
         for sizes in combinations[-1:] + combinations[:-1][:: 1 + len(combinations) // 64]:
-            Program(statement, sizes)
+            _refuse_negated_arrays(Program(statement, sizes))
         statement.clauses, statement.constants  # noqa: B018
     except InputError as error:
         raise InputError(
@@ -54,6 +55,23 @@ def describe(error: BaseException, file: str, fallback: Site | None = None) -> s
     lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
     site = Site.at(file, lines[-1]) if lines and lines[-1] else fallback
     return site.blame(message) if site else message
+
+
+def _refuse_negated_arrays(program: Program) -> None:
+    """On paper r != c means that some entry differs, but a returned array must hold in all."""
+    steps = program.statement.steps
+    reached = {len(steps) - 1}
+    for position in reversed(range(len(steps))):
+        step = steps[position]
+        if position not in reached or not program.shapes[position]:
+            continue
+        if step.atom in (Not(), Compare("!=")):
+            raise step.error(
+                "!= and ~ act on each entry of an array. Say what is meant: fn.any(r != c), "
+                "fn.all(r != c) or ~fn.all(condition)."
+            )
+        if isinstance(step.atom, And | Or | Implies):
+            reached.update(step.args)
 
 
 def _parameters(function: Callable[..., Any], domains: Mapping[str, Any]) -> list[str]:

@@ -1,5 +1,6 @@
 """A statement in LaTeX, produced from the very steps that are evaluated."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from otcheck.language import tex
@@ -29,7 +30,9 @@ def typeset(statement: Statement) -> Formula:
     for clause in statement.clauses:
         assumed = r" \;\land\; ".join(parts[i].at(Binding.AND) for i in clause.assumptions)
         conclusion = parts[clause.conclusion].at(Binding.OR)
-        clauses.append(rf"{assumed} \;\Rightarrow\; {conclusion}" if assumed else conclusion)
+        text = rf"{assumed} \;\Rightarrow\; {conclusion}" if assumed else conclusion
+        is_array = any(parts[i].ndim for i in (clause.conclusion, *clause.assumptions))
+        clauses.append(text + r" \quad \text{(entrywise)}" * is_array)
     members: dict[str, list[str]] = {}
     for name, domain in statement.domains.items():
         members.setdefault(domain.latex(), []).append(tex.symbol(name))
@@ -39,17 +42,16 @@ def typeset(statement: Statement) -> Formula:
 
 def fragments(statement: Statement) -> tuple[list[Tex], list[str]]:
     """The LaTeX of every step, and the definitions of the names that it uses."""
-    shapes = Program(statement, statement.combinations[-1]).shapes
+    shapes = Program(
+        statement, {name: values[0] for name, values in statement.sizes.items()}
+    ).shapes
     parts: list[Tex] = []
     definitions: list[str] = []
-    taken = {tex.symbol(name) for name in statement.domains}
+    copies = Counter(tex.symbol(name) for name in statement.domains)
 
     def define(symbol: str, value: Tex) -> Tex:
-        name, copies = symbol, 1
-        while name in taken:
-            copies += 1
-            name = f"{{{symbol}}}^{{({copies})}}"
-        taken.add(name)
+        copies[symbol] += 1
+        name = symbol if copies[symbol] == 1 else f"{{{symbol}}}^{{({copies[symbol]})}}"
         definitions.append(f"{name} = {value}")
         return Tex(name)
 

@@ -60,10 +60,16 @@ def read(path: str | os.PathLike[str]) -> tuple[Report, list[Any]]:
 
 
 def fingerprint(outcome: Outcome) -> str | None:
-    """Shows an edit to a statement or its witness. Anyone can recompute it: it is no signature."""
+    """Shows an edit to a statement, its witness or its sides. It is no signature."""
     if (found := outcome.counterexample) is None:
         return None
-    content = _encode([outcome.statement, found.values, found.parameters])
+    shown = outcome.formula and [
+        outcome.formula.domains,
+        outcome.formula.clauses,
+        outcome.formula.definitions,
+    ]
+    sides = [side and [side.lower, side.upper] for side in (found.lhs, found.rhs)]
+    content = _encode([outcome.statement, shown, found.values, found.parameters, sides])
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 

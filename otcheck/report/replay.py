@@ -1,23 +1,25 @@
 """Rechecking a report's refutations from the file alone: no search, no code, no stored number."""
 
+import math
 import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from otcheck.engine.certify import judge
 from otcheck.engine.examples import exact_case
 from otcheck.engine.outcome import Instance, Outcome, Verdict
 from otcheck.errors import InputError
-from otcheck.language.atom import InvalidWitnessError
+from otcheck.language.atom import InvalidWitnessError, Kind
+from otcheck.language.program import Case, Program
 from otcheck.language.stored import NotStoredError, decode_statement
 from otcheck.language.typeset import Formula, typeset
 from otcheck.report import json_format
-
-MAX_TOTAL_WORK = 5_000_000
-"""Over all of a report's refutations, in the units of `Program.work`."""
 
 
 @dataclass(frozen=True)
@@ -31,68 +33,113 @@ class Replayed:
     """The statement that was checked, typeset from its data and not from the file's own text."""
     instance: Instance | None = None
     """The sides and the margin as they were computed now."""
+    shown_differently: bool = False
+    """Whether the report displays another formula than the one that was checked."""
 
     @property
     def confirmed(self) -> bool:
         return self.failure is None
 
 
-def replay(path: str | os.PathLike[str]) -> list[Replayed]:
-    """Rechecks each refuted claim. Raises InputError for a file that is malformed or too large."""
+def replay(path: str | os.PathLike[str], *, seconds: float = 10.0) -> list[Replayed]:
+    """Rechecks each refuted claim. Raises InputError for a file that is malformed or too large.
+
+    No count of operations bounds the size of exact numbers, so the work is done in a child
+    process, and a report that takes it longer than `seconds` is refused.
+    """
+    if not 0 < seconds < math.inf:
+        raise InputError(f"seconds={seconds!r} is not a positive number.")
     report, fingerprints = json_format.read(path)
-    replayer = _Replayer()
-    return [
-        replayer.replay(outcome, fingerprint)
-        for outcome, fingerprint in zip(report.outcomes, fingerprints, strict=True)
-        if outcome.verdict is Verdict.REFUTED
+    refuted = [
+        pair
+        for pair in zip(report.outcomes, fingerprints, strict=True)
+        if pair[0].verdict is Verdict.REFUTED
     ]
+    if not refuted:
+        return []
+    child = ProcessPoolExecutor(1)
+    try:
+        # Starting up and compiling are not the file's fault, and are not timed.
+        child.submit(recheck, []).result()
+        if child.submit(_needs_solvers, refuted).result(seconds):
+            child.submit(_load_solvers).result()
+        return child.submit(recheck, refuted).result(seconds)
+    except (TimeoutError, MemoryError, BrokenProcessPool):
+        raise InputError(
+            f"replaying {os.path.basename(path)} exceeds the limit of {seconds:g} s, or the "
+            "memory. If its claims really are that large, raise the limit with --seconds."
+        ) from None
+    finally:
+        child.shutdown(kill_workers=True)
 
 
-class _Replayer:
-    def __init__(self) -> None:
-        self.work = 0
+def recheck(refuted: Sequence[tuple[Outcome, Any]]) -> list[Replayed]:
+    """The work of `replay`, on outcomes and their stored fingerprints."""
+    return [_recheck(outcome, fingerprint) for outcome, fingerprint in refuted]
 
-    def replay(self, outcome: Outcome, fingerprint: Any) -> Replayed:
-        try:
-            formula, instance = self._recheck(outcome)
-        except NotStoredError as error:
-            return Replayed(outcome.id, f"it cannot be replayed: {error}")
-        except InvalidWitnessError as error:
-            return Replayed(outcome.id, f"the witness does not stand: {error}")
-        except InputError as error:
-            raise InputError(f"the claim {outcome.id!r:.60} is refused: {error}") from None
-        except (ArithmeticError, TypeError, ValueError, LookupError, AttributeError) as error:
-            raise InputError(f"the claim {outcome.id!r:.60} is malformed: {error!r:.200}") from None
-        failure = None
-        if instance.margin is None:
-            failure = "the witness does not violate the statement."
-        elif fingerprint != json_format.fingerprint(outcome):
-            failure = "the witness violates the statement, but one of them has been changed."
-        elif (outcome.margin or 0) > instance.margin * (1 + Fraction(1, 10**9)):
-            failure = "the witness violates the statement, but by less than the report says."
-        return Replayed(outcome.id, failure, formula, instance)
 
-    def _recheck(self, outcome: Outcome) -> tuple[Formula, Instance]:
-        statement, stored = decode_statement(outcome.statement), outcome.counterexample
-        if stored is None:
-            raise InvalidWitnessError("there is none.")
-        given = dict(stored.values)
-        for name, domain in statement.domains.items():
-            if domain.parameter_name and name in given:
-                given[name] = stored.parameters.get(name, {}).get(domain.parameter_name, [])
-        program, case = exact_case(statement, given, _fraction)
-        self.work += program.work
-        if self.work > MAX_TOTAL_WORK:
-            raise InputError(
-                f"the report needs more than the limit of {MAX_TOTAL_WORK:,} operations."
-            )
-        for name, domain in program.domains.items():
-            shown = np.asarray(stored.values[name], dtype=object)
-            if not np.array_equal(domain.value(case[name]), shown):
-                raise InvalidWitnessError(
-                    f"{name} is not what its {domain.parameter_name} generate."
-                )
-        return typeset(statement), judge(program, case, stored.choices).instance()
+def _needs_solvers(refuted: Sequence[tuple[Outcome, Any]]) -> bool:
+    """Reads every statement and witness, so that a refusal does not wait for the compiler."""
+    atoms = []
+    for outcome, _ in refuted:
+        with suppress(NotStoredError, InvalidWitnessError), _refusing(outcome):
+            atoms += _read(outcome)[0].atoms
+    return any(atom.gives is Kind.SOLUTION for atom in atoms)
+
+
+def _load_solvers() -> None:
+    from otcheck.solvers import compilation
+
+    compilation.warm_up()
+
+
+@contextmanager
+def _refusing(outcome: Outcome) -> Iterator[None]:
+    """Whatever a malformed statement raises becomes a refusal that names the claim."""
+    try:
+        yield
+    except (NotStoredError, InvalidWitnessError):
+        raise
+    except InputError as error:
+        raise InputError(f"the claim {outcome.id!r:.60} is refused: {error}") from None
+    except (ArithmeticError, TypeError, ValueError, LookupError, AttributeError) as error:
+        raise InputError(f"the claim {outcome.id!r:.60} is malformed: {error!r:.200}") from None
+
+
+def _recheck(outcome: Outcome, fingerprint: Any) -> Replayed:
+    try:
+        with _refusing(outcome):
+            program, case, choices = _read(outcome)
+            formula, instance = typeset(program.statement), judge(program, case, choices).instance()
+    except NotStoredError as error:
+        return Replayed(outcome.id, f"it cannot be replayed: {error}")
+    except InvalidWitnessError as error:
+        return Replayed(outcome.id, f"the witness does not stand: {error}")
+    failure = None
+    if instance.margin is None:
+        failure = "the witness does not violate the statement."
+    elif fingerprint != json_format.fingerprint(outcome):
+        failure = "the witness violates the statement, but the report has been changed."
+    elif (outcome.margin or 0) > instance.margin * (1 + Fraction(1, 10**9)):
+        failure = "the witness violates the statement, but by less than the report says."
+    return Replayed(outcome.id, failure, formula, instance, formula != outcome.formula)
+
+
+def _read(outcome: Outcome) -> tuple[Program, Case, dict[int, Any]]:
+    statement, stored = decode_statement(outcome.statement), outcome.counterexample
+    if stored is None:
+        raise InvalidWitnessError("there is none.")
+    given = dict(stored.values)
+    for name, domain in statement.domains.items():
+        if domain.parameter_name and name in given:
+            given[name] = stored.parameters.get(name, {}).get(domain.parameter_name, [])
+    program, case = exact_case(statement, given, _fraction)
+    for name, domain in program.domains.items():
+        if not np.array_equal(
+            domain.value(case[name]), np.asarray(stored.values[name], dtype=object)
+        ):
+            raise InvalidWitnessError(f"{name} is not generated by its {domain.parameter_name}.")
+    return program, case, stored.choices
 
 
 def _fraction(value: Any) -> Any:

@@ -218,6 +218,16 @@ class Number:
         value = (x_log_x - self * other.log()).value
         return Number(value, doubtful or not self.nonnegative)
 
+    def share_of(self, total: Number) -> Number:
+        """A mass of a law whose masses sum to `total`. Undefined if that is certainly not 1.
+
+        Balls cannot show that a sum is exactly 1, so they divide by it. That moves a value by no
+        more than its own radius, and gives the solvers the exact total that their proofs assume.
+        """
+        if self.sign == -1 or order(total, ONE) in (-1, 1):
+            return UNDEFINED
+        return _not_a_value(self, total) or (UNKNOWN if self.sign is None else self / total)
+
     def maximum(self, other: Number) -> Number:
         if failure := _not_a_value(self, other):
             return failure

@@ -35,7 +35,7 @@ def solve_entropic(r: Floats, c: Floats, M: Floats, lam: float) -> EntropicSolut
     import ot
 
     cells, a, b, C = on_supports(r, c, M, lam)
-    method, sweeps = ("sinkhorn", 20_000) if C.max() < _PLAIN_REACH else ("sinkhorn_log", 500)
+    method, sweeps = ("sinkhorn", 3_000) if C.max() < _PLAIN_REACH else ("sinkhorn_log", 500)
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         block = ot.sinkhorn(a, b, C, 1.0, method=method, numItermax=sweeps, stopThr=1e-12)

@@ -25,7 +25,8 @@ def main() -> None:
     measure("-c", "import ot; from otcheck.solvers import compilation; compilation.warm_up()")
     peer, _ = measure("-c", "import ot")
     print(
-        f"\nWhole commands on {os.cpu_count()} cores, kernels cached. `import ot` takes {peer:.2f} s.\n"
+        f"\nWhole commands on {os.cpu_count()} cores, kernels cached. `import ot` takes "
+        f"{peer:.2f} s.\n"
     )
     print("| Command | Time | In imports of POT | Largest process |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as out:
@@ -39,7 +40,8 @@ def main() -> None:
         for command, rest in commands.items():
             seconds, megabytes = measure("-m", "otcheck", *command.split(), *rest)
             print(
-                f"| `otcheck {command}` | {seconds:.1f} s | {seconds / peer:.1f} | {megabytes:.0f} MB |",
+                f"| `otcheck {command}` | {seconds:.1f} s | {seconds / peer:.1f} | "
+                f"{megabytes:.0f} MB |",
                 flush=True,
             )
 

@@ -18,7 +18,8 @@ def main() -> int:
     true[-1].check(cases=100)
     print(f"\nRefuting power: {SECONDS:g} s a claim, one core\n")
     print(
-        "| Seed | otcheck refutes | falsely | median time | slowest | Hypothesis refutes | falsely |"
+        "| Seed | otcheck refutes | falsely | median time | slowest | Hypothesis refutes | "
+        "falsely |"
     )
     print("|---|---|---|---|---|---|---|")
     times, wrong = [], 0

@@ -99,6 +99,46 @@ def test_a_guarded_value_is_not_undefined():
     assert check(lambda x: fn.where(x > 0, x * fn.log(x), 0) <= 0).counts.undefined == 0
 
 
+def test_marginals_of_another_mass_are_undefined_however_close():
+    outcome = check(
+        lambda r, c, M: fn.sum(fn.exact_ot(r + 1e-18, c + 1e-18, M).plan, axis=1) == r + 1e-18,
+        **TRANSPORT,
+    )
+    assert outcome.verdict == "inconclusive"
+
+
+def test_one_optimal_plan_proves_nothing_about_the_others():
+    verdicts = {
+        check(
+            lambda n, corner=corner: (
+                fn.exact_ot([0.5, 0.5], [0.5, 0.5], n * np.ones((2, 2))).plan[0, 0] == corner
+            ),
+            n=oc.Dim(1, 2),
+        ).verdict
+        for corner in (0, 0.5)
+    }
+    assert verdicts == {"refuted", "supported"}
+
+
+@pytest.mark.parametrize(
+    ("function", "point"),
+    [
+        (lambda x: x != Fraction(3, 7), Fraction(3, 7)),
+        (lambda x: (x - 0.123) ** 2 > 0, Fraction(123, 1000)),
+    ],
+)
+def test_a_single_rational_exception_is_found(function, point):
+    assert check(function, cases=20_000).witness == {"x": point}
+
+
+def test_underflow_and_tiny_gaps_do_not_spoil_a_true_claim():
+    norms = check(
+        lambda x, p: fn.linf(x) <= fn.sum(x**p) ** (1 / p), x=oc.Real(0, 1, 3), p=oc.Real(1, 100)
+    )
+    assert norms.verdict == "supported"
+    assert check(lambda x: 1 / (1 + fn.exp(-x)) < 1, x=oc.Real(0, 1000)).verdict == "supported"
+
+
 def test_an_example_is_tried():
     def needle(x):
         return fn.where(x == 0.123456789, 1, 0) <= 0

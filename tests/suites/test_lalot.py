@@ -55,7 +55,9 @@ def test_a_sharp_bound_cut_by_two_percent_is_refuted(id):
 def mcdiarmid_with_exponent_2_5(p, f):
     law = fn.product_law(p)
     x, spread = f - fn.expectation(law, f), fn.sum(fn.bounded_differences(f) ** 2)
-    return fn.implies((spread > 0) & (x > 0), fn.tail(law, x) <= fn.exp(-2.5 * x**2 / spread))
+    return fn.implies(
+        (spread > 0) & (x > 0), fn.tail(law, x) <= fn.exp(-2.5 * x**2 / spread), entrywise=True
+    )
 
 
 def theorem3(complexities, roots):

@@ -17,6 +17,7 @@ NOISE_FACTOR = 4.0
 """Two sides differ only if they do so by more than this many times their estimated errors."""
 
 TINY = 1e-300
+UNDERFLOW = 1e-305
 
 
 class Floats(Array):
@@ -109,7 +110,9 @@ class Floats(Array):
         undefined = np.isnan(base + 0 * exponent.data) | ((base == 0) & (exponent.data < 0))
         data = np.where(undefined, np.nan, base**exponent.data)
         size = np.abs(data)
-        error = np.abs((np.abs(base) + self.error) ** exponent.data - size)
+        error = np.abs((np.abs(base) + self.error) ** exponent.data - size) + UNDERFLOW * (
+            base != 0
+        )
         return self.rounded(data, error + size * exponent.error * np.abs(np.log(abs(base) + TINY)))
 
     def _negative(self) -> Self:
@@ -124,7 +127,7 @@ class Floats(Array):
 
     def _exp(self) -> Self:
         data = np.exp(self.data)
-        return self.rounded(data, data * np.expm1(self.error) + TINY)
+        return self.rounded(data, data * np.expm1(self.error) + UNDERFLOW)
 
     def _log(self) -> Self:
         x = self._clamped()
@@ -142,6 +145,10 @@ class Floats(Array):
         data = np.where((x == 0) & (y >= 0), 0.0, x * log_ratio)
         logs = 1 + np.abs(np.log(x + TINY)) + np.abs(np.log(y + TINY))
         return self.rounded(data, self.error * logs + other.error * x / (y + TINY))
+
+    def _share_of(self, total: Self) -> Self:
+        is_one = np.abs(total.data - 1) <= NOISE_FACTOR * total.error
+        return type(self)(self._clamped() / np.where(is_one, total.data, np.nan), self.error)
 
     def _maximum(self, other: Self) -> Self:
         data = np.maximum(self.data, other.data)

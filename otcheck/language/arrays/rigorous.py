@@ -28,6 +28,7 @@ class Rigorous(ObjectArray):
         "log": Number.log,
         "lambertw": Number.lambertw,
         "relative_entropy": Number.relative_entropy,
+        "share_of": Number.share_of,
         "maximum": Number.maximum,
         "minimum": Number.minimum,
         "both": operator.and_,

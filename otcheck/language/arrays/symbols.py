@@ -18,6 +18,7 @@ from otcheck.language.atom import NoMeaningError
 from otcheck.rigorous.truth import SIGNS
 
 MAX_EXPONENT = 1000
+MAX_DEGREE = 8
 
 
 @dataclass(frozen=True)
@@ -115,16 +116,34 @@ class Symbols(ObjectArray):
         return super().fold(operation, axes)
 
     def series(self, last: Self) -> Self:
-        """The sum of this term over the index, in a closed form that has no poles."""
+        """The sum of this term over the index, from 0 to `last`."""
         term = self.data.item()
-        if term is sp.nan:
-            return self.of(term)
-        total = sp.simplify(sp.summation(term, (INDEX, 0, last.data.item())))
-        plain = not total.atoms(sp.Sum, sp.Function) - total.atoms(sp.exp, sp.log)
-        if (
-            not plain
-            or total.has(sp.nan, sp.zoo, sp.oo)
-            or 0 in possible_signs(sp.denom(sp.together(total)))
-        ):
-            raise NoMeaningError("a series without a closed form")
-        return self.of(total)
+        return self.of(term if term is sp.nan else _closed_form(term, last.data.item()))
+
+
+def _closed_form(term: Any, n: Any) -> Any:
+    """Sums a polynomial in the index k, alone or times binomial(n, k).
+
+    sympy's own closed forms can be wrong at single values of n, so none is taken on trust.
+    """
+    weighted = term.has(sp.binomial(n, INDEX))
+    polynomial = (term / sp.binomial(n, INDEX) if weighted else term).as_poly(INDEX)
+    if polynomial is None or polynomial.degree() > MAX_DEGREE:
+        raise NoMeaningError("a series without a known closed form")
+    a, end = sp.Dummy(positive=True), sp.Dummy(integer=True, nonnegative=True)
+    # By the binomial theorem this is the sum of binomial(n, k) a^k, and a d/da brings down a k.
+    generating, total = (1 + a) ** end, sp.S.Zero
+    for power, coefficient in enumerate(reversed(polynomial.all_coeffs())):
+        if weighted:
+            total += coefficient * generating.subs(a, 1)
+            generating = a * generating.diff(a)
+            continue
+        form = sp.summation(INDEX**power, (INDEX, 0, end))
+        by_induction = (
+            form.subs(end, 0) - 0**power,
+            form.subs(end, end + 1) - form - (end + 1) ** power,
+        )
+        if any(sp.expand(residual) != 0 for residual in by_induction):
+            raise NoMeaningError("a closed form that fails its induction")
+        total += coefficient * form
+    return total.subs(end, n)

@@ -54,7 +54,7 @@ class Multiply(Binary):
         left, right = (arg.at(Binding.PRODUCT) for arg in args)
         if args[0].ndim and args[1].ndim:
             return Tex(rf"{left} \odot {right}", Binding.SUM)
-        dot = r"\cdot" if right[0].isdigit() or right.startswith(r"\frac") else r"\,"
+        dot = r"\cdot" if right.lstrip("{")[0].isdigit() or right.startswith(r"\frac") else r"\,"
         return Tex(f"{left} {dot} {right}", Binding.PRODUCT)
 
 
@@ -69,7 +69,8 @@ class Power(Binary):
     name = "power"
 
     def latex(self, *args: Tex) -> Tex:
-        return Tex(f"{{{args[0].at(Binding.ATOM)}}}^{{{args[1]}}}", Binding.FRACTION)
+        entrywise = r"\odot " if args[0].ndim == 2 else ""
+        return Tex(f"{{{args[0].at(Binding.ATOM)}}}^{{{entrywise}{args[1]}}}", Binding.FRACTION)
 
 
 class Abs(Unary):

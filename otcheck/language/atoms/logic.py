@@ -79,15 +79,14 @@ class Implies(Given):
     name = "implies"
 
     def shape(self, *shapes: Shape) -> Shape:
-        shape = super().shape(*shapes)
-        if shape != shapes[1]:
-            # Read entry by entry, one true entry of the assumption would be enough, which is
-            # seldom meant and would refute true claims.
+        if shapes[0]:
+            # x <= y => f(x) <= f(y) is seldom meant entry by entry, and that reading would
+            # refute true claims.
             raise InputError(
-                f"the assumption has shape {shapes[0]} but the conclusion has shape {shapes[1]}. "
-                "Say which is meant: fn.all(assumption) or fn.any(assumption)."
+                f"the assumption is an array of shape {shapes[0]}. Say what is meant: "
+                "fn.all(assumption), fn.any(assumption) or fn.implies(..., entrywise=True)."
             )
-        return shape
+        return shapes[1]
 
 
 class Where(Atom):
@@ -116,9 +115,12 @@ class Indicator(Atom):
         return Tex(rf"\mathbf{{1}}\left[{args[0]}\right]")
 
 
-def implies(assumption: Any, conclusion: Any) -> Expr:
-    """Only cases that meet the assumption are admissible, and they must meet the conclusion."""
-    return apply(Implies(), assumption, conclusion)
+def implies(assumption: Any, conclusion: Any, *, entrywise: bool = False) -> Expr:
+    """Only cases that meet the assumption are admissible, and they must meet the conclusion.
+
+    With `entrywise`, each entry of an array of assumptions guards its own entry of the conclusion.
+    """
+    return apply(Given() if entrywise else Implies(), assumption, conclusion)
 
 
 @like_numpy(np.where)

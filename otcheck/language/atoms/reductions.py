@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,6 +12,8 @@ from otcheck.language.arrays.base import Axes, Shape, axes_of
 from otcheck.language.atom import Atom, Kind
 from otcheck.language.expression import Expr, apply, like_numpy
 from otcheck.language.tex import Binding, Tex, call
+
+_TWO_VALUES = "For the larger or smaller of two values write fn.maximum(a, b) or fn.minimum(a, b)."
 
 
 @dataclass(frozen=True)
@@ -112,12 +115,9 @@ class LInf(Norm):
         return args[0].map("abs").max(self.axis, self.keepdims)
 
 
-def reduced(atom: type[Reduction], x: Any, axis: Any, keepdims: bool = False) -> Expr:
-    if isinstance(axis, Expr | float):
-        raise InputError(
-            f"the second argument of fn.{atom.name} is an axis. For the larger or smaller of two "
-            "values write fn.maximum(a, b) or fn.minimum(a, b)."
-        )
+def reduced(atom: type[Reduction], x: Any, axis: Any = None, keepdims: bool = False) -> Expr:
+    if isinstance(axis, Expr):
+        raise InputError(f"the second argument of {atom.name} is an axis. {_TWO_VALUES}")
     axes = np.asarray(axis).tolist()
     return apply(atom(tuple(axes) if isinstance(axes, list) else axes, bool(keepdims)), x)
 
@@ -134,16 +134,24 @@ def mean(x: Any, axis: Axes = None, *, keepdims: bool = False) -> Expr:
     return reduced(Mean, x, axis, keepdims)
 
 
-@like_numpy(np.max, np.amax)
-def max(x: Any, axis: Axes = None, *, keepdims: bool = False) -> Expr:
-    """The largest entry."""
-    return reduced(Max, x, axis, keepdims)
+def max(x: Any, *ambiguous: Any, axis: Axes = None, keepdims: bool = False) -> Expr:
+    """The largest entry. The axis needs its keyword, since max(x, 0) reads as a positive part."""
+    return _extreme(Max, x, ambiguous, axis, keepdims)
 
 
-@like_numpy(np.min, np.amin)
-def min(x: Any, axis: Axes = None, *, keepdims: bool = False) -> Expr:
-    """The smallest entry."""
-    return reduced(Min, x, axis, keepdims)
+def min(x: Any, *ambiguous: Any, axis: Axes = None, keepdims: bool = False) -> Expr:
+    """The smallest entry. The axis needs its keyword."""
+    return _extreme(Min, x, ambiguous, axis, keepdims)
+
+
+def _extreme(atom: type[Fold], x: Any, ambiguous: Any, axis: Axes, keepdims: bool) -> Expr:
+    if ambiguous:
+        raise InputError(f"fn.{atom.name} takes one array, and axis= by keyword. {_TWO_VALUES}")
+    return reduced(atom, x, axis, keepdims)
+
+
+like_numpy(np.max, np.amax)(partial(reduced, Max))
+like_numpy(np.min, np.amin)(partial(reduced, Min))
 
 
 @like_numpy(np.all)

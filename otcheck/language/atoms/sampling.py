@@ -5,7 +5,6 @@ A statistic of a sample is an array whose first axis runs over the rows of `enum
 
 import math
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import reduce
 from operator import mul
 from typing import Any
@@ -36,10 +35,7 @@ def _enumerable(count: int, what: str) -> int:
 
 def _as_law(p: Any) -> Any:
     """`p`, made undefined wherever it is not a law along its last axis."""
-    total = p.sum(-1, keepdims=True)
-    near_one = (total - p.constant(1)).map("abs").compare("<=", p.constant(Fraction(1, 10**5)))
-    is_law = near_one.map("both", p.min(-1, keepdims=True).compare(">=", p.constant(0)))
-    return is_law.map("select", p / total, p.constant(math.nan))
+    return p.map("share_of", p.sum(-1, keepdims=True))
 
 
 def _multinomial(p: Any, m: int) -> Any:

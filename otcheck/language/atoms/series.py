@@ -12,7 +12,7 @@ from otcheck.language import tex
 from otcheck.language.arrays.base import Shape
 from otcheck.language.arrays.floats import Floats
 from otcheck.language.arrays.rigorous import Rigorous
-from otcheck.language.atom import MAX_LENGTH, Atom, Kind, NoMeaningError, length
+from otcheck.language.atom import MAX_LENGTH, Atom, Kind, length
 from otcheck.language.atoms.sources import Sized, size_of
 from otcheck.language.expression import Expr, apply, expression
 from otcheck.language.tex import Binding, Tex
@@ -38,32 +38,32 @@ class SeriesIndex(Sized):
         return Symbols.of([INDEX])
 
     def latex(self, *args: Tex) -> Tex:
-        return Tex(r"\kappa")
+        return Tex(r"\mathsf{k}")
 
 
 @dataclass(frozen=True)
 class Series(Atom):
     name = "series"
-    takes = (Kind.NUMBER,) * 3
+
+    def kinds(self, count: int) -> tuple[Kind, ...]:
+        """The term, the index, its last value, and the term's parts that do not use the index."""
+        return (Kind.NUMBER,) * max(count, 3)
 
     def shape(self, *shapes: Shape) -> Shape:
-        term, index, _ = shapes
-        if term not in ((), index):
+        term, index, *fixed = shapes
+        if term not in ((), index) or any(fixed):
             raise InputError("each term of a series must be a single number.")
         return ()
 
     def apply(self, *args: Any) -> Any:
-        term, index, _ = args
+        term, index, *_ = args
         return (term * term.constant(np.ones(index.shape, dtype=int))).sum()
 
     def symbolic(self, *args: Any) -> Any:
-        term, _, last = args
-        if term.data.size != 1:
-            raise NoMeaningError(self.name)
-        return term.series(last)
+        return args[0].series(args[2])
 
     def latex(self, *args: Tex) -> Tex:
-        term, index, last = args
+        term, index, last, *_ = args
         return Tex(rf"\sum_{{{index}=0}}^{{{last}}} {term.at(Binding.PRODUCT)}", Binding.SUM)
 
 
@@ -71,6 +71,9 @@ class Binomial(Atom):
     name = "binomial"
     takes = (Kind.NUMBER, Kind.NUMBER)
     entrywise = True
+
+    def work(self, result: Shape, *shapes: Shape) -> int:
+        return 20 * math.prod(result)
 
     def floats(self, *args: Any) -> Any:
         from scipy.special import binom
@@ -114,8 +117,10 @@ def series(term: Callable[[Expr], Any], last: Any) -> Expr:
                 )
         return uses_index[node]
 
-    visit(body)
-    return apply(Series(), body, index, last)
+    fixed = [] if visit(body) else [body]
+    varying = [node for node, uses in uses_index.items() if uses]
+    fixed += [arg for node in varying for arg in node.args if not uses_index[arg]]
+    return apply(Series(), body, index, last, *fixed)
 
 
 def binomial(n: Any, k: Any) -> Expr:

@@ -11,7 +11,7 @@ import numpy as np
 from otcheck.errors import InputError
 from otcheck.language.arrays.base import Shape
 from otcheck.language.atom import Atom, Kind
-from otcheck.language.expression import Expr, apply, expression, like_numpy
+from otcheck.language.expression import Expr, apply, like_numpy
 from otcheck.language.tex import Binding, Tex, call
 
 
@@ -34,9 +34,12 @@ class Index(Atom):
         if any(isinstance(part, bool) for part in self.key):
             raise InputError("an index cannot be True or False.")
         try:
-            return np.shape(np.broadcast_to(0, shapes[0])[self.parts])
-        except IndexError as error:
-            raise InputError(f"cannot index the shape {shapes[0]}: {error}.") from None
+            # Entries that take no memory, since the result's size has not been checked yet.
+            return np.shape(np.empty(shapes[0], dtype=[])[self.parts])
+        except IndexError:
+            raise InputError(
+                f"cannot index the shape {shapes[0]} with {self.parts!r:.80}."
+            ) from None
 
     def apply(self, *args: Any) -> Any:
         return args[0][self.parts]
@@ -134,6 +137,35 @@ class MatMul(Atom):
         return Tex(rf"{left.at(Binding.PRODUCT)} \, {b.at(Binding.PRODUCT)}", Binding.PRODUCT)
 
 
+class Dot(MatMul):
+    name = "dot"
+
+    def shape(self, *shapes: Shape) -> Shape:
+        if max(map(len, shapes)) > 2:
+            raise InputError("np.dot is for vectors and matrices here. Use @ on larger arrays.")
+        return super().shape(*shapes)
+
+
+class Outer(Atom):
+    name = "outer"
+    takes = (Kind.NUMBER, Kind.NUMBER)
+
+    def shape(self, *shapes: Shape) -> Shape:
+        if set(map(len, shapes)) != {1}:
+            raise InputError(
+                f"outer needs two vectors, not the shapes {shapes[0]} and {shapes[1]}."
+            )
+        return shapes[0] + shapes[1]
+
+    def apply(self, *args: Any) -> Any:
+        return args[0][:, None] * args[1]
+
+    def latex(self, *args: Tex) -> Tex:
+        return Tex(
+            rf"{args[0].at(Binding.PRODUCT)} \, {Transpose().latex(args[1])}", Binding.PRODUCT
+        )
+
+
 @like_numpy(Expr.__getitem__)
 def _index(x: Expr, key: Any) -> Expr:
     def encode(part: Any) -> Any:
@@ -169,8 +201,8 @@ def diag(x: Any) -> Expr:
 @like_numpy(np.outer)
 def outer(a: Any, b: Any) -> Expr:
     """The matrix of products of two vectors' entries."""
-    return expression(a)[:, None] * expression(b)[None, :]
+    return apply(Outer(), a, b)
 
 
 like_numpy(np.transpose)(lambda x: apply(Transpose(), x))
-like_numpy(np.dot)(lambda a, b: apply(MatMul(), a, b))
+like_numpy(np.dot)(lambda a, b: apply(Dot(), a, b))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -13,8 +13,7 @@ from otcheck.language.arrays.base import Shape
 from otcheck.language.arrays.rigorous import Rigorous
 from otcheck.language.atom import CrossCheck, InvalidWitnessError
 from otcheck.language.literals import each
-from otcheck.language.solutions import MASS_TOLERANCE
-from otcheck.rigorous.number import ONE, UNDEFINED, UNKNOWN, ZERO, Number, order
+from otcheck.rigorous.number import ONE, UNDEFINED, UNKNOWN, ZERO, Number
 
 AGREEMENT = {"exact": 1e-9, "entropic": 1e-6}
 """Another solver agrees if its cost is within this share of max|M| of the certified one. An
@@ -25,10 +24,17 @@ class Problem:
     """One problem. `obstacle` is the value of every field when it cannot be solved."""
 
     def __init__(self, r: np.ndarray, c: np.ndarray, M: np.ndarray, lam: Number | None) -> None:
-        given = [*r, *c, *M.flat, *([] if lam is None else [lam])]
+        self.r, self.c = (each(partial(Number.share_of, total=np.add.reduce(p)), p) for p in (r, c))
+        self.M, self.lam = M, lam
+        given = [*self.r, *self.c, *M.flat, *([] if lam is None else [lam])]
         self.doubtful = any(x.doubtful for x in given)
-        self.obstacle = _obstacle(given, r, c, lam)
-        self.r, self.c, self.M, self.lam = r / _total(r), c / _total(c), M, lam
+        self.obstacle: Number | None = None
+        if any(x.undefined or x.infinite for x in given) or (lam and lam.sign in (-1, 0)):
+            self.obstacle = UNDEFINED
+        elif not all(x.finite for x in given) or None in (
+            x.sign for x in (*self.r, *self.c, lam or ONE)
+        ):
+            self.obstacle = UNKNOWN
         self.rational = lam is None and all(x.exact for x in given)
         self.choice_matters = False
 
@@ -146,21 +152,3 @@ class Solutions:
 
     def cross_checks(self) -> list[CrossCheck]:
         return [check for problem in self.problems for check in problem.cross_checks()]
-
-
-def _total(masses: np.ndarray) -> Number:
-    return np.add.reduce(masses)
-
-
-def _obstacle(
-    given: list[Number], r: np.ndarray, c: np.ndarray, lam: Number | None
-) -> Number | None:
-    if any(x.undefined or x.infinite for x in given):
-        return UNDEFINED
-    slack = [order(Number.of(MASS_TOLERANCE), abs(_total(p) - ONE)) for p in (r, c)]
-    signs = [*slack, *(x.sign for x in (*r, *c))]
-    if lam is not None:
-        signs.append(-1 if lam.sign == 0 else lam.sign)
-    if -1 in signs:
-        return UNDEFINED
-    return UNKNOWN if None in signs or not all(x.finite for x in given) else None

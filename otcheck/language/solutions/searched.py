@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from otcheck.language.arrays.base import Shape
-from otcheck.language.arrays.floats import NOISE_FACTOR, Floats
-from otcheck.language.solutions import MASS_TOLERANCE
+from otcheck.language.arrays.floats import Floats
 
 SIMPLEX_ACCURACY = 2e-15
 SINKHORN_ACCURACY = 1e-13
@@ -91,12 +90,8 @@ class Solutions:
 
     def _marginal(self, p: Floats) -> tuple[np.ndarray, np.ndarray]:
         """The masses divided by their sum, and their l1 error: NaN where they are no law."""
-        masses = np.maximum(p.data, 0.0)
-        total = masses.sum(-2)
-        is_law = np.abs(total - 1) <= float(MASS_TOLERANCE)
-        is_law &= (p.data >= -NOISE_FACTOR * p.error).all(-2)
-        error = np.where(is_law, p.error.sum(-2), np.nan)
-        return self._flat(masses / total[..., None, :], 1), self._flat(error, 0)
+        masses = p.map("share_of", p.sum(-1, keepdims=True)).data
+        return self._flat(masses, 1), self._flat((p.error + 0 * masses).sum(-2), 0)
 
     def _flat(self, data: np.ndarray, inner: int) -> np.ndarray:
         """One problem for each row, from an array with `inner` axes before its axis of cases."""

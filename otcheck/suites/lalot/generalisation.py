@@ -41,7 +41,9 @@ def st1_mcdiarmid(p: Expr, f: Expr, delta: Expr) -> Expr:
     at_delta = fn.probability(law, deviation >= fn.sqrt(spread * fn.log(1 / delta) / 2)) <= delta
 
     def tail_bound(x: Expr) -> Expr:
-        return fn.implies(x > 0, fn.tail(law, x) <= fn.exp(-(2 * deviation**2 / spread)))
+        return fn.implies(
+            x > 0, fn.tail(law, x) <= fn.exp(-(2 * deviation**2 / spread)), entrywise=True
+        )
 
     return fn.implies(spread > 0, at_delta & tail_bound(deviation) & tail_bound(-deviation))
 

@@ -62,7 +62,8 @@ READINGS = {
 NOTATION = (
     (
         "d, F, P, f",
-        "With subscript M: transport's cost, objective, plan and potential. A superscript λ marks the entropic problem.",
+        "With subscript M: transport's cost, objective, plan and potential. A superscript λ "
+        "marks the entropic problem.",
     ),
     ("Σ", "The probability simplex of the size in its subscript."),
     (
@@ -79,7 +80,8 @@ NOTATION = (
     ("h, ℓ", "Tables of logits and of losses, by hypothesis and point."),
     (
         "τ",
-        "For each sample, the probability that the statistic is at least what it is on that sample.",
+        "For each sample, the probability that the statistic is at least what it is on that "
+        "sample.",
     ),
 )
 

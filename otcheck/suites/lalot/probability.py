@@ -20,7 +20,7 @@ def with_confidence(
     """
     tail = fn.let("tau", model.tail(statistic))
     return (model.probability(statistic > bound(delta)) <= delta) & fn.implies(
-        tail > 0, statistic <= bound(tail)
+        tail > 0, statistic <= bound(tail), entrywise=True
     )
 
 

@@ -1,0 +1,57 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import otcheck as oc
+from otcheck.language.stored import decode_statement
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "example"}
+    for block in blocks(page, "python"):
+        exec(compile(block, page.name, "exec"), names)
+    assert "oc" in names
+
+
+def test_the_readme_claim_is_refuted(capsys):
+    exec(blocks(ROOT / "README.md", "python")[0].replace("seconds=3", "cases=4000"), {})
+    assert "nearest-to-itself: refuted" in capsys.readouterr().out
+
+
+def test_the_cluster_example_runs(tmp_path):
+    pytest.importorskip("distributed", reason="Dask is not a dependency")
+    (tmp_path / "cluster.py").write_text(blocks(ROOT / "docs/ci.md", "py")[0])
+    assert subprocess.run([sys.executable, "cluster.py"], cwd=tmp_path, check=False).returncode == 0
+
+
+def test_the_stored_statement_example_is_valid():
+    (example,) = blocks(ROOT / "docs/report-format.md", "json")
+    assert decode_statement(json.loads(example)).clauses[0].relation == "<="
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_resolve(page):
+    targets = re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_public_name_loads_and_is_in_the_manual():
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    assert all(getattr(oc, name) for name in oc.__all__)
+    names = [*oc.__all__, *oc.fn.__all__]
+    assert [name for name in names if not re.search(rf"\b{name}\b", manual)] == []
