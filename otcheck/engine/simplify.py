@@ -8,6 +8,7 @@ from otcheck.engine.certify import Judgement, Status
 from otcheck.engine.ledger import Ledger, loudness
 from otcheck.engine.reading import Reading, join, size, take
 from otcheck.engine.search import Search
+from otcheck.language.domains.base import per_case
 from otcheck.language.program import Batch, Program
 
 DENOMINATORS = (1, 2, 3, 4, 5, 6, 8, 10, 20, 50, 100, 1000, 10**4, 10**6, 10**9)
@@ -32,7 +33,7 @@ def complexity(batch: Batch) -> np.ndarray:
         whole = np.abs(scaled - np.round(scaled)) <= 1e-14 * np.abs(scaled)
         digits[whole] = np.log(denominator)
     distinct = (np.diff(np.sort(entries), axis=1) > 1e-12).sum(1)
-    return (digits + 0.3 * np.log1p(np.abs(entries)) + 0.1 * (entries < 0)).sum(1) + distinct
+    return (digits + 0.3 * np.log1p(np.abs(entries)) + 0.1 * (entries < 0)).sum(1) + 1.5 * distinct
 
 
 class Simplifier:
@@ -93,7 +94,7 @@ class Simplifier:
         count = search.batch_size(program)
         pool = join(*(program.as_batch(judgement.case) for judgement in found))
         pool = join(pool, *(proposals.snapped(program, pool, n) for n in DENOMINATORS))
-        for _ in range(ROUNDS):
+        for _ in range(int(ROUNDS * self.effort)):
             pool = self._fittest(program, pool)
             if not size(pool):
                 return found[0]
@@ -120,6 +121,9 @@ class Simplifier:
         for name, x in children.items():
             replaced = rng.random(count) < 0.1
             x[replaced] = fresh[name][replaced]
+            # Rounding near a boundary lands on it, which an assumption such as r > 0 forbids.
+            level = program.free[name].tie(x, np.zeros((count, x.shape[-1]), dtype=int))
+            x += (level - x) * per_case(rng.choice([0, 0, 0, 0, 0.3, 0.5, 1], count), x)
             changed = (x != parents[name]).reshape(count, -1).any(1) | (rng.random(count) < 0.3)
             grids = rng.choice(DENOMINATORS[:11], 4)
             grid = rng.choice(grids, count)

@@ -173,7 +173,10 @@ class DoublyStochastic(Domain):
         return x + rows * columns / (rows.sum(1, keepdims=True) + 1e-300)
 
     def snap(self, x: np.ndarray, denominator: int) -> np.ndarray:
-        return _complete(np.floor(x * denominator + 1e-6), denominator) / denominator
+        nearest = np.round(x * denominator)
+        fits = np.maximum(nearest.sum(1), nearest.sum(2)).max(1) <= denominator
+        whole = np.where(fits[:, None, None], nearest, np.floor(x * denominator))
+        return _complete(whole, denominator) / denominator
 
     def rationalise(self, x: np.ndarray) -> np.ndarray:
         short = super().rationalise(x)
