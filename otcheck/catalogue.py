@@ -12,9 +12,10 @@ from otcheck.engine import runner
 from otcheck.engine.budget import Budget
 from otcheck.engine.claim import Claim, check_seed
 from otcheck.engine.loader import load_file, with_unique_ids
-from otcheck.engine.outcome import Outcome
+from otcheck.engine.outcome import Outcome, Verdict
 from otcheck.engine.suite import Report, Suite
 from otcheck.errors import InputError
+from otcheck.exhibits import Section
 
 SUITES = ("lalot", "classics")
 
@@ -77,6 +78,16 @@ class Selection:
         whole = (
             self.suites if self.complete and not any(o.broken for o in outcomes.values()) else []
         )
+        conclusions: list[str] = []
+        sections: list[Section] = []
+        try:
+            conclusions += [suite.conclusion(outcomes) for suite in whole if suite.conclusion]
+            sections += [x for suite in whole if suite.sections for x in suite.sections(outcomes)]
+        except Exception as error:
+            reason = f"its conclusion or sections raised {type(error).__name__}: {error}"
+            outcomes["the suite"] = Outcome(
+                "the suite", Verdict.INCONCLUSIVE, reason=reason, broken=True
+            )
         return Report(
             " · ".join(suite.title for suite in self.suites),
             tuple(outcomes.values()),
@@ -84,10 +95,10 @@ class Selection:
             budget,
             runner.versions(),
             "\n\n".join(suite.introduction for suite in self.suites if suite.introduction),
-            "\n\n".join(suite.conclusion(outcomes) for suite in whole if suite.conclusion),
+            "\n\n".join(conclusions),
             {kind: text for suite in self.suites for kind, text in suite.kinds.items()},
             tuple(slip for suite in whole for slip in suite.slips),
-            tuple(part for suite in whole if suite.sections for part in suite.sections(outcomes)),
+            tuple(sections),
         )
 
 

@@ -3,15 +3,15 @@
 from otcheck.language.atoms.arithmetic import abs, exp, lambertw, log, maximum, minimum, sqrt
 from otcheck.language.atoms.information import entropy, kl, logsumexp, softmax
 from otcheck.language.atoms.logic import implies, indicator, where
-from otcheck.language.atoms.reductions import all, any, l1, l2, linf, max, mean, min, sum
-from otcheck.language.atoms.sampling import (
+from otcheck.language.atoms.probability import (
     bounded_differences,
     expectation,
     probability,
     product_law,
-    rademacher,
     tail,
 )
+from otcheck.language.atoms.reductions import all, any, l1, l2, linf, max, mean, min, sum
+from otcheck.language.atoms.sampling import rademacher
 from otcheck.language.atoms.series import binomial, series
 from otcheck.language.atoms.sources import arange, constant, eye, let, ones, zeros
 from otcheck.language.atoms.structure import diag, outer, stack

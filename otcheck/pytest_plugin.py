@@ -75,11 +75,8 @@ def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: Any) 
         item = ClaimItem.from_parent(
             collector, name=unique.id, claim=_unless_redefined(unique, name, collector.path)
         )
-        own = [
-            pytest.MarkDecorator(m, _ispytest=True)
-            for m in getattr(claim.function, "pytestmark", [])
-        ]
-        for mark in (pytest.mark.otcheck, *marks, *own):
+        item.own_markers += getattr(claim.function, "pytestmark", [])
+        for mark in (pytest.mark.otcheck, *marks):
             item.add_marker(mark)
         item.extra_keyword_matches.add(name)
         items.append(item)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
-from typing import Any
+from typing import Any, Never
 
 import numpy as np
 from numpy.random import Generator
@@ -141,9 +141,7 @@ class Claim:
 
 
 def claim(
-    function: Callable[..., Any] | None = None,
-    /,
-    *,
+    *misplaced: Never,
     id: str | None = None,
     expect: str = "holds",
     source: str | None = None,
@@ -152,13 +150,17 @@ def claim(
     kind: str | None = None,
     examples: Sequence[Mapping[str, Any]] = (),
     **domains: Domain,
-) -> Any:
+) -> Callable[[Callable[..., Any]], Claim]:
     """Turns a function that returns a condition into a Claim. Other keywords give the domains.
 
     `id` defaults to the function's name with hyphens. `uses` names the claims that its proof rests
     on, and `repairs` those that it replaces. `kind` says what sort of finding a refutation is.
     `examples` are instances to try first.
     """
+    if misplaced:
+        raise InputError(
+            "@oc.claim takes its domains by keyword, as in @oc.claim(x=oc.Real(0, 1))."
+        )
     for option, value in {"id": id, "source": source, "kind": kind}.items():
         if value is not None and not (isinstance(value, str) and value):
             raise InputError(
@@ -168,15 +170,13 @@ def claim(
 
     def decorate(function: Callable[..., Any]) -> Claim:
         if not inspect.isfunction(inspect.unwrap(function)):
-            raise InputError(
-                f"@oc.claim takes domains by keyword and decorates a function, not {function!r}."
-            )
+            raise InputError(f"@oc.claim decorates a function, not {function!r}.")
         name = id or function.__name__.replace("_", "-")
         return Claim(
             function, domains, name, expect, source, _ids(uses), _ids(repairs), kind, examples
         )
 
-    return decorate if function is None else decorate(function)
+    return decorate
 
 
 def check_seed(seed: Any) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import cloudpickle
 from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
 
 from otcheck.engine.claim import Claim
 from otcheck.engine.outcome import Outcome, Verdict
@@ -23,6 +24,8 @@ def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
 
 
+# BLAS may round differently on several threads, and one seed must give one result.
+@threadpool_limits.wrap(limits=1)
 def examine(
     claim: Claim, seed: int, budget: str, probe: bool = False, for_report: bool = True
 ) -> Outcome:
@@ -54,7 +57,7 @@ def run(
     """The outcomes as they come. Each depends on its claim, seed and budget alone."""
     tasks = {claim.id: (claim, seed, budget, claim.id in probed) for claim in claims}
     effort = {claim.id: _effort(claim, claim.id in probed) for claim in claims}
-    if any(map(_uses_solvers, claims)):
+    if any(map(_solver_calls, claims)):
         _compile(announce)
     if jobs == 1 or len(tasks) == 1:
         yield from (examine(*task) for task in tasks.values())
@@ -86,10 +89,6 @@ def _solver_calls(claim: Claim) -> int:
         return sum(step.atom.gives is Kind.SOLUTION for step in claim._statement.steps)
     except InputError:
         return 0
-
-
-def _uses_solvers(claim: Claim) -> bool:
-    return _solver_calls(claim) > 0
 
 
 def _effort(claim: Claim, probed: bool) -> int:

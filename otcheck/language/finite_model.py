@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from otcheck.language.atoms import reductions, sampling
+from otcheck.language.atoms import probability, reductions, sampling
 from otcheck.language.atoms.sources import let, size_of
 from otcheck.language.expression import Expr, apply, expression
 
@@ -53,15 +53,15 @@ class FiniteModel:
 
     def expectation(self, statistic: Any) -> Expr:
         """The mean of a statistic over all samples."""
-        return sampling.expectation(self.law, statistic)
+        return probability.expectation(self.law, statistic)
 
     def probability(self, event: Any) -> Expr:
         """The probability of a condition on a statistic."""
-        return sampling.probability(self.law, event)
+        return probability.probability(self.law, event)
 
     def tail(self, statistic: Any) -> Expr:
         """For each sample, the probability that the statistic is at least what it is there."""
-        return sampling.tail(self.law, statistic)
+        return probability.tail(self.law, statistic)
 
     def neighbours(self, statistic: Any) -> tuple[Expr, Expr]:
         """The statistic on S and on S', for all pairs that differ in at most one point."""

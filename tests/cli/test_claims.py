@@ -90,6 +90,14 @@ def test_bad_input_gets_one_message_and_leaves_the_last_report(arguments, source
     assert Path("reports/report.json").read_text() == "the last one"
 
 
+def test_a_suite_whose_prose_fails_loses_no_result():
+    suite = "suite = oc.Suite('Mine', [square_shrinks], conclusion=lambda found: found['typo'])"
+    result = otcheck("verify", source=TRUE + suite)
+    assert result.exit_code == 2
+    assert "KeyError: 'typo'" in result.stderr
+    assert verdicts()["square-shrinks"] == "supported"
+
+
 def test_list_shows_users_text_as_text():
     source = TRUE.replace("x=oc", 'id="[bold]a\\x1b[2J", source="[/oops]", x=oc')
     result = otcheck("list", source=source)

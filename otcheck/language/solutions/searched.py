@@ -47,7 +47,7 @@ class Solutions:
 
     def field(self, name: str) -> Floats:
         data, error = self._estimate(name)
-        padding = (..., *[None] * (data.ndim - 1))
+        padding: Any = (..., *[None] * (data.ndim - 1))
         data = np.where(self.usable[padding], data, np.nan)
         return Floats.rounded(self._unflat(data), self._unflat(error[padding]))
 
@@ -59,7 +59,7 @@ class Solutions:
             return getattr(self.solution, name), error
         if name == "objective":
             return self.solution.objective, error + 4 * self.mass_error / self.lam
-        positive = (self.r > 0).all(1)[:, None]
+        positive = (self.r > 0).all(1, keepdims=True)
         softest = np.maximum(self._laplacian[0][:, 0], 1e-300)
         if name == "cost_gradient":
             return np.where(positive, self._cost_gradient(), np.nan), error / softest

@@ -8,10 +8,10 @@ from fractions import Fraction
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
-from otcheck.suites.lalot.vocabulary import LAM, largest, ot, sharp_gap, sinkhorn
+from otcheck.suites.lalot.vocabulary import LAM, Domains, largest, ot, sharp_gap, sinkhorn
 
 LABELS = oc.Dim(2, 3)
-ON_A_SAMPLE = {
+ON_A_SAMPLE: Domains = {
     "L": LABELS,
     "k": oc.Dim(2, 3),
     "m": oc.Dim(1, 3),
@@ -19,7 +19,7 @@ ON_A_SAMPLE = {
     "y": oc.Simplex("L", rows="m"),
     "M": oc.Cost("L"),
 }
-ON_A_LAW = {
+ON_A_LAW: Domains = {
     "L": LABELS,
     "k": oc.Dim(1, 3),
     "n": oc.Dim(1, 3),

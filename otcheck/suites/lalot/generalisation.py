@@ -4,9 +4,9 @@ import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr, FiniteModel
 from otcheck.suites.lalot.probability import DELTA, root, with_confidence
-from otcheck.suites.lalot.vocabulary import STEP
+from otcheck.suites.lalot.vocabulary import STEP, Domains
 
-MODEL = {
+MODEL: Domains = {
     "m": oc.Dim(1, 5),
     "k": oc.Dim(1, 3),
     "n": oc.Dim(2, 3),

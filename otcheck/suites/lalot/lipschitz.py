@@ -5,10 +5,19 @@ from fractions import Fraction
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
-from otcheck.suites.lalot.vocabulary import COST, LAW, PSEUDO_METRIC, READING, SIZE, largest, ot
+from otcheck.suites.lalot.vocabulary import (
+    COST,
+    LAW,
+    PSEUDO_METRIC,
+    READING,
+    SIZE,
+    Domains,
+    largest,
+    ot,
+)
 
 LOGITS = oc.Real(-10, 10, shape=("d",))
-TWO_PAIRS = {"d": SIZE, "y": LOGITS, "z": LOGITS, "y_prime": LOGITS, "z_prime": LOGITS}
+TWO_PAIRS: Domains = {"d": SIZE, "y": LOGITS, "z": LOGITS, "y_prime": LOGITS, "z_prime": LOGITS}
 ZERO_DIAGONAL = oc.ZeroDiagonalCost("d")
 
 

@@ -133,6 +133,11 @@ def _power(outcomes: Outcomes) -> Table:
             return outcome.id, "", f"The claim is {outcome.verdict}."
         ratio = outcome.approaches[0].tightness or 0.0
         meaning = "The bound does fail on some models, and less often than δ allows."
+        if (tightest := outcome.approaches[0].instance) and tightest.values.get("k") == 1:
+            meaning = (
+                "Reached with one hypothesis, whose complexity is 0. So the check has power over "
+                "the root term, and little over any complexity term."
+            )
         if ratio == 0:
             meaning = "No model made it fail at all: too slack for this check to mean much."
         return outcome.id, f"{ratio:.3f}", meaning

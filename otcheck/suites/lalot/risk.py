@@ -6,11 +6,11 @@ from otcheck.fn import Expr
 from otcheck.suites.lalot.complexity import ON_A_LAW, R_H, R_m, sinkhorn_losses
 from otcheck.suites.lalot.generalisation import MODEL
 from otcheck.suites.lalot.probability import DELTA, root, with_confidence
-from otcheck.suites.lalot.vocabulary import LAM, STEP, largest, sharp_gap
+from otcheck.suites.lalot.vocabulary import LAM, STEP, Domains, largest, sharp_gap
 
 ANY_DELTA = oc.Real(0.0001, 1)
 AMOUNT = oc.Real(0, 100)
-SYMBOLS = {
+SYMBOLS: Domains = {
     "L": oc.Dim(2, 20),
     "m": oc.Dim(1, 1000),
     "lam": LAM,

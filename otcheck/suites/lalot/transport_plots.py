@@ -47,10 +47,9 @@ def lipschitz_ratios(count: int = 150) -> Plot:
 
     def cloud(d: int) -> Series:
         scale = np.geomspace(0.01, 10, count)[:, None]
-        before, after = scale * rng.standard_normal((2, 2, count, d))
-        losses = [
-            oc.exact_ot(*softmax(pair, axis=-1), 1 - np.eye(d)).cost for pair in (before, after)
-        ]
+        before, after = logits = scale * rng.standard_normal((2, 2, count, d))
+        r, c = softmax(logits, axis=-1).swapaxes(0, 1)
+        losses = oc.exact_ot(r, c, 1 - np.eye(d)).cost
         distance = np.linalg.norm(before - after, axis=(0, 2))
         ratios = np.abs(losses[0] - losses[1]) / distance
         return Series(f"Observed, {d} labels", distance.tolist(), ratios.tolist(), "points")

@@ -1,5 +1,7 @@
 """The domains and notation that the supplement's claims share."""
 
+from typing import Any
+
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
@@ -8,6 +10,8 @@ AS_PRINTED = "False as printed"
 READING = "Unstated hypothesis or reading"
 STEP = "Faulty proof step under a true result"
 LEARNER = "About the learner"
+
+Domains = dict[str, Any]
 
 SIZE = oc.Dim(2, 8)
 LAW = oc.Simplex("d")
