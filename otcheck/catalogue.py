@@ -39,9 +39,11 @@ class Selection:
         ]
         origin = {claim: name for suite, name in loaded for claim in suite.claims}
         everything = zip(with_unique_ids(origin), origin.values(), strict=True)
-        chosen = {c: name for c, name in everything if (keyword or "").lower() in c.id.lower()}
+        wanted = _searchable(keyword or "")
+        chosen = {claim: name for claim, name in everything if wanted in _searchable(claim.id)}
         if not chosen:
-            raise InputError(f"no claim's id contains {keyword!r}. `otcheck list` shows the ids.")
+            listing = shlex.join(["otcheck", "list", *(name for _, name in loaded if name)])
+            raise InputError(f"no claim's id contains {keyword!r}. `{listing}` shows the ids.")
         suites = [suite for suite, _ in loaded]
         return cls(suites, list(chosen), list(chosen.values()), len(chosen) == len(origin))
 
@@ -68,7 +70,17 @@ class Selection:
             on_outcome(outcome)
         for claim, origin in zip(self.claims, self.origins, strict=True):
             if origin:
-                words = [origin, "-k", claim.id, "--seed", str(seed), "--budget", budget]
+                words = [
+                    origin,
+                    "-k",
+                    claim.id,
+                    "--seed",
+                    str(seed),
+                    "--budget",
+                    budget,
+                    "--out",
+                    "rerun",
+                ]
                 command = shlex.join(["otcheck", "verify", *words, *["--probe"] * probe])
                 outcomes[claim.id] = replace(outcomes[claim.id], reproduce=command)
         return self._report({claim.id: outcomes[claim.id] for claim in self.claims}, seed, budget)
@@ -89,7 +101,8 @@ class Selection:
                 "the suite", Verdict.INCONCLUSIVE, reason=reason, broken=True
             )
         return Report(
-            " · ".join(suite.title for suite in self.suites),
+            " · ".join(suite.title for suite in self.suites)
+            + " (some claims)" * (not self.complete),
             tuple(outcomes.values()),
             int(seed),
             budget,
@@ -115,6 +128,10 @@ def verify(
     A target is a Claim, a Suite, the name of a built-in suite or the path of a Python file.
     """
     return Selection.of(targets, keyword).verify(budget, seed, jobs, probe)
+
+
+def _searchable(text: str) -> str:
+    return text.lower().replace("_", "-")
 
 
 def _identity(target: Target) -> object:

@@ -163,7 +163,7 @@ class _Reporter:
             self.found.items(), key=lambda item: (item[1][0], item[0])
         ):
             id = node if outcome.id in outcomes else outcome.id
-            outcomes[id] = replace(outcome, id=id)
+            outcomes[id] = replace(outcome.cross_checked(), id=id)
         seed, budget = (self.config.getoption(f"otcheck_{x}") for x in ("seed", "budget"))
         title = "Claims checked by pytest"
         write_report(Report(title, tuple(outcomes.values()), seed, budget, versions()), self.folder)

@@ -9,11 +9,13 @@ import typer
 
 from otcheck import __version__
 from otcheck.cli import claims, evaluate, replay, terminal
+from otcheck.cli.process import relax_garbage_collection
 from otcheck.errors import OTCheckError
 
 app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
+    rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Exit status: 0 if all is as expected, 1 if not, 2 for bad usage or input.",
@@ -44,6 +46,9 @@ def _add(name: str, command: Callable[..., None]) -> None:
         except OTCheckError as error:
             terminal.error(str(error))
             raise typer.Exit(2) from None
+        except KeyboardInterrupt:
+            terminal.remark("Interrupted. Any earlier report is still whole.")
+            raise typer.Exit(130) from None
 
     app.command(name)(guarded)
 
@@ -60,4 +65,5 @@ def main() -> None:
         # A terminal that cannot show λ should not lose the run.
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+    relax_garbage_collection()
     app(prog_name="otcheck")

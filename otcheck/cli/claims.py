@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from otcheck.cli import terminal
+from otcheck.cli.process import relax_garbage_collection
 from otcheck.cli.terminal import plain
 from otcheck.errors import InputError
 
@@ -70,7 +71,7 @@ def probe(
     jobs: Jobs = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write a report.")] = None,
 ) -> None:
-    """Find the best value of marked constants, and which hypotheses matter."""
+    """Find best constants, and which hypotheses matter."""
     report = _run(targets, keyword, budget, seed, jobs, True, out)
     for outcome in (outcome for outcome in report.outcomes if not outcome.broken):
         terminal.say(f"{outcome!r}")
@@ -113,13 +114,16 @@ def _run(
     probe: bool,
     out: Path | None,
 ) -> "Report":
+    from joblib import parallel_config
+
     from otcheck.catalogue import Selection
     from otcheck.report import prepare_folder
 
     selection = Selection.of(targets or (), keyword)
     if out is not None:
         prepare_folder(out)
-    with terminal.progress(len(selection.claims)) as advance:
+    workers = parallel_config("loky", initializer=relax_garbage_collection)
+    with workers, terminal.progress(len(selection.claims)) as advance:
         return selection.verify(
             str(budget),
             seed,
@@ -142,7 +146,7 @@ def _summarise(report: "Report") -> None:
             plain(outcome.verdict, STYLES[outcome.verdict]),
             plain("yes") if outcome.as_expected else plain("NO", "bold red"),
             plain(f"{outcome.cases:,}"),
-            plain("" if outcome.reason else display.summary(outcome)),
+            plain("" if outcome.reason else display.summary(outcome).partition(", for ")[0]),
         ]
         for outcome in outcomes
     )

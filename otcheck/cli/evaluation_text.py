@@ -102,8 +102,8 @@ def _fit(name: str, fits: Sequence[Fit], labels: Sequence[str]) -> list[Exhibit]
         ),
         Heatmap(
             f"{name}'s learned cost",
-            f"M on the first fold. {broken[0]:,} of its {triples:,} triples of labels break the "
-            f"triangle inequality (from {min(broken):,} to {max(broken):,} over the folds).",
+            "M on the first fold. Triples of labels that break the triangle inequality: "
+            f"{broken[0]:,} of {triples:,} (at most {max(broken):,} on any fold).",
             labels,
             model.cost_.tolist(),
         ),

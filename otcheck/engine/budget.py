@@ -37,7 +37,7 @@ class Budget:
 
 
 NAMED = {
-    "quick": Budget(4_000, patience=300_000),
+    "quick": Budget(3_000, patience=300_000),
     "standard": Budget(50_000, patience=600_000),
     "thorough": Budget(500_000, patience=3_000_000),
 }

@@ -52,7 +52,7 @@ class Judgement:
         )
         return {position: choice for position, choice in enumerate(picked) if choice is not None}
 
-    def instance(self, clause: Clause | None = None, cross_check: bool = False) -> Instance:
+    def instance(self, clause: Clause | None = None) -> Instance:
         """Shows the comparison that decides the statement, or that comes closest in `clause`."""
         domains, clauses = self.program.domains, self.program.statement.clauses
         values = {
@@ -75,7 +75,7 @@ class Judgement:
         )
         owner = clause or next(owners, None)
         with ctx.workprec(PRECISIONS[0]):
-            checks = [atom.cross_checks(value) for atom, value in results if cross_check]
+            pending = tuple(ask for atom, x in results for ask in atom.second_opinions(x))
         with ctx.workprec(PRECISIONS[-1]):
             distance = truth.distance
         with ctx.workprec(128):
@@ -90,7 +90,7 @@ class Judgement:
                 if self.status is Status.VIOLATED and truth.level is Level.FALSE
                 else None,
                 None if owner is None else clauses.index(owner),
-                tuple(check for group in checks for check in group),
+                _pending=pending,
             )
 
     def closest(self, clause: Clause) -> Truth | None:

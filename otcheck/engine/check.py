@@ -33,11 +33,8 @@ MAX_UNDEFINED_SHARE = 0.005
 
 
 class Check:
-    def __init__(
-        self, statement: Statement, rng: Generator, budget: Budget, cross_check: bool = False
-    ) -> None:
+    def __init__(self, statement: Statement, rng: Generator, budget: Budget) -> None:
         self.statement, self.rng, self.budget = statement, rng, budget
-        self.cross_check = cross_check
         self.ledger = Ledger(statement, budget)
 
     def run(self, examples: Sequence[Case] = (), persist: bool = False) -> Outcome:
@@ -109,7 +106,7 @@ class Check:
             if found.program.free:
                 worst = simplifier.worst(found)
                 found = simplifier.simplest(found, worst)
-        simple, largest = (x.instance(cross_check=self.cross_check) for x in (found, worst))
+        simple, largest = (x.instance() for x in (found, worst))
         is_worse = (largest.margin or 0) > (simple.margin or 0) and largest.values != simple.values
         return {
             "verdict": Verdict.REFUTED,
@@ -227,7 +224,7 @@ class Check:
             record.cases,
             tightness,
             record.residual if clause.relation == "==" and record.cases else None,
-            shown.instance(clause, self.cross_check) if shown else None,
+            shown.instance(clause) if shown else None,
         )
 
 

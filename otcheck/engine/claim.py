@@ -56,16 +56,14 @@ class Claim:
         budget: str | None = None,
         cases: int | None = None,
         seconds: float | None = None,
-        cross_check: bool = False,
     ) -> Outcome:
         """Searches for a counterexample, and tries a proof if there is none.
 
-        The limit is a named `budget` (default "standard"), or `cases` and `seconds`. With
-        `cross_check`, cvxpy and POT also solve the transport problems of the instances shown.
+        The limit is a named `budget` (default "standard"), or `cases` and `seconds`.
         """
         limit, statement = Budget.of(budget, cases, seconds), self._statement
         examples = [read_example(statement, example) for example in self.examples]
-        found = Check(statement, self._rng(seed), limit, cross_check).run(
+        found = Check(statement, self._rng(seed), limit).run(
             examples, persist=self.expect == "refuted"
         )
         options = {"seed": seed, "budget": budget, "cases": cases, "seconds": seconds}

@@ -79,7 +79,9 @@ def instance(value: Instance) -> list[str]:
 def summary(value: Outcome) -> str:
     """The evidence in a few words."""
     if value.margin is not None:
-        return f"margin {margin(value.margin)}"
+        return (
+            f"margin {margin(value.margin)}" if value.margin else "strict, but the sides are equal"
+        )
     if value.verdict is not Verdict.SUPPORTED:
         return value.scope or value.reason or ""
     return "" if value.tightness is None else f"tightness {value.tightness:.4g}"
@@ -106,21 +108,27 @@ def outcome(value: Outcome) -> str:
         lines.append(
             f"{counts.dismissed:,} alarms dismissed, {counts.solver_failures:,} solver failures"
         )
-    remarks = (*value.notes, *value.best_constants, *value.variations)
+    remarks = (*value.notes, *value.best_constants)
     lines += [line for remark in remarks for line in str(remark).splitlines()]
+    for changed in value.variations:
+        witness = instance(changed.witness) if changed.witness else []
+        lines += [variation(changed), *(f"  {line}" for line in witness)]
     if value.reproduce:
         lines.append(f"reproduce: {value.reproduce}")
     return "\n  ".join([f"{value.id}: {value.verdict}{surprise}", *filter(None, lines)])
 
 
 def best_constant(value: BestConstant) -> str:
-    lines = [f"best constant {value.name} (the claim is certainly false at each bound):"]
+    lines = [f"best constant {value.name}, as far as this budget forces it:"]
     for row in value.bounds:
         where = "".join(f"{name} = {size}: " for name, size in row.at.items())
         forced = "nothing forced"
         if row.bound is not None:
-            forced = f"{value.name} {value.side} {decimal(row.bound, digits=12)}"
+            bound = decimal(row.bound, digits=12)
+            forced = f"false at {bound}, so it needs {value.name} {value.side} {bound}"
         lines.append(f"  {where}{forced} (stated: {row.stated:.6g})")
+    if value.best is not None and len(value.bounds) > 1:
+        lines.append(f"  for all sizes: {value.name} {value.side} {decimal(value.best, digits=12)}")
     return "\n".join(lines)
 
 

@@ -1,11 +1,11 @@
 """What a check found, as plain data."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
 from typing import Any
 
-from otcheck.language.atom import CrossCheck
+from otcheck.language.atom import CrossCheck, SecondOpinion
 from otcheck.language.typeset import Formula
 
 
@@ -55,6 +55,11 @@ class Instance:
     clause: int | None = None
     """Which of the formula's clauses it belongs to."""
     cross_checks: tuple[CrossCheck, ...] = ()
+    _pending: tuple[SecondOpinion, ...] = field(default=(), compare=False, repr=False)
+
+    def _cross_checked(self) -> "Instance":
+        checks = (check for ask in self._pending for check in ask())
+        return replace(self, cross_checks=(*self.cross_checks, *checks), _pending=())
 
 
 @dataclass(frozen=True)
@@ -201,6 +206,19 @@ class Outcome:
     @property
     def as_expected(self) -> bool:
         return self.verdict in EXPECTATIONS.get(self.expected, ())
+
+    def cross_checked(self) -> "Outcome":
+        """The same, once cvxpy and POT have solved the transport problems of its instances."""
+
+        def checked(instance: Instance | None) -> Instance | None:
+            return instance and instance._cross_checked()
+
+        return replace(
+            self,
+            counterexample=checked(self.counterexample),
+            worst=checked(self.worst),
+            approaches=tuple(replace(x, instance=checked(x.instance)) for x in self.approaches),
+        )
 
     def __repr__(self) -> str:
         from otcheck.engine import display

@@ -29,9 +29,9 @@ def versions() -> dict[str, str]:
 def examine(
     claim: Claim, seed: int, budget: str, probe: bool = False, for_report: bool = True
 ) -> Outcome:
-    """The outcome with its cross-checks and probes. A mistake in the claim gives a broken one."""
+    """The outcome with its probes. A mistake in the claim gives a broken one."""
     try:
-        outcome = claim.check(seed, budget=budget, cross_check=for_report)
+        outcome = claim.check(seed, budget=budget)
         wanted = probe or (for_report and budget != "quick")
         if wanted and outcome.verdict is not Verdict.INCONCLUSIVE:
             marked = claim._statement.constants
@@ -60,12 +60,13 @@ def run(
     if any(map(_solver_calls, claims)):
         _compile(announce)
     if jobs == 1 or len(tasks) == 1:
-        yield from (examine(*task) for task in tasks.values())
+        yield from (examine(*task).cross_checked() for task in tasks.values())
         return
     longest_first = sorted(tasks, key=effort.__getitem__, reverse=True)
     parallel = Parallel(jobs or -1, return_as="generator_unordered", batch_size=1)
     for id, outcome in parallel(delayed(_remote)(id, _packed(tasks[id])) for id in longest_first):
-        yield outcome or examine(*tasks[id])
+        # cvxpy and POT take seconds to import, so only this process does.
+        yield (outcome or examine(*tasks[id])).cross_checked()
 
 
 def _packed(task: Any) -> bytes:

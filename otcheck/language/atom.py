@@ -1,6 +1,7 @@
 """The base of every operation of the claim language."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, ClassVar, Self
@@ -42,6 +43,9 @@ class CrossCheck:
     agrees: bool
     failure: str | None = None
 
+
+SecondOpinion = Callable[[], list[CrossCheck]]
+"""Cross-checks still to be made. They can be pickled, so that one process makes them all."""
 
 BUILT_IN: dict[str, type["Atom"]] = {}
 """The atoms that a stored statement may name. The names are part of the report format."""
@@ -118,8 +122,8 @@ class Atom:
         """The rigorous result that `choice` fixes, after checking that it is a valid one."""
         raise InvalidWitnessError(f"{self.name} leaves nothing to choose.")
 
-    def cross_checks(self, result: Any) -> list[CrossCheck]:
-        """Solves the problem behind a rigorous result again, with other people's solvers."""
+    def second_opinions(self, result: Any) -> list[SecondOpinion]:
+        """Ways to solve the problem behind a rigorous result again, with other people's solvers."""
         return []
 
 

@@ -101,6 +101,11 @@ class Expr:
     sum, mean, dot = _method(np.sum), _method(np.mean), _method(np.dot)
     max, min, all, any = _method(np.max), _method(np.min), _method(np.all), _method(np.any)
 
+    def __xor__(self, other: Any) -> NoReturn:
+        raise InputError("^ is not a power in Python. Write x**2.")
+
+    __rxor__ = __xor__
+
     def __pos__(self) -> Expr:
         return self
 
@@ -118,8 +123,8 @@ class Expr:
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Expr:
         if function not in NUMPY_EQUIVALENTS:
             raise InputError(
-                f"{function.__name__} has no rigorous meaning. Use the functions of otcheck.fn, "
-                "or wrap your own with oc.function."
+                f"{function.__name__} is not part of the claim language. Use the functions of "
+                "otcheck.fn, or wrap it with oc.function."
             )
         return NUMPY_EQUIVALENTS[function](*args, **options)
 
@@ -151,8 +156,9 @@ class Expr:
 
     def __iter__(self) -> NoReturn:
         raise InputError(
-            "an expression has no length yet, so it cannot be looped over. Use fn.sum, fn.max or "
-            "fn.min instead of the built-in ones, and the claim's Dim instead of len or .shape."
+            "an expression has no length or entries yet. Use fn.sum or fn.max instead of a loop "
+            "or a built-in, the claim's Dim instead of len or .shape, and fn.exact_ot, "
+            "fn.sinkhorn, fn.entropy or fn.kl instead of POT or SciPy."
         )
 
     __len__ = __iter__

@@ -1,6 +1,7 @@
 """From a claim's function to its statement."""
 
 import inspect
+import re
 import traceback
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
@@ -16,6 +17,12 @@ from otcheck.language.domains import Dim, Domain
 from otcheck.language.expression import Expr, Site
 from otcheck.language.program import Program
 from otcheck.language.statement import Statement, Step
+
+_HINTS = {
+    "(Sinkhorn|Exact)Result": "A solver's result is not a number: pick a field such as .cost.",
+    r"sinkhorn\(\)": "Pass lam= by keyword. It is the inverse of POT's reg.",
+    "'otcheck.fn' has no": "dir(fn) lists what it has, such as exact_ot, sinkhorn, kl and l1.",
+}
 
 
 def trace(function: Callable[..., Any], domains: Mapping[str, Any]) -> Statement:
@@ -50,8 +57,8 @@ def describe(error: BaseException, file: str, fallback: Site | None = None) -> s
     cause = error.__cause__ or error.__context__
     shown = cause if isinstance(cause, InputError) and not isinstance(error, InputError) else error
     message = str(shown) if isinstance(shown, InputError) else f"{type(shown).__name__}: {shown}"
-    if "SinkhornResult" in message or "ExactResult" in message:
-        message += ". A solver's result is not a number: pick a field such as .cost or .plan."
+    if not isinstance(shown, InputError):
+        message += "".join(f". {hint}" for sign, hint in _HINTS.items() if re.search(sign, message))
     lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
     site = Site.at(file, lines[-1]) if lines and lines[-1] else fallback
     return site.blame(message) if site else message

@@ -52,6 +52,11 @@ class Bound:
             return None
         return math.floor(self.m * (Fraction(falling) / Fraction(room)) ** 2) + 1
 
+    def __str__(self) -> str:
+        terms = " + ".join(f"{value:.4g} ({name})" for name, value in self.terms.items())
+        worth = "vacuous" if self.vacuous else "not vacuous"
+        return f"{self.total:.4g} = {terms}: {worth} at m = {self.m:,}"
+
 
 def theorem3(*, complexity: float | Estimate, m: int, delta: float, max_cost: float = 1.0) -> Bound:
     """R(h) − R̂(h) ≤ 2·R_m(𝓛) + ‖M‖∞·√(log(1/δ)/2m) for all h, with probability 1 − δ.

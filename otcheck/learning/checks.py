@@ -89,7 +89,7 @@ def distributions(name: str, value: Any) -> Floats:
     if (wrong := np.flatnonzero(np.abs(sums - 1) > MASS_TOLERANCE)).size:
         raise InputError(
             f"Row {wrong[0]} of {name} sums to {sums[wrong[0]]:.6g}, not 1. If the rows are counts "
-            f"or rounded, pass {name} / {name}.sum(axis=1, keepdims=True)."
+            f"or rounded, pass sklearn.preprocessing.normalize({name}, 'l1')."
         )
     return np.ascontiguousarray(array / sums[:, None])
 

@@ -234,7 +234,7 @@ def _constant(constant: BestConstant) -> list[Block]:
         if row.witness and row.bound is not None:
             false_at = f"{constant.name} = {display.number(row.bound)}"
             witnesses.append(Fold(f"False with {false_at} ({size})", _instance(row.witness)))
-    table = Grid(("Size", f"Stated {constant.name}", "Certified bound"), rows)
+    table = Grid(("Size", f"Stated {constant.name}", "It needs (certified)"), rows)
     return [table, Fold("Witnesses", witnesses)] if witnesses else [table]
 
 

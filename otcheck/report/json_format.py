@@ -100,7 +100,11 @@ def _outcome(claim: Any) -> Any:
 
 def _encode(value: Any) -> Any:
     if is_dataclass(value):
-        data = {field.name: _encode(getattr(value, field.name)) for field in fields(value)}
+        data = {
+            field.name: _encode(getattr(value, field.name))
+            for field in fields(value)
+            if field.compare
+        }
         is_exhibit = type(value) in _EXHIBITS.values()
         return {"exhibit": type(value).__name__.lower()} | data if is_exhibit else data
     if isinstance(value, Mapping):
@@ -119,6 +123,8 @@ def _parse(path: Path) -> dict[str, Any]:
         raise InputError(f"{name} is not strict JSON.")
 
     try:
+        if path.is_dir() or path.suffix in (".html", ".md"):
+            raise InputError("name the report.json that was written with it.")
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
@@ -202,7 +208,7 @@ def _build(kind: Any, data: dict[str, Any], where: str) -> Any:
     values = {
         name: _decode(hint, data[name], f"{name} of {where}")
         for name, hint in _hints(kind).items()
-        if name in data
+        if name in data and not name.startswith("_")
     }
     if kind is Instance:
         values |= {name: _exact(values[name]) for name in _EXACT_FIELDS if name in values}

@@ -45,7 +45,10 @@ def test_an_unexpected_refutation_exits_1_and_shows_the_witness():
     result = otcheck("verify", source=TRUE + FALSE)
     assert result.exit_code == 1
     assert "x = 1/" in result.stdout
-    assert "otcheck verify lemmas.py -k root-shrinks --seed 0 --budget quick" in result.stdout
+    assert (
+        "otcheck verify lemmas.py -k root-shrinks --seed 0 --budget quick --out rerun"
+        in result.stdout
+    )
 
 
 @pytest.mark.parametrize(
@@ -104,6 +107,11 @@ def test_list_shows_users_text_as_text():
     assert result.exit_code == 0
     assert "[bold]a\\x1b[2J" in result.stdout
     assert "[/oops]" in result.stdout
+
+
+def test_a_functions_own_name_selects_its_claim():
+    assert otcheck("verify", "-k", "square_shrinks", source=TRUE + FALSE).exit_code == 0
+    assert verdicts() == {"square-shrinks": "supported"}
 
 
 def test_list_defaults_to_the_audit():

@@ -171,7 +171,7 @@ def test_a_limit_in_seconds_ends_the_search():
 
 def test_a_report_shows_other_solvers_agreeing():
     claim = oc.claim(**TRANSPORT)(lambda r, c, M: fn.exact_ot(r, c, M).cost <= 0.5)
-    checks = claim.check(cases=500, cross_check=True).counterexample.cross_checks
+    checks = claim.check(cases=500).cross_checked().counterexample.cross_checks
     assert [(c.solver, c.agrees) for c in checks] == [("cvxpy", True), ("POT", True)]
 
 

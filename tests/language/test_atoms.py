@@ -67,6 +67,7 @@ SAME_AS_NUMPY = {
     "products": lambda v: v.A @ v.M @ v.x + v.x @ v.r + v.r @ v.A.T + np.array([1, 2, 3]) @ v.x,
     "indexing": lambda v: v.M[1:, ::-1][:, None, [0, 0, 2]] + v.A[..., -1][:, None] + v.x[0],
     "stacking": lambda v: np.stack([v.x, v.r, np.ones(3)], axis=1) + np.outer(v.x, v.c),
+    "partial sums": lambda v: np.cumsum(v.x) + np.trace(v.M) + np.linalg.norm(v.A),
     "diagonals": lambda v: np.diag(v.x) + np.diag(v.M),
     "choices": lambda v: np.where((v.x > 0) & ~(v.r < v.c) | (v.x < -1), v.A, 7) + (v.x > 0) * 2,
     "quantifiers": lambda v: np.where(np.any(v.A > 0, axis=0) & np.all(v.r > 0), 1, 0),

@@ -179,3 +179,11 @@ def l2(x: Any, axis: Axes = None) -> Expr:
 def linf(x: Any, axis: Axes = None) -> Expr:
     """The largest absolute entry."""
     return reduced(LInf, x, axis)
+
+
+@like_numpy(np.linalg.norm)
+def _norm(x: Any, ord: Any = None, axis: Axes = None) -> Expr:
+    # On a matrix, NumPy's other orders are operator norms.
+    if ord is not None:
+        raise InputError("write fn.l1, fn.l2 or fn.linf, which act on the entries.")
+    return l2(x, axis)

@@ -110,6 +110,23 @@ class Stack(Atom):
         return call(rf"\mathrm{{stack}}_{{{index(self.axis)}}}" if self.axis else "", *args)
 
 
+class CumulativeSum(Atom):
+    name = "cumsum"
+
+    def shape(self, *shapes: Shape) -> Shape:
+        if len(shapes[0]) != 1:
+            raise InputError(f"cumsum needs a vector, not the shape {shapes[0]}.")
+        return shapes[0]
+
+    def work(self, result: Shape, *shapes: Shape) -> int:
+        return result[0] ** 2
+
+    def apply(self, *args: Any) -> Any:
+        (x,) = args
+        earlier = x.constant(np.tri(x.shape[0], dtype=int)).compare(">", x.constant(0))
+        return earlier.map("select", x, x.constant(0)).sum(1)
+
+
 class MatMul(Atom):
     name = "matmul"
     takes = (Kind.NUMBER, Kind.NUMBER)
@@ -198,6 +215,12 @@ def diag(x: Any) -> Expr:
     return apply(Diagonal(), x)
 
 
+@like_numpy(np.cumsum)
+def cumsum(x: Any) -> Expr:
+    """The partial sums of a vector."""
+    return apply(CumulativeSum(), x)
+
+
 @like_numpy(np.outer)
 def outer(a: Any, b: Any) -> Expr:
     """The matrix of products of two vectors' entries."""
@@ -206,3 +229,4 @@ def outer(a: Any, b: Any) -> Expr:
 
 like_numpy(np.transpose)(lambda x: apply(Transpose(), x))
 like_numpy(np.dot)(lambda a, b: apply(Dot(), a, b))
+like_numpy(np.trace)(lambda x: diag(x[:, :]).sum())

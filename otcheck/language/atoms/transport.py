@@ -6,7 +6,7 @@ from typing import Any
 
 from otcheck.errors import InputError
 from otcheck.language.arrays.base import Shape
-from otcheck.language.atom import Atom, CrossCheck, Kind, NoMeaningError
+from otcheck.language.atom import Atom, Kind, NoMeaningError, SecondOpinion
 from otcheck.language.expression import Expr, apply
 from otcheck.language.solutions import certified, searched
 from otcheck.language.tex import Binding, Tex, call
@@ -40,8 +40,8 @@ class Transport(Atom):
     def failures(self, result: Any) -> Any:
         return result.failed
 
-    def cross_checks(self, result: Any) -> list[CrossCheck]:
-        return result.cross_checks()
+    def second_opinions(self, result: Any) -> list[SecondOpinion]:
+        return result.second_opinions()
 
     def latex(self, *args: Tex) -> Tex:
         return Tex("", parts=tuple(arg.text for arg in args))

@@ -1,6 +1,5 @@
 """Transport on rigorous numbers: rational where the inputs are, enclosed otherwise."""
 
-from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property, partial
 from types import SimpleNamespace
@@ -11,13 +10,10 @@ import numpy as np
 from otcheck.errors import InputError, SolverError
 from otcheck.language.arrays.base import Shape
 from otcheck.language.arrays.rigorous import Rigorous
-from otcheck.language.atom import CrossCheck, InvalidWitnessError
+from otcheck.language.atom import InvalidWitnessError, SecondOpinion
 from otcheck.language.literals import each
+from otcheck.language.solutions.outside import cross_check
 from otcheck.rigorous.number import ONE, UNDEFINED, UNKNOWN, ZERO, Number
-
-AGREEMENT = {"exact": 1e-9, "entropic": 1e-6}
-"""Another solver agrees if its cost is within this share of max|M| of the certified one. An
-interior-point plan is only as accurate as the square root of its duality gap."""
 
 
 class Problem:
@@ -78,28 +74,13 @@ class Problem:
     def _number(self, value: Any) -> Number:
         return UNDEFINED if value is None else Number(value, self.doubtful)
 
-    def cross_checks(self) -> list[CrossCheck]:
-        from otcheck.solvers import lp, pot
-
+    def second_opinions(self) -> list[SecondOpinion]:
         cost = self.field("cost")
         if not cost.finite:
             return []
         r, c, M = (part.astype(float) for part in (self.r, self.c, self.M))
-        solvers: dict[str, Callable[..., Any]] = {"cvxpy": lp.solve, "POT": pot.solve}
-        problem, extra = "exact", []
-        if self.lam is not None:
-            solvers = {"cvxpy": lp.solve_entropic, "POT": pot.solve_entropic}
-            problem, extra = "entropic", [float(self.lam)]
-        checks = []
-        for name, solve in solvers.items():
-            try:
-                value = float(solve(r, c, M, *extra).cost)
-            except SolverError as error:
-                checks.append(CrossCheck(problem, name, float(cost), None, False, str(error)))
-                continue
-            agrees = bool(abs(value - float(cost)) <= AGREEMENT[problem] * np.abs(M).max())
-            checks.append(CrossCheck(problem, name, float(cost), value, agrees))
-        return checks
+        lam = None if self.lam is None else float(self.lam)
+        return [partial(cross_check, float(cost), r, c, M, lam)]
 
 
 class Solutions:
@@ -150,5 +131,5 @@ class Solutions:
             cost = problem.solution.cost
             problem.solution = SimpleNamespace(cost=cost, plan=plan, f=f, g=g)
 
-    def cross_checks(self) -> list[CrossCheck]:
-        return [check for problem in self.problems for check in problem.cross_checks()]
+    def second_opinions(self) -> list[SecondOpinion]:
+        return [ask for problem in self.problems for ask in problem.second_opinions()]
