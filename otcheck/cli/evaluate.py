@@ -60,7 +60,7 @@ def evaluate(
         ),
     ] = None,
 ) -> None:
-    """Cross-validate the LALOT learner against two baselines, and evaluate its risk bound."""
+    """Cross-validate the learner, and evaluate its risk bound."""
     from otcheck import report
     from otcheck.cli import evaluation_text as text
     from otcheck.learning.assessment import assess, contestants

@@ -112,7 +112,8 @@ def outcome(value: Outcome) -> str:
     lines += [line for remark in remarks for line in str(remark).splitlines()]
     for changed in value.variations:
         witness = instance(changed.witness) if changed.witness else []
-        lines += [variation(changed), *(f"  {line}" for line in witness)]
+        dropped = f" (dropped: {changed.assumption})" if changed.assumption else ""
+        lines += [variation(changed) + dropped, *(f"  {line}" for line in witness)]
     if value.reproduce:
         lines.append(f"reproduce: {value.reproduce}")
     return "\n  ".join([f"{value.id}: {value.verdict}{surprise}", *filter(None, lines)])

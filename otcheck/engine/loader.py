@@ -42,7 +42,9 @@ def load_file(path: Path) -> Suite:
     own = vars(module).get("suite")
     if not isinstance(own, Suite):
         title, _, introduction = (ast.get_docstring(tree) or "").partition("\n\n")
-        own = Suite(" ".join(title.split()) or f"Claims of {path.name}", claims, introduction)
+        own = Suite(
+            " ".join(title.split()) or f"Claims of {path.name}", claims, introduction=introduction
+        )
     if not own.claims:
         raise InputError(f"{path.name} has no claims. Decorate a function with @oc.claim(...).")
     return own

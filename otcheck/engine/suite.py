@@ -1,7 +1,7 @@
 """Claims that belong together, and the result of checking them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from types import ModuleType
 
 from otcheck.engine.claim import Claim
@@ -15,6 +15,7 @@ class Suite:
 
     title: str
     claims: Sequence[Claim]
+    _: KW_ONLY
     introduction: str = ""
     """What is being audited."""
     conclusion: Callable[[Mapping[str, Outcome]], str] | None = None

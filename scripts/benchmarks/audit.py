@@ -40,7 +40,7 @@ def main() -> None:
         for command, rest in commands.items():
             seconds, megabytes = measure("-m", "otcheck", *command.split(), *rest)
             print(
-                f"| `otcheck {command}` | {seconds:.1f} s | {seconds / peer:.1f} | "
+                f"| `otcheck {command}` | {seconds:.2f} s | {seconds / peer:.1f} | "
                 f"{megabytes:.0f} MB |",
                 flush=True,
             )

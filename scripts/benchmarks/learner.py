@@ -56,10 +56,12 @@ def one_fit(model: Any, X: Any, D: np.ndarray) -> float:
 def speed_row(name: str) -> list[str]:
     X, D = load(name)
     cells = [name, f"{len(D):,} × {X.shape[1]:,} × {D.shape[1]}"]
+    peer = one_fit(MaxEntropy(), X, D)
+    cells.append(f"{peer:.2f} s")
     for model, target in ((oc.LALOT(), LALOT_SECONDS.get(name)), (oc.LALOTCV(), LALOTCV_SECONDS)):
         seconds = one_fit(model, X, D)
         missed = f", MISSED {target} s" if target and seconds > target else ""
-        cells.append(f"{seconds:.2f} s{missed}")
+        cells.append(f"{seconds:.2f} s ({seconds / peer:.1f}×){missed}")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return [*cells, f"{peak / (1e6 if sys.platform == 'darwin' else 1e3):.0f} MB"]
 
@@ -75,7 +77,14 @@ def print_row(cells: Sequence[str]) -> None:
 
 
 def speed(names: Sequence[str]) -> None:
-    columns = ["Set", "Rows × features × labels", "LALOT()", "LALOTCV()", "Peak memory"]
+    columns = [
+        "Set",
+        "Rows × features × labels",
+        "Max-entropy",
+        "LALOT()",
+        "LALOTCV()",
+        "Peak memory",
+    ]
     print_head("The learner: one fit on all rows", columns)
     # A fresh process for each set, so that the peak memory is that set's own.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:

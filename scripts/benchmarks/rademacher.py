@@ -12,30 +12,48 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import otcheck as oc
-from otcheck.learning.loss_complexity import loss_rademacher
+
+Call = Callable[[], object]
 
 
-def cases() -> Iterator[tuple[str, Callable[[], object], float | None]]:
-    """A name, a call and its target in seconds."""
+def plain_numpy(values: np.ndarray, draws: int | None = None) -> float:
+    """The peer: every sign vector, or every draw, in one array."""
+    m = values.shape[1]
+    if draws is None:
+        signs = 1.0 - 2 * ((np.arange(2**m)[:, None] >> np.arange(m)) & 1)
+    else:
+        signs = np.random.default_rng(0).choice([-1.0, 1.0], (draws, m))
+    return float((signs @ values.T).max(1).mean() / m)
+
+
+def cases() -> Iterator[tuple[str, Call, Call | None, float | None]]:
+    """A name, a call, its peer and its target in seconds."""
     rng = np.random.default_rng(0)
     large = rng.random((1000, 1000))
-    yield "Exact, 100 hypotheses, m = 20", partial(oc.rademacher, large[:100, :20]), 1
-    yield "10,000 draws, 1,000 hypotheses, m = 1,000", partial(oc.rademacher, large), 2
-    yield "The same, 100,000 draws", partial(oc.rademacher, large, draws=100_000), None
+    small = large[:100, :20]
+    exact, sampled = partial(oc.rademacher, small), partial(oc.rademacher, large)
+    yield "Exact, 100 hypotheses, m = 20", exact, partial(plain_numpy, small), 1
+    yield (
+        "10,000 draws, 1,000 hypotheses, m = 1,000",
+        sampled,
+        partial(plain_numpy, large, 10_000),
+        2,
+    )
+    yield "The same, 100,000 draws", partial(sampled, draws=100_000), None, None
     X, D = rng.normal(size=(1000, 100)), rng.dirichlet(np.ones(6), 100)
     linear = partial(oc.linear_rademacher, X, outputs=6)
-    yield "Linear, 6 outputs, 100 features, 10,000 draws, m = 1,000", linear, None
-    lower = partial(loss_rademacher, X[:100, :10], D, 1 - np.eye(6), lam=10)
-    yield "Sinkhorn loss from below, 6 labels, 100 draws, m = 100", lower, None
+    yield "Linear, 6 outputs, 100 features, 10,000 draws, m = 1,000", linear, None, None
+    lower = partial(oc.loss_rademacher, X[:100, :10], D, 1 - np.eye(6), lam=10)
+    yield "Sinkhorn loss from below, 6 labels, 100 draws, m = 100", lower, None, None
 
 
-def cpu_seconds(call: Callable[[], object]) -> float:
+def cpu_seconds(call: Call) -> float:
     start = time.process_time()
     call()
     return time.process_time() - start
 
 
-def megabytes(call: Callable[[], object]) -> float:
+def megabytes(call: Call) -> float:
     tracemalloc.start()
     call()
     peak = tracemalloc.get_traced_memory()[1]
@@ -44,11 +62,16 @@ def megabytes(call: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    print("\n## Rademacher complexity\n\n| Case | CPU time | Target | Memory |\n|---|---|---|---|")
-    for name, call, target in cases():
-        seconds = min(cpu_seconds(call) for _ in range(3))
+    print("\n## Rademacher complexity\n")
+    print("| Case | CPU time | Target | Memory | Plain NumPy takes |\n|---|---|---|---|---|")
+    for name, call, peer, target in cases():
+        seconds, memory = min(cpu_seconds(call) for _ in range(3)), megabytes(call)
         verdict = "" if target is None else f"{target} s" + ", MISSED" * (seconds > target)
-        print(f"| {name} | {seconds:.2f} s | {verdict} | {megabytes(call):.0f} MB |", flush=True)
+        ratios = ""
+        if peer:
+            slower = min(cpu_seconds(peer) for _ in range(3)) / seconds
+            ratios = f"{slower:.1f}× the time, {megabytes(peer) / memory:.0f}× the memory"
+        print(f"| {name} | {seconds:.2f} s | {verdict} | {memory:.0f} MB | {ratios} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -114,6 +114,12 @@ def test_a_functions_own_name_selects_its_claim():
     assert verdicts() == {"square-shrinks": "supported"}
 
 
+@pytest.mark.parametrize("cached", [False, True])
+def test_only_the_first_run_says_that_it_is_compiling(cached, monkeypatch):
+    monkeypatch.setattr("otcheck.solvers.compilation.is_cached", lambda: cached)
+    assert ("Compiling" in otcheck("verify", "-k", "st4-origin").stderr) != cached
+
+
 def test_list_defaults_to_the_audit():
     assert "thm2-definite" in otcheck("list").stdout
 

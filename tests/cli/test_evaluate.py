@@ -50,7 +50,7 @@ def test_report_on_a_file(run, votes, tmp_path):
         "Intersection",
         "Max-entropy",
         "Descent",
-        "of its 1 triples",
+        " of 1 (at most",
         "Theorem 5, repaired",
     ):
         assert part in markdown

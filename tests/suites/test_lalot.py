@@ -35,7 +35,7 @@ def test_a_witness_is_small_enough_to_check_by_hand(id):
 
 @pytest.mark.parametrize("id", SHARP)
 def test_a_sharp_bound_is_reached_and_not_refuted(id):
-    outcome = CLAIMS[id].check(seed=1, cases=15_000)
+    outcome = CLAIMS[id].check(seed=1)
     assert outcome.verdict == "supported"
     assert 0.99 <= outcome.tightness <= 1
 
