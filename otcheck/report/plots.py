@@ -71,7 +71,7 @@ def plot(data: Plot) -> str:
     rows = math.ceil(sum(label.count("\n") + 1 for label in labels) / columns)
     legend_height = LINE_HEIGHT * rows + 0.1
     with _styled():
-        axes = _axes(2.6, left=0.8, bottom=0.55 + legend_height)
+        axes = _axes(2.6, left=0.9, bottom=0.55 + legend_height)
         axes.set_xscale("log" if data.log_x else "linear")
         axes.set_yscale("log" if data.log_y else "linear")
         colours = zip(data.series, cycle(_SERIES))
@@ -83,7 +83,8 @@ def plot(data: Plot) -> str:
         axes.set_xlabel(legible(data.x_label))
         axes.set_ylabel(textwrap.fill(legible(data.y_label), 40))
         axes.xaxis.set_label_coords(0.5, -0.11)
-        axes.yaxis.set_label_coords(-0.115, 0.5)
+        widest = max((len(tick.get_text()) for tick in axes.get_yticklabels()), default=0)
+        axes.yaxis.set_label_coords(-min(max(0.045 + 0.018 * widest, 0.115), 0.17), 0.5)
         if handles:
             corner = (0.1, legend_height / (2.6 + 0.65 + legend_height))
             axes.figure.legend(

@@ -49,7 +49,7 @@ def R_m(p: Expr, table: Expr, m: Expr) -> Expr:
 
 
 def R_H(p: Expr, h: Expr, m: Expr) -> Expr:
-    """R_m(H), read as the largest complexity among the logit coordinates."""
+    """Rₘ(H), read as the largest complexity among the logit coordinates."""
     return fn.let("R_H", fn.max(R_m(p, h, m)))
 
 
@@ -141,7 +141,7 @@ def eq18_sharp(h: Expr, y: Expr, M: Expr) -> Expr:
 def eq19_chain(L: Expr, m: Expr, p: Expr, h: Expr, y: Expr, M: Expr, lam: Expr) -> Expr:
     """The Sinkhorn loss has complexity at most 4 L R(H) times the largest cost, plus log(L) / λ.
 
-    R(H) is read as the largest R_m among the logit coordinates. The first step of the chain is
+    R(H) is read as the largest Rₘ among the logit coordinates. The first step of the chain is
     Theorem 4; the second is checked here too.
     """
     contracted = 4 * L * largest(M) * R_H(p, h, m)

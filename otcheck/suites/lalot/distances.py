@@ -34,7 +34,7 @@ def marked_distance(r: Expr, c: Expr, M: Expr) -> Expr:
 
 
 def glued(P: Expr, Q: Expr, y: Expr) -> Expr:
-    """R_ik, the sum over j of P_ij Q_jk / y_j, without the terms where y_j = 0."""
+    """Rᵢₖ, the sum over j of Pᵢⱼ Qⱼₖ / yⱼ, without the terms where yⱼ = 0."""
     return fn.let("R", P @ fn.where(y[:, None] > 0, Q / y[:, None], 0))
 
 
@@ -119,8 +119,8 @@ def thm2_repaired(x: Expr, y: Expr, z: Expr, M: Expr) -> Expr:
 def thm2_gluing(P: Expr, K: Expr) -> Expr:
     """Gluing a coupling of x and y to a coupling of y and z gives a coupling of x and z.
 
-    Every coupling Q whose first marginal is y has the form y_j K_jk, with each row of K a
-    distribution. The proof treats each y_j = 0 as a case of its own.
+    Every coupling Q whose first marginal is y has the form yⱼ Kⱼₖ, with each row of K a
+    distribution. The proof treats each yⱼ = 0 as a case of its own.
     """
     y = fn.let("y", fn.sum(P, axis=0))
     Q = fn.let("Q", y[:, None] * K)

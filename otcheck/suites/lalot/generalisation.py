@@ -16,7 +16,7 @@ MODEL: Domains = {
 
 
 def ghost_deviation(model: FiniteModel) -> Expr:
-    """The mean of sup(Ê_S′ − Ê_S) over two independent samples."""
+    """The mean of sup(R̂(S′) − R̂(S)) over two independent samples."""
     on_ghost, on_sample = model.empirical_risk[None], model.empirical_risk[:, None]
     return model.expectation(model.expectation(fn.max(on_ghost - on_sample, axis=2)))
 
@@ -55,7 +55,7 @@ def st1_mcdiarmid(p: Expr, f: Expr, delta: Expr) -> Expr:
     **MODEL,
 )
 def thm3_generalisation(m: Expr, p: Expr, ell: Expr, delta: Expr) -> Expr:
-    """With probability 1 − δ, no risk exceeds its empirical risk by more than 2 R_m and a root
+    """With probability 1 − δ, no risk exceeds its empirical risk by more than 2 Rₘ and a root
     term.
 
     The bound on the losses is taken to be the largest of them, which is the strongest reading.
@@ -95,7 +95,7 @@ def thm3_bounded_difference(m: Expr, p: Expr, ell: Expr) -> Expr:
 
 @oc.claim(source="Proof of Theorem 3", expect="refuted", kind=STEP, **MODEL)
 def thm3_difference_sign(m: Expr, p: Expr, ell: Expr) -> Expr:
-    """Φ(S′) − Φ(S) is at most the supremum of Ê_S′ − Ê_S.
+    """Φ(S′) − Φ(S) is at most the supremum of R̂(S′) − R̂(S).
 
     The two samples are swapped on the right; the next line of the proof has them the right way
     round.
@@ -108,7 +108,7 @@ def thm3_difference_sign(m: Expr, p: Expr, ell: Expr) -> Expr:
 
 @oc.claim(source="Proof of Theorem 3, repaired here", repairs="thm3-difference-sign", **MODEL)
 def thm3_difference_repaired(m: Expr, p: Expr, ell: Expr) -> Expr:
-    """Φ(S′) − Φ(S) is at most the supremum of Ê_S − Ê_S′."""
+    """Φ(S′) − Φ(S) is at most the supremum of R̂(S) − R̂(S′)."""
     model = fn.finite_model(p, ell, m)
     before, after = model.neighbours(model.deviation)
     mean_before, mean_after = model.neighbours(model.empirical_risk)

@@ -17,7 +17,7 @@ def triangle_inequality(M: Expr) -> Expr:
 
 @oc.claim(source="The learner's cost", expect="refuted", kind=LEARNER, d=SIZE, K=oc.Kernel("d"))
 def kernel_cost_triangle(K: Expr) -> Expr:
-    """The cost K_ii − 2 K_ij + K_jj of a kernel is a pseudo-metric.
+    """The cost Kᵢᵢ − 2 Kᵢⱼ + Kⱼⱼ of a kernel is a pseudo-metric.
 
     It is a squared distance and can break the triangle inequality, so Theorem 2 does not cover the
     learned cost.

@@ -28,7 +28,7 @@ SLIPS = (
     "In Definition 3, the signs should range over {−1, +1}.",
     "In the second display of the gluing argument, the inner sum should run over k.",
     "In the proof of Proposition 1, P should be the Sinkhorn plan.",
-    "Eq. 19 should have R_m on the right, not the empirical complexity.",
+    "Eq. 19 should have Rₘ on the right, not the empirical complexity.",
     "Eq. 20 holds with probability 1 − δ, which is not said.",
     "Eq. 21 should begin with the risk of the learned hypothesis ĥ.",
     "The second reference to (17b) after Eq. 17 should be to (17c).",
@@ -41,10 +41,11 @@ PROBABILISTIC = (
     "thm3-concentration",
     "thm3-generalisation",
     "eq20-one-sided",
+    "eq20-two-sided",
     "thm5-risk-bound",
     "thm5-repaired",
 )
-"""Claims whose first clause compares a failure probability with δ ≤ 1/2."""
+"""Claims whose first clause compares a failure probability with δ."""
 
 READINGS = {
     "The largest complexity among the L logit coordinates": (
@@ -104,11 +105,11 @@ def sections(outcomes: Outcomes) -> list[Section]:
 
     return [
         Section(
-            "How loose the transport bounds are",
+            "Transport bounds",
             [transport_plots.sinkhorn_gap(), transport_plots.lipschitz_ratios()],
         ),
         Section(
-            "How much the probabilistic checks can show",
+            "Power of the probabilistic checks",
             [
                 "Each probability is computed exactly, by enumerating every sample of a small "
                 "model, and the search runs over models. A bound that no such model comes near "
@@ -129,6 +130,13 @@ def sections(outcomes: Outcomes) -> list[Section]:
 
 def _power(outcomes: Outcomes) -> Table:
     def row(outcome: oc.Outcome) -> tuple[str, ...]:
+        if (found := outcome.counterexample) and found.lhs and found.rhs and found.rhs.lower:
+            ratio = float(found.lhs.lower / found.rhs.lower)
+            return (
+                outcome.id,
+                f"{ratio:.3f}",
+                f"Refuted. This is its witness, at δ = {found.values['delta']}.",
+            )
         if not outcome.approaches:
             return outcome.id, "", f"The claim is {outcome.verdict}."
         ratio = outcome.approaches[0].tightness or 0.0
@@ -143,10 +151,9 @@ def _power(outcomes: Outcomes) -> Table:
         return outcome.id, f"{ratio:.3f}", meaning
 
     return Table(
-        "Failure probability against δ",
-        "The worst ratio that the search found for δ ≤ ½. A ratio above 1 would refute the claim. "
-        "eq20-two-sided is refuted at a larger δ, which its entry gives.",
-        ("Claim", "Worst failure probability / δ", "What that means"),
+        "Worst ratio of failure probability to δ",
+        "The largest that the search found for δ ≤ ½. A ratio above 1 refutes a claim.",
+        ("Claim", "Ratio", "What that means"),
         [row(outcomes[id]) for id in PROBABILISTIC],
     )
 

@@ -56,7 +56,7 @@ def eq20_one_sided(
 ) -> Expr:
     """With probability 1 − δ, no risk exceeds its empirical risk by more than Eq. 20 allows.
 
-    R(H) is read as the largest R_m among the logit coordinates.
+    R(H) is read as the largest Rₘ among the logit coordinates.
     """
     model, R = fn.finite_model(p, sinkhorn_losses(h, y, M, lam), m), R_H(p, h, m)
     return with_confidence(
@@ -80,7 +80,7 @@ def eq20_two_sided(
     Eq. 20 bounds one direction, and using it in both at the same δ can fail more often than δ
     allows.
 
-    R(H) is read as the largest R_m among the logit coordinates.
+    R(H) is read as the largest Rₘ among the logit coordinates.
     """
     model = fn.finite_model(p, sinkhorn_losses(h, y, M, lam), m)
     bound = eq20(L, m, lam, largest(M), R_H(p, h, m), delta)
@@ -123,7 +123,7 @@ def thm5_risk_bound(
     Theorem 5's bound.
 
     This is for an exact minimiser and a cost fixed before the sample, with R(H) read as the largest
-    R_m among the logit coordinates. The bound is too slack for this check to mean much. It stands
+    Rₘ among the logit coordinates. The bound is too slack for this check to mean much. It stands
     because the repaired bound, which is never larger, has a proof without the gap.
     """
     model, R = fn.finite_model(p, sinkhorn_losses(h, y, M, lam), m), R_H(p, h, m)
@@ -145,9 +145,9 @@ def thm5_repaired(
     """A smaller bound than Theorem 5's holds, by a single use of McDiarmid's inequality.
 
     This project's own bound, argued on paper and tested here. The excess risk is at most sup(R −
-    R̂) plus R̂ − R at the best hypothesis. That sum has mean at most 2 R_m, and one sample point
+    R̂) plus R̂ − R at the best hypothesis. That sum has mean at most 2 Rₘ, and one sample point
     moves it by at most 2/m times the largest cost. In place of R(H) the bound has S₀, the sum of
-    the logit coordinates' R_m.
+    the logit coordinates' Rₘ.
     """
     model = fn.finite_model(p, sinkhorn_losses(h, y, M, lam), m)
     S0 = fn.let("S0", fn.sum(R_m(p, h, m)))
