@@ -2,6 +2,7 @@
 
 import functools
 import sys
+import warnings
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -66,4 +67,6 @@ def main() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     relax_garbage_collection()
+    # After an interrupt joblib remarks on the tasks that it cancelled.
+    warnings.filterwarnings("ignore", r"\d+ tasks", UserWarning, "joblib")
     app(prog_name="otcheck")
