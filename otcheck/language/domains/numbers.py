@@ -88,6 +88,7 @@ class Real(Domain):
 
     def snap(self, x: np.ndarray, denominator: int) -> np.ndarray:
         width = self._ends[1] - self._ends[0]
+        unit: Any
         if self.log:
             unit = 10.0 ** np.floor(np.log10(x))
         else:
