@@ -114,7 +114,7 @@ def _numbered(count: int, prefix: str = "") -> tuple[str, ...]:
 
 def _read_mat(content: bytes) -> Mapping[str, Any]:
     try:
-        return scipy.io.loadmat(io.BytesIO(content))
+        return scipy.io.loadmat(io.BytesIO(content), spmatrix=False)
     except NotImplementedError as error:
         raise InputError("MAT version 7.3 is not supported; save it with -v7.") from error
     except Exception as error:  # A damaged file fails in whichever decoder meets the damage.
