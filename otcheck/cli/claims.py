@@ -83,6 +83,7 @@ def probe(
 def list_claims(targets: Targets = None, keyword: Keyword = None) -> None:
     """List claims without checking them."""
     from otcheck.catalogue import Selection
+    from otcheck.engine.display import in_words
 
     claims = Selection.of(targets or (), keyword).claims
     cells = (
@@ -90,7 +91,7 @@ def list_claims(targets: Targets = None, keyword: Keyword = None) -> None:
             claim.id,
             str(claim.expect),
             claim.source or "",
-            " ".join(claim.description.split("\n\n")[0].split()),
+            in_words(claim.description),
         )
         for claim in claims
     )

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from otcheck.learning.datasets import Dataset
 
 _REPORTS = Path("reports")
-_TABLE_OPTIONS = "For CSV and TSV files"
 
 
 def evaluate(
@@ -35,28 +34,24 @@ def evaluate(
         str | None,
         typer.Option(
             metavar="NAMES|N",
-            help="The label columns: their names with commas between, or how many of the last.",
-            rich_help_panel=_TABLE_OPTIONS,
+            help="CSV, TSV: the label columns, as names with commas or a count of the last.",
         ),
     ] = None,
     ignore: Annotated[
         str | None,
-        typer.Option(metavar="NAMES", help="Columns to leave out.", rich_help_panel=_TABLE_OPTIONS),
+        typer.Option(metavar="NAMES", help="CSV, TSV: columns to leave out."),
     ] = None,
     header: Annotated[
         bool | None,
         typer.Option(
             "--header/--no-header",
-            help="Whether the first row names the columns, where that is in doubt.",
-            rich_help_panel=_TABLE_OPTIONS,
+            help="CSV, TSV: whether the first row names the columns, where that is in doubt.",
         ),
     ] = None,
     decimal: Annotated[
         str | None,
         typer.Option(
-            metavar="MARK",
-            help="The decimal mark, '.' or ',', where that is in doubt.",
-            rich_help_panel=_TABLE_OPTIONS,
+            metavar="MARK", help="CSV, TSV: the decimal mark, '.' or ',', where that is in doubt."
         ),
     ] = None,
 ) -> None:

@@ -102,9 +102,7 @@ class _Forcing:
             batch = start[1] | {self.name: np.full(size(start[1]), constant)}
             search.climb(ledger.read(start[0], batch), score, stages=[(2, 3)])
         search.objectives = [lambda reading, clause: score(reading)]
-        episodes = search.episodes(ledger.statement.combinations)
-        while not search.done():
-            next(episodes)
+        search.explore(ledger.statement.combinations)
         stop = 1.0
         while self.leader and not search.done():
             search.climb(ledger.read(*self.leader), score, stages=[(2, 20)])

@@ -207,7 +207,7 @@ class Check:
         for found in ledger.samples[:1] + ledger.samples[1:][-1:]:
             ledger.judge_floats(*found)
         for clause, record in ledger.records.items():
-            if clause.relation in ("<", "!=") and record.closest and record.closest[1]:
+            if clause.is_strict and record.closest and record.closest[1]:
                 # A strict comparison may fail at one rational point alone.
                 ledger.listen_afresh()
                 ledger.read(record.closest[0], proposals.nearby_fractions(*record.closest))

@@ -105,8 +105,7 @@ class Claim:
 
     @property
     def _site(self) -> Site:
-        code = inspect.unwrap(self.function).__code__
-        return Site.at(code.co_filename, code.co_firstlineno)
+        return Site.of_function(self.function)
 
     @cached_property
     def _statement(self) -> Statement:

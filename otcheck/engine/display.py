@@ -76,6 +76,16 @@ def instance(value: Instance) -> list[str]:
     return lines
 
 
+def paragraphs(text: str) -> list[str]:
+    joined = "\n".join(line.strip() for line in text.splitlines())
+    return [" ".join(part.split()) for part in joined.split("\n\n") if part.strip()]
+
+
+def in_words(description: str) -> str:
+    """The first paragraph of a claim's docstring, on one line."""
+    return next(iter(paragraphs(description)), "")
+
+
 def summary(value: Outcome) -> str:
     """The evidence in a few words."""
     if value.margin is not None:
@@ -89,7 +99,16 @@ def summary(value: Outcome) -> str:
 
 def outcome(value: Outcome) -> str:
     surprise = "" if value.as_expected else f" (expected: {value.expected})"
-    lines = [" ".join(value.description.split("\n\n")[0].split())]
+    lines = [
+        f"{value.id}: {value.verdict}{surprise}",
+        in_words(value.description),
+        *evidence(value),
+    ]
+    return "\n  ".join(filter(None, lines))
+
+
+def evidence(value: Outcome) -> list[str]:
+    lines: list[str] = []
     if value.counterexample:
         lines += ["witness:", *(f"  {line}" for line in instance(value.counterexample))]
         if value.worst and value.worst.margin is not None:
@@ -116,7 +135,7 @@ def outcome(value: Outcome) -> str:
         lines += [variation(changed) + dropped, *(f"  {line}" for line in witness)]
     if value.reproduce:
         lines.append(f"reproduce: {value.reproduce}")
-    return "\n  ".join([f"{value.id}: {value.verdict}{surprise}", *filter(None, lines)])
+    return [line for line in lines if line]
 
 
 def best_constant(value: BestConstant) -> str:

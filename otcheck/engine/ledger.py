@@ -102,8 +102,8 @@ class Ledger:
         case = program.rationalise(batch, index)
         return None if case is None else self.judge(program, case)
 
-    def confirm(self, reading: Reading) -> Judgement | None:
-        """Checks the worst alarm of a batch, on a coarse grid first. Returns a violation."""
+    def _confirm(self, reading: Reading) -> None:
+        """Checks the worst alarm of a batch, on a coarse grid first."""
         program = reading.program
         alarmed = take(reading.batch, np.argsort(-loudness(reading), kind="stable")[:32])
         for denominator in (2, 12, 1000, None):
@@ -116,12 +116,11 @@ class Ledger:
             if judgement is None:
                 self.tally["unroundable"] += denominator is None
             elif judgement.status is Status.VIOLATED:
-                return judgement
+                return
             elif judgement.status is Status.UNDECIDED:
                 self.undecided = self.undecided or judgement
             elif len(self._judged) > known:
                 self.tally["dismissed"] += 1
-        return None
 
     def listen_afresh(self) -> None:
         """Checks the next alarms, however many came before."""
@@ -134,7 +133,7 @@ class Ledger:
             self.tally["heard"] += 1
             self._loudest = max(self._loudest, loudest)
             self._next_check = self.meter.progress + 1 / ALARM_CHECKS
-            self.confirm(reading)
+            self._confirm(reading)
 
     def _record(self, reading: Reading, clause: Clause, admitted: np.ndarray) -> None:
         record = self.records[clause]
@@ -157,5 +156,5 @@ class Ledger:
 
 def loudness(reading: Reading) -> np.ndarray:
     """How far each alarm stands above the noise; -inf where there is none."""
-    significance = np.max([reading.significance(clause) for clause in reading.clauses], axis=0)
+    significance = reading.over_clauses(Reading.significance)
     return np.where(reading.alarms, np.maximum(significance, 0.0), -np.inf)

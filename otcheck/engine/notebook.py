@@ -24,10 +24,8 @@ def outcome(value: Outcome) -> str:
         heading += f" · {escape(value.source)}"
     if not value.as_expected:
         heading += f" <i>(expected: {escape(value.expected)})</i>"
-    words = " ".join(value.description.split("\n\n")[0].split())
-    # The plain text opens with the verdict and, if there are any, the same words.
-    lines = display.outcome(value).split("\n  ")[2 if words else 1 :]
-    evidence = escape("\n".join(lines))
+    words = display.in_words(value.description)
+    evidence = escape("\n".join(display.evidence(value)))
     parts = [heading, escape(words), *_statement(value.formula)]
     parts.append(evidence and f'<pre style="margin: 0; background: none">{evidence}</pre>')
     rows = "".join(f'<div style="margin: 0.4em 0">{part}</div>' for part in parts if part)

@@ -73,6 +73,10 @@ class Reading:
             position = below[0]
         return steps[position]
 
+    def over_clauses(self, objective: "Objective") -> np.ndarray:
+        """The highest score that any clause gives each case."""
+        return np.max([objective(self, clause) for clause in self.clauses], axis=0)
+
     def closeness(self, clause: Clause) -> np.ndarray:
         """The violation relative to the sides. Maximising it maximises lhs / rhs."""
         if clause.is_inequality and self.compares_with_zero(clause):

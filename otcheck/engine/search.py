@@ -49,7 +49,7 @@ class Search:
 
     def run(self, sizes: Sequence[dict[str, int]]) -> None:
         self.survey(sizes)
-        episodes = self.episodes(sizes)
+        episodes = self._episodes(sizes)
         while not self.done() and self.ledger.meter.progress < POLISH_FROM:
             next(episodes)
         self.polish()
@@ -69,7 +69,13 @@ class Search:
             if turn % 3 == 0 or position == spaced[-1]:
                 self.ledger.read(program, proposals.typical(program, self.rng, cases), typical=True)
 
-    def episodes(self, sizes: Sequence[dict[str, int]]) -> Iterator[None]:
+    def explore(self, sizes: Sequence[dict[str, int]]) -> None:
+        """Climbs from fresh corners until done."""
+        episodes = self._episodes(sizes)
+        while not self.done():
+            next(episodes)
+
+    def _episodes(self, sizes: Sequence[dict[str, int]]) -> Iterator[None]:
         """Each step of the iterator is one climb from fresh corners."""
         clauses, turns = self.ledger.statement.clauses, self._turns(sizes)
         for episode in count():
@@ -103,10 +109,8 @@ class Search:
 
     def polish(self) -> None:
         for clause, record in sorted(self.ledger.records.items(), key=lambda item: -item[1].ratio):
-            strict = clause.relation in ("<", "!=")
-            if (
-                found := record.tightest or (record.closest if strict else None)
-            ) and not self.done():
+            found = record.tightest or (record.closest if clause.is_strict else None)
+            if found and not self.done():
                 score = partial(_score, Reading.closeness, clause)
                 self.climb(self.ledger.read(*found), score, stages=[(2, 10)] * 4)
 

@@ -17,11 +17,11 @@ ROUNDS = 8
 
 
 def violation(reading: Reading) -> np.ndarray:
-    return np.max([reading.violation(clause) for clause in reading.clauses], axis=0)
+    return reading.over_clauses(Reading.violation)
 
 
 def _promise(reading: Reading) -> np.ndarray:
-    return np.max([reading.against_terms(clause) for clause in reading.clauses], axis=0)
+    return reading.over_clauses(Reading.against_terms)
 
 
 def complexity(batch: Batch) -> np.ndarray:
@@ -65,9 +65,7 @@ class Simplifier:
         ledger.listen_afresh()
         if batch and (start := proposals.resized(larger.program, program, batch)):
             search.climb(ledger.read(program, start), _promise, stages=[(4, 6)])
-        episodes = search.episodes([program.sizes])
-        while not search.done():
-            next(episodes)
+        search.explore([program.sizes])
         return ledger.violation
 
     def worst(self, found: Judgement) -> Judgement:

@@ -33,6 +33,11 @@ class Site:
         return cls(os.path.basename(path), line, linecache.getline(path, line).strip())
 
     @classmethod
+    def of_function(cls, function: Callable[..., Any]) -> Site:
+        code = inspect.unwrap(function).__code__
+        return cls.at(code.co_filename, code.co_firstlineno)
+
+    @classmethod
     def of_caller(cls) -> Site | None:
         frame = inspect.currentframe()
         while frame and frame.f_globals.get("__name__", "").startswith(_LIBRARIES):

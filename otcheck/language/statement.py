@@ -48,6 +48,10 @@ class Clause:
     def is_inequality(self) -> bool:
         return self.relation in ("<", "<=")
 
+    @property
+    def is_strict(self) -> bool:
+        return self.relation in ("<", "!=")
+
 
 @dataclass(frozen=True, eq=False)
 class Statement:

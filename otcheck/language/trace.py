@@ -27,8 +27,7 @@ _HINTS = {
 
 def trace(function: Callable[..., Any], domains: Mapping[str, Any]) -> Statement:
     """Calls the function once on expressions. Every mistake becomes an InputError with its line."""
-    code = inspect.unwrap(function).__code__
-    home = Site.at(code.co_filename, code.co_firstlineno)
+    home = Site.of_function(function)
     try:
         names = _parameters(function, domains)
     except InputError as error:
@@ -36,7 +35,9 @@ def trace(function: Callable[..., Any], domains: Mapping[str, Any]) -> Statement
     try:
         result = function(**{name: Expr(Variable(name), ()) for name in names})
     except Exception as error:
-        raise InputError(describe(error, code.co_filename, home)) from error
+        raise InputError(
+            describe(error, inspect.unwrap(function).__code__.co_filename, home)
+        ) from error
     try:
         order = [name for name, domain in domains.items() if isinstance(domain, Dim)] + names
         statement = Statement({name: domains[name] for name in order}, _steps(_condition(result)))

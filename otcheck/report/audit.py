@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from otcheck.engine.display import paragraphs
 from otcheck.engine.outcome import Outcome, Verdict
 from otcheck.engine.suite import Report
 from otcheck.report import evidence, graph
@@ -24,7 +25,7 @@ from otcheck.report.blocks import (
     listed,
 )
 from otcheck.report.dependencies import Dependencies
-from otcheck.report.evidence import counted, paragraphs
+from otcheck.report.evidence import counted
 from otcheck.report.layout import Layout
 
 RESERVED_ANCHORS = ("findings", "slips", "claims", "dependencies", "tightness", "reading")

@@ -29,11 +29,6 @@ LONGEST_GLANCE = 260
 """In characters. A longer witness is left out of the findings, and shown with its claim."""
 
 
-def paragraphs(text: str) -> list[str]:
-    joined = "\n".join(line.strip() for line in text.splitlines())
-    return [" ".join(part.split()) for part in joined.split("\n\n") if part.strip()]
-
-
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -70,7 +70,7 @@ class Number:
     def bounds(self) -> tuple[Fraction | float, Fraction | float]:
         """A lower and an upper bound: Fractions, or floats where infinite."""
         if self.exact and self.value.height_bits() <= EXPORT_BITS:
-            return (_fraction(self.value),) * 2
+            return (as_fraction(self.value),) * 2
         if self.infinite:
             return (self.value,) * 2
         if not self.finite:
@@ -281,7 +281,7 @@ def _root(value: fmpq, degree: Any) -> Number | None:
     return Number(root) if root ** int(degree) == value else None
 
 
-def _fraction(value: fmpq) -> Fraction:
+def as_fraction(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))
 
 
@@ -291,4 +291,4 @@ def _upper_bound(ball: arb) -> Fraction | float:
         return math.inf if top > 0 else -Fraction(2**EXPORT_BITS)
     if abs(top) < 1 / huge:
         return Fraction(1, 2**EXPORT_BITS) if top > 0 else Fraction(0)
-    return _fraction(top.fmpq())
+    return as_fraction(top.fmpq())

@@ -9,6 +9,7 @@ from flint import arb, fmpq, fmpz
 
 from otcheck.errors import InputError
 from otcheck.rigorous import entropic, rational_ot
+from otcheck.rigorous.number import as_fraction
 from otcheck.transport import inputs
 from otcheck.transport.balls import LARGEST_SQUARE, fits_balls, working_precision
 from otcheck.transport.results import Enclosure, ExactCertificate, SinkhornCertificate
@@ -112,7 +113,7 @@ def _rational(name: str, index: inputs.Shape, value: Any, rule: str) -> fmpq:
 
 
 def _fraction(x: fmpq) -> Fraction:
-    return Fraction(int(x.numerator), int(x.denominator)) if x != 0 else _ZERO
+    return as_fraction(x) if x != 0 else _ZERO
 
 
 def _enclosure(ball: arb) -> Enclosure:

@@ -1,6 +1,5 @@
 """Transport on rigorous numbers: rational where the inputs are, enclosed otherwise."""
 
-from fractions import Fraction
 from functools import cached_property, partial
 from types import SimpleNamespace
 from typing import Any
@@ -13,7 +12,7 @@ from otcheck.language.arrays.rigorous import Rigorous
 from otcheck.language.atom import InvalidWitnessError, SecondOpinion
 from otcheck.language.literals import each
 from otcheck.language.solutions.outside import cross_check
-from otcheck.rigorous.number import ONE, UNDEFINED, UNKNOWN, ZERO, Number
+from otcheck.rigorous.number import ONE, UNDEFINED, UNKNOWN, ZERO, Number, as_fraction
 
 
 class Problem:
@@ -112,7 +111,7 @@ class Solutions:
 
         def export(solution: Any) -> list[Any]:
             parts = (solution.plan, solution.f, solution.g)
-            return [each(lambda x: Fraction(int(x.p), int(x.q)), part).tolist() for part in parts]
+            return [each(as_fraction, part).tolist() for part in parts]
 
         return [export(p.solution) if p.choice_matters else [] for p in self.problems]
 
