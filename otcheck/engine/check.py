@@ -136,8 +136,10 @@ class Check:
             }
         if obstacle := self._obstacle(bool(exhausted)):
             return {"verdict": Verdict.INCONCLUSIVE, "reason": obstacle}
-        scope = self._proof()
-        if exhausted and not scope:
+        # A proof must cover every member, and only a built-in domain's members are known.
+        provable = all(domain.is_built_in for domain in self.statement.domains.values())
+        scope = self._proof() if provable else None
+        if provable and exhausted and not scope:
             dims = self.statement.domains.items()
             scopes = [d.describe(name) for name, d in dims if isinstance(d, Dim)]
             scope = f"by exhaustion, for {' and '.join(scopes) or 'its one case'}"

@@ -27,7 +27,7 @@ def encode(value: Any) -> Any:
 def encode_statement(statement: Statement) -> dict[str, Any]:
     def domain(value: base.Domain) -> dict[str, Any]:
         name = type(value).__name__
-        if base.BUILT_IN.get(name) is not type(value):
+        if not value.is_built_in:
             return {"custom": name}
         return {"domain": name, **encode(value.arguments())}
 

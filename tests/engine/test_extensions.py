@@ -75,3 +75,25 @@ def test_a_domain_that_proposes_outsiders_cannot_refute():
 
     outcome = oc.claim(z=Leaky())(lambda z: fn.l2(z) <= 1).check(cases=2000)
     assert outcome.verdict == "inconclusive"
+
+
+class AtMostUnitMass(oc.Simplex):
+    def contains(self, x):
+        return (x >= 0).all() and x.sum() <= 1
+
+
+class Halves(oc.Dim):
+    def contains(self, x):
+        return self.lo <= x.item() <= self.hi and (2 * x.item()).denominator == 1
+
+
+@pytest.mark.parametrize(
+    ("parent", "wider", "function"),
+    [
+        (oc.Simplex(2), AtMostUnitMass(2), lambda x: fn.sum(x) == 1),
+        (oc.Dim(1, 2), Halves(1, 2), lambda x: (x - 1) * (x - 2) >= 0),
+    ],
+)
+def test_a_subclass_does_not_inherit_the_proof_for_its_parent(parent, wider, function):
+    assert oc.claim(x=parent)(function).check(cases=500).verdict == "proved"
+    assert oc.claim(x=wider)(function).check(cases=500).verdict != "proved"

@@ -117,6 +117,11 @@ class Domain(ABC):
         """The set, as it stands after an element sign."""
         return tex.call(tex.word(type(self).__name__), *map(tex.symbol, self.shape)).text
 
+    @property
+    def is_built_in(self) -> bool:
+        """False for a user's subclass, whose members may differ from those of its parent."""
+        return BUILT_IN.get(type(self).__name__) is type(self)
+
     def dims(self) -> list[str]:
         """The Dims that fix its shape."""
         return [size for size in self.parameter_shape + self.shape if isinstance(size, str)]
