@@ -17,6 +17,7 @@ from otcheck.engine.check import Check
 from otcheck.engine.examples import read_example
 from otcheck.engine.hypotheses import variations
 from otcheck.engine.outcome import EXPECTATIONS, BestConstant, Outcome, Variation, Verdict
+from otcheck.engine.record import record
 from otcheck.errors import InputError
 from otcheck.language.domains import Domain
 from otcheck.language.expression import Site
@@ -169,9 +170,10 @@ def claim(
         if not inspect.isfunction(inspect.unwrap(function)):
             raise InputError(f"@oc.claim decorates a function, not {function!r}.")
         name = id or function.__name__.replace("_", "-")
-        return Claim(
+        made = Claim(
             function, domains, name, expect, source, _ids(uses), _ids(repairs), kind, examples
         )
+        return record(made)
 
     return decorate
 
