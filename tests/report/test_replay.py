@@ -17,7 +17,7 @@ from otcheck.engine.search import Search
 from otcheck.report import json_format
 from otcheck.report import replay as replay_module
 
-FIXTURE = Path(__file__).parent / "fixtures" / "format-1.json"
+FIXTURE = Path(__file__).parents[1] / "releases" / "0.1.0" / "format-1.json"
 STORED = json.loads(FIXTURE.read_text())
 REFUTED = {claim["id"]: claim for claim in STORED["claims"] if claim["verdict"] == "refuted"}
 

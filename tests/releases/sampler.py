@@ -1,0 +1,157 @@
+"""False claims that between them store every built-in atom and domain in a report."""
+
+from fractions import Fraction
+
+import otcheck as oc
+from otcheck import exhibits, fn
+
+
+def false(**domains):
+    return oc.claim(expect="refuted", kind="sample", **domains)
+
+
+@false(x=oc.Real(0, 2), y=oc.Real(0.1, 10, log=True))
+def arithmetic(x, y):
+    """Entrywise functions."""
+    left = fn.let("u", fn.sqrt(x) + fn.exp(-x) * fn.log(y)) + fn.lambertw(y) / y
+    return left + abs(x - y) ** 2 <= fn.maximum(x, y) + fn.minimum(x, Fraction(1, 3))
+
+
+@false(x=oc.Real(-1, 1, shape=3))
+def logic(x):
+    """Conditions."""
+    assumed = (fn.any(x > 0) & ~fn.all(x >= 0)) | (x[0] == 1)
+    total = fn.sum(fn.where(x < 0, -x, 2 * x) + fn.indicator(x != 0))
+    return fn.implies(assumed, total <= 4)
+
+
+@false(x=oc.Real(-1, 1, shape=2))
+def guarded(x):
+    """An assumption for each entry."""
+    return fn.implies(x > 0, fn.sqrt(x) <= x, entrywise=True)
+
+
+@false(d=oc.Dim(2, 3), A=oc.Cost("d", max=2, columns=2), x=oc.Real(-1, 1, shape="d"))
+def reductions(A, x):
+    """Norms, means and extremes."""
+    norms = fn.l1(x) + fn.l2(x) + fn.linf(x) + x.dot(x)
+    return norms + fn.max(fn.mean(A, axis=0)) + fn.min(A[:, ::-1][1:]) <= fn.logsumexp(x) + 2
+
+
+@false(d=oc.Dim(2, 3), K=oc.Kernel("d"), B=oc.DoublyStochastic("d"), x=oc.Real(0, 1, shape="d"))
+def arrays(d, K, B, x):
+    """Building and multiplying arrays."""
+    A = K @ B.T + fn.outer(x, fn.arange(d)) + fn.eye(d) + fn.diag(x)
+    return fn.sum(fn.stack([fn.cumsum(fn.diag(A)), fn.ones(d), fn.zeros(d)])) <= 8
+
+
+@false(P=oc.Joint(2, columns=3), r=oc.Simplex(2))
+def information(P, r):
+    """Entropy and divergence."""
+    return fn.entropy(P) <= 1 + fn.kl(r, fn.sum(P, axis=1))
+
+
+@false(r=oc.Simplex(2), c=oc.Simplex(2))
+def infinite(r, c):
+    """A violation without bound."""
+    return fn.implies(c[0] == 0, fn.kl(r, c) <= 9)
+
+
+@false(d=oc.Dim(2, 3), r=oc.Simplex("d"), c=oc.Simplex("d"), M=oc.PseudoMetric("d"))
+def exact_plan(r, c, M):
+    """An optimal plan, of which there may be several."""
+    return fn.sum(fn.diag(fn.exact_ot(r, c, M).plan)) >= fn.sum(fn.minimum(r, c))
+
+
+@false(r=oc.Simplex(3), c=oc.Simplex(3), M=oc.ZeroDiagonalCost(3))
+def exact_potentials(r, c, M):
+    """Optimal potentials."""
+    solution = fn.exact_ot(r, c, M)
+    f, g = solution.potentials
+    return fn.max(f) + fn.max(g) <= solution.cost
+
+
+@false(z=oc.Real(-1, 1, shape=2), c=oc.Simplex(2), M=oc.SymmetricCost(2), lam=oc.Real(1, 5))
+def sinkhorn_fields(z, c, M, lam):
+    """Every field of Sinkhorn's solution, on an irrational marginal."""
+    found = fn.sinkhorn(fn.softmax(z), (c + 0.5) / 2, M, lam=lam)
+    f, g = found.potentials
+    left = found.cost + found.plan[0, 1] + found.marginal_error + found.cost_gradient[0] + f[0]
+    return left <= found.objective - g[1] + 1
+
+
+@false(d=oc.Dim(3, 3), p=oc.Simplex("d", rows=3), M=oc.SquaredEuclidean("d", ambient=1))
+def triangle(p, M):
+    """A cost that points generate."""
+    r, c, q = p[0], p[1], p[2]
+    return fn.exact_ot(r, q, M).cost <= fn.exact_ot(r, c, M).cost + fn.exact_ot(c, q, M).cost
+
+
+@false(m=oc.Dim(1, 5), x=oc.Real(0, 1))
+def series(m, x):
+    """A binomial series."""
+    return fn.series(lambda k: fn.binomial(m, k) * x**k, m) <= 1 + m * x
+
+
+@false(m=oc.Dim(1, 3), p=oc.Simplex(2), losses=oc.LossTable(2, 2))
+def finite_model(m, p, losses):
+    """Every member of a finite model."""
+    model = fn.finite_model(p, losses, m)
+    here, there = model.neighbours(model.two_sided_deviation)
+    means = model.expectation(model.excess_risk + model.tail(model.deviation))
+    rest = fn.max(here - there) + fn.max(model.law) + fn.mean(model.empirical_risk)
+    left = means + rest + model.probability(model.deviation > 0)
+    return left <= model.rademacher + fn.max(model.risk) + 2
+
+
+@false(laws=oc.Simplex(2, rows=2), table=oc.FunctionTable(2, 2))
+def concentration(laws, table):
+    """A function of independent variables."""
+    law = fn.product_law(laws)
+    above = fn.probability(law, table > fn.expectation(law, table)) + fn.min(fn.tail(law, table))
+    return above + fn.rademacher(table) <= 1 + fn.l2(fn.bounded_differences(table)) / 4
+
+
+@false(d=oc.Dim(2, 3), r=oc.Simplex("d"), c=oc.Simplex("d"), M=oc.Metric("d"))
+def too_small_a_constant(r, c, M):
+    """A marked constant."""
+    return fn.exact_ot(r, c, M).cost <= fn.constant("C", 0.25) * fn.l1(r - c)
+
+
+@oc.claim(
+    source="Folklore", uses="triangle", repairs="too-small-a-constant",
+    d=oc.Dim(2, 3), r=oc.Simplex("d"), c=oc.Simplex("d"), M=oc.Metric("d"),
+)  # fmt: skip
+def probed(r, c, M):
+    """A true claim, with hypotheses that matter."""
+    bound = fn.constant("C", 0.5) * fn.l1(r - c)
+    return fn.implies(r[0] >= 0.25, fn.exact_ot(r, c, M).cost <= bound)
+
+
+@oc.claim(expect="proved", x=oc.Real(0, 1))
+def identity(x):
+    """A proof."""
+    return (1 + x) ** 2 == 1 + 2 * x + x**2
+
+
+def sections(outcomes):
+    curve = exhibits.Series("y", [1, 2], [1.0, 0.5], "points", [0.5, 0.25], [2.0, 1.0])
+    shown = [
+        "A paragraph.",
+        exhibits.Bullets(["A remark."]),
+        exhibits.Table("Table", "Of claims.", ["Claims"], [[str(len(outcomes))]]),
+        exhibits.Plot("Plot", "Of points.", "x", "y", [curve], log_y=True),
+        exhibits.Heatmap("Heatmap", "Of costs.", ["a", "b"], [[0.0, 1.0], [1.0, 0.0]]),
+    ]
+    return [exhibits.Section("Exhibits", shown)]
+
+
+suite = oc.Suite(
+    "A sampler of the report format",
+    [value for value in list(globals().values()) if isinstance(value, oc.Claim)],
+    introduction=__doc__,
+    conclusion=lambda outcomes: "The claims are false on purpose.",
+    kinds={"sample": "It is here for what it stores."},
+    slips=["A slip."],
+    sections=sections,
+)
