@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -31,21 +32,24 @@ class Selection:
     origins: list[str | None]
     """For each claim, the name under which the command line finds it."""
     complete: bool
+    remarks: list[str]
+    """On the claims that the files define and the run leaves out."""
 
     @classmethod
     def of(cls, targets: Sequence[Target], keyword: str | None = None) -> "Selection":
         loaded = [
             _load(target) for target in {_identity(t): t for t in targets or SUITES[:1]}.values()
         ]
-        origin = {claim: name for suite, name in loaded for claim in suite.claims}
+        origin = {claim: name for suite, name, _ in loaded for claim in suite.claims}
         everything = zip(with_unique_ids(origin), origin.values(), strict=True)
         wanted = _searchable(keyword or "")
         chosen = {claim: name for claim, name in everything if wanted in _searchable(claim.id)}
         if not chosen:
-            listing = shlex.join(["otcheck", "list", *(name for _, name in loaded if name)])
+            listing = shlex.join(["otcheck", "list", *(name for _, name, _ in loaded if name)])
             raise InputError(f"no claim's id contains {keyword!r}. `{listing}` shows the ids.")
-        suites = [suite for suite, _ in loaded]
-        return cls(suites, list(chosen), list(chosen.values()), len(chosen) == len(origin))
+        suites = [suite for suite, _, _ in loaded]
+        remarks = [remark for _, _, remarks in loaded for remark in remarks]
+        return cls(suites, list(chosen), list(chosen.values()), len(chosen) == len(origin), remarks)
 
     def verify(
         self,
@@ -107,7 +111,7 @@ class Selection:
             int(seed),
             budget,
             runner.versions(),
-            "\n\n".join(suite.introduction for suite in self.suites if suite.introduction),
+            "\n\n".join([*(s.introduction for s in self.suites if s.introduction), *self.remarks]),
             "\n\n".join(conclusions),
             {kind: text for suite in self.suites for kind, text in suite.kinds.items()},
             tuple(slip for suite in whole for slip in suite.slips),
@@ -127,7 +131,10 @@ def verify(
 
     A target is a Claim, a Suite, the name of a built-in suite or the path of a Python file.
     """
-    return Selection.of(targets, keyword).verify(budget, seed, jobs, probe)
+    selection = Selection.of(targets, keyword)
+    for remark in selection.remarks:
+        warnings.warn(remark, stacklevel=2)
+    return selection.verify(budget, seed, jobs, probe)
 
 
 def _searchable(text: str) -> str:
@@ -141,15 +148,17 @@ def _identity(target: Target) -> object:
     return target if target in SUITES else os.path.realpath(target)
 
 
-def _load(target: Target) -> tuple[Suite, str | None]:
+def _load(target: Target) -> tuple[Suite, str | None, list[str]]:
+    """The suite, its name on the command line, and remarks."""
     if isinstance(target, Claim):
-        return Suite(target.id, [target]), None
+        return Suite(target.id, [target]), None, []
     if isinstance(target, Suite):
-        return target, None
+        return target, None, []
     if target in SUITES:
-        return import_module(f"otcheck.suites.{target}").suite, str(target)
+        return import_module(f"otcheck.suites.{target}").suite, str(target), []
     if not os.path.isfile(target):
         raise InputError(
             f"{os.fspath(target)!r} is neither a suite ({', '.join(SUITES)}) nor an existing file."
         )
-    return load_file(Path(target)), Path(target).name
+    suite, remarks = load_file(Path(target))
+    return suite, Path(target).name, remarks

@@ -9,7 +9,7 @@ import ast
 import pickle
 import shlex
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -52,15 +52,11 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: Any) -> Any:
+def pytest_pycollect_makeitem(collector: pytest.Module | pytest.Class, name: str, obj: Any) -> Any:
     engine = sys.modules.get("otcheck.engine.claim")
     if engine is None:
         return None
-    marks = []
-    # A mark above @oc.claim takes the claim for one more argument.
-    while isinstance(obj, pytest.MarkDecorator) and obj.args:
-        marks.append(getattr(pytest.mark, obj.name).with_args(*obj.args[:-1], **obj.kwargs))
-        obj = obj.args[-1]
+    obj, marks = _unmarked(obj)
     claims = [
         x for x in (obj if type(obj) in (list, tuple) else [obj]) if isinstance(x, engine.Claim)
     ]
@@ -71,21 +67,98 @@ def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: Any) 
     collected, items = collector.stash.setdefault(_COLLECTED, []), []
     for claim in (claim for claim in claims if claim not in collected):
         collected.append(claim)
-        unique = with_unique_ids(collected)[-1]
-        item = ClaimItem.from_parent(
-            collector, name=unique.id, claim=_unless_redefined(unique, name, collector.path)
-        )
-        item.own_markers += getattr(claim.function, "pytestmark", [])
-        for mark in (pytest.mark.otcheck, *marks):
-            item.add_marker(mark)
-        item.extra_keyword_matches.add(name)
-        items.append(item)
+        unique = _unless_redefined(with_unique_ids(collected)[-1], name, collector)
+        items.append(_item(collector, unique, name, marks))
     return items
 
 
-def _unless_redefined(claim: Claim, name: str, path: Path) -> Claim:
-    """Python keeps only the last of two functions of one name, which would hide a claim."""
-    body = ast.parse(path.read_bytes()).body
+# The older form of wrapper, since pluggy 1.0 has no other. It runs inside that of --last-failed.
+@pytest.hookimpl(hookwrapper=True, trylast=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, None]:
+    """Adds the claims that pytest does not come across among a module's or a class's names."""
+    result = yield
+    if (
+        "otcheck.engine.claim" not in sys.modules
+        or not isinstance(collector, pytest.Module | pytest.Class)
+        # Doctests are collected from the same file by a subclass of Module.
+        or type(collector).__name__.startswith("Doctest")
+        or result.excinfo
+        or not (report := result.get_result()).passed
+        or not getattr(collector.module, "__test__", True)
+    ):
+        return
+    from otcheck.engine.record import made_by
+    from otcheck.engine.suite import gathered, identity
+
+    made = made_by(collector.module)
+    if not made:
+        return
+    held = dict(
+        _held(collector.obj if isinstance(collector, pytest.Class) else vars(collector.obj))
+    )
+    # Each test class answers for the claims that it holds, so that its marks apply to them.
+    classes = [node.obj for node in report.result if isinstance(node, pytest.Class)]
+    theirs = dict(_held(classes))
+    ours = [c for c in made if c not in theirs and (c in held or collector.obj is collector.module)]
+    named = [node.claim for node in report.result if isinstance(node, ClaimItem)]
+    marks = {identity(claim): marks for claim, marks in held.items()}
+    report.result += [
+        _item(collector, claim, claim.function.__name__, marks.get(identity(claim), []))
+        for claim in gathered(named, ours)
+        if claim not in named
+    ]
+
+
+def _unmarked(obj: Any) -> tuple[Any, list[pytest.MarkDecorator]]:
+    """A mark above @oc.claim takes the claim for one more argument."""
+    marks = []
+    while issubclass(type(obj), pytest.MarkDecorator) and obj.args:
+        marks.append(getattr(pytest.mark, obj.name).with_args(*obj.args[:-1], **obj.kwargs))
+        obj = obj.args[-1]
+    return obj, marks
+
+
+def _held(root: Any) -> Iterator[tuple[Claim, list[pytest.MarkDecorator]]]:
+    """The claims within classes and plain containers, each with the marks above it."""
+    from otcheck.engine.claim import Claim
+
+    waiting, seen = [root], {}
+    while waiting:
+        obj, marks = _unmarked(waiting.pop())
+        if id(obj) in seen:
+            continue
+        # Asking for the type alone leaves lazy proxies unevaluated.
+        seen[id(obj)], kind = obj, type(obj)
+        if issubclass(kind, Claim):
+            yield obj, marks
+        elif issubclass(kind, type):
+            waiting += [*vars(obj).values(), *obj.__bases__]
+        elif issubclass(kind, dict):
+            waiting += dict.values(obj)
+        elif kind in (list, tuple, set, frozenset):
+            waiting += obj
+        elif kind in (staticmethod, classmethod):
+            waiting.append(obj.__func__)
+
+
+def _item(
+    collector: pytest.Collector, claim: Claim, name: str, marks: list[pytest.MarkDecorator]
+) -> ClaimItem:
+    item = ClaimItem.from_parent(collector, name=claim.id, claim=claim)
+    item.own_markers += getattr(claim.function, "pytestmark", [])
+    for mark in (pytest.mark.otcheck, *marks):
+        item.add_marker(mark)
+    item.extra_keyword_matches.add(name)
+    return item
+
+
+def _unless_redefined(claim: Claim, name: str, collector: pytest.Module | pytest.Class) -> Claim:
+    """Two definitions with one name and one id are a mistake, as under `otcheck verify`."""
+    from otcheck.engine.record import made_by
+
+    if sum(other.id == claim.id for other in made_by(collector.module)) < 2:
+        return claim
+    body = ast.parse(collector.path.read_bytes()).body
     lines = [
         node.lineno for node in body if isinstance(node, ast.FunctionDef) and node.name == name
     ]
@@ -119,19 +192,19 @@ class ClaimItem(pytest.Item):
         return self.path, self.claim._site.line - 1, f"claim {self.name}"
 
 
-@pytest.hookimpl(wrapper=True)
+@pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
-) -> Generator[None, Any, Any]:
-    report = yield
+) -> Generator[None, Any, None]:
+    result = yield
     if (
         isinstance(item, ClaimItem)
         and call.when == "call"
         and item.config.getoption("otcheck_report")
     ):
         # Attributes of a report travel from pytest-xdist's workers to its controller.
-        report.otcheck = pickle.dumps(((str(item.path), item.claim._site.line), item.outcome)).hex()
-    return report
+        place = str(item.path), item.claim._site.line
+        result.get_result().otcheck = pickle.dumps((place, item.outcome)).hex()
 
 
 class _Reporter:

@@ -13,6 +13,7 @@ from otcheck.cli.terminal import plain
 from otcheck.errors import InputError
 
 if TYPE_CHECKING:
+    from otcheck.catalogue import Selection
     from otcheck.engine.suite import Report
 
 
@@ -82,10 +83,9 @@ def probe(
 
 def list_claims(targets: Targets = None, keyword: Keyword = None) -> None:
     """List claims without checking them."""
-    from otcheck.catalogue import Selection
     from otcheck.engine.display import in_words
 
-    claims = Selection.of(targets or (), keyword).claims
+    claims = _select(targets, keyword).claims
     cells = (
         (
             claim.id,
@@ -106,6 +106,15 @@ def list_claims(targets: Targets = None, keyword: Keyword = None) -> None:
     raise typer.Exit(2 if broken else 0)
 
 
+def _select(targets: list[str] | None, keyword: str | None) -> "Selection":
+    from otcheck.catalogue import Selection
+
+    selection = Selection.of(targets or (), keyword)
+    for remark in selection.remarks:
+        terminal.remark(f"warning: {remark}", "yellow")
+    return selection
+
+
 def _run(
     targets: list[str] | None,
     keyword: str | None,
@@ -117,10 +126,9 @@ def _run(
 ) -> "Report":
     from joblib import parallel_config
 
-    from otcheck.catalogue import Selection
     from otcheck.report import prepare_folder
 
-    selection = Selection.of(targets or (), keyword)
+    selection = _select(targets, keyword)
     if out is not None:
         prepare_folder(out)
     workers = parallel_config("loky", initializer=relax_garbage_collection)

@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import inspect
 import sys
 import tokenize
 import zlib
@@ -10,17 +11,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
+from typing import TypeGuard
 
 import cloudpickle
 
 from otcheck.engine.claim import Claim
-from otcheck.engine.suite import Suite
+from otcheck.engine.record import made_by
+from otcheck.engine.suite import Suite, free_id, gathered, identity
 from otcheck.errors import InputError
 from otcheck.language.trace import describe
 
 
-def load_file(path: Path) -> Suite:
-    """The file's own `suite` if it has one, and otherwise every claim that it names."""
+def load_file(path: Path) -> tuple[Suite, list[str]]:
+    """The file's own `suite` or else all its claims, and remarks on any that go unchecked."""
     file = str(path.resolve())
     try:
         with tokenize.open(file) as source:
@@ -38,16 +41,50 @@ def load_file(path: Path) -> Suite:
     # As when Python runs a script, the file may import its neighbours.
     if (folder := str(Path(file).parent)) not in sys.path:
         sys.path.append(folder)
-    claims = list(dict.fromkeys(_run(tree, module, file)))
+    named = list(dict.fromkeys(_run(tree, module, file)))
+    claims = gathered(named, made_by(module))
     own = vars(module).get("suite")
     if not isinstance(own, Suite):
         title, _, introduction = (ast.get_docstring(tree) or "").partition("\n\n")
         own = Suite(
             " ".join(title.split()) or f"Claims of {path.name}", claims, introduction=introduction
         )
+    remarks = list(_never_made(tree, file, [*claims, *own.claims]))
     if not own.claims:
-        raise InputError(f"{path.name} has no claims. Decorate a function with @oc.claim(...).")
-    return own
+        advice = " ".join(remarks) or "Decorate a function with @oc.claim(...)."
+        raise InputError(f"{path.name} has no claims. {advice}")
+    included = set(map(identity, own.claims))
+    defined = {*made_by(module), *(claim for claim in named if claim._mistake)}
+    unchecked = set(map(identity, defined)) - included
+    if left_out := ", ".join(claim.id for claim in claims if identity(claim) in unchecked):
+        remarks.append(f"Not checked, since the suite of {path.name} leaves them out: {left_out}.")
+    return own, remarks
+
+
+def _never_made(tree: ast.Module, file: str, claims: Iterable[Claim]) -> Iterator[str]:
+    """Remarks on the claims in a branch that was not taken or a factory that was not called."""
+    codes = [inspect.unwrap(claim.function).__code__ for claim in claims]
+    lines = {code.co_firstlineno for code in codes if code.co_filename == file}
+    # A top-level definition was made, or has become a broken claim. A test makes its own.
+    functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
+    tests = (n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef) and n.name[:4] == "test")
+    exempt = {*functions, *(node for test in tests for node in ast.walk(test))}
+    for node in ast.walk(tree):
+        if (
+            _defines_claim(node)
+            and node not in exempt
+            and node.decorator_list[0].lineno not in lines
+        ):
+            yield (
+                f"Not checked, since importing the file does not reach it: {node.name} "
+                f"({Path(file).name}, line {node.lineno})."
+            )
+
+
+def _defines_claim(node: ast.AST) -> TypeGuard[ast.FunctionDef]:
+    return isinstance(node, ast.FunctionDef) and any(
+        "claim" in ast.unparse(getattr(d, "func", d)) for d in node.decorator_list
+    )
 
 
 def _run(tree: ast.Module, module: ModuleType, file: str) -> Iterator[Claim]:
@@ -60,9 +97,7 @@ def _run(tree: ast.Module, module: ModuleType, file: str) -> Iterator[Claim]:
             exec(code, names)
         except (Exception, SystemExit) as error:
             message = describe(error, file)
-            if not isinstance(node, ast.FunctionDef) or not any(
-                "claim" in ast.unparse(getattr(d, "func", d)) for d in node.decorator_list
-            ):
+            if not _defines_claim(node):
                 raise InputError(f"{Path(file).name} does not import: {message}") from None
             names[node.name] = Claim(
                 lambda: None, {}, node.name.replace("_", "-"), _mistake=message
@@ -76,11 +111,8 @@ def with_unique_ids(claims: Iterable[Claim]) -> list[Claim]:
     """A claim whose id is taken becomes a broken one, under an id of its own."""
     by_id: dict[str, Claim] = {}
     for claim in dict.fromkeys(claims):
-        unique, copies = claim.id, 1
-        while unique in by_id:
-            copies += 1
-            unique = f"{claim.id} ({copies})"
-        if copies > 1:
+        unique = free_id(claim.id, by_id)
+        if unique != claim.id:
             message = (
                 f"the id {claim.id!r} is a duplicate of the one at {by_id[claim.id]._site}. "
                 "Rename the function, or give it another id=."
