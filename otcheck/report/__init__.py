@@ -2,27 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
+from otcheck.report.commands import without_absolute_path
 from otcheck.report.files import prepare_folder, publish
+from otcheck.report.ownership import is_foreign
 
 if TYPE_CHECKING:
     from otcheck.engine.suite import Report
     from otcheck.exhibits import Section
+    from otcheck.report.layout import Layout
 
 __all__ = ["prepare_folder", "write_document", "write_report"]
 
+T = TypeVar("T")
+
 
 def write_report(report: Report, out: Path) -> list[Path]:
-    """Writes report.html, report.md and report.json into `out`, and returns their paths."""
+    """Writes report.html, report.md and report.json into `out`, and returns their paths.
+
+    Raises InputError rather than replace a file that otcheck did not write.
+    """
     from otcheck.report import as_html, as_markdown, json_format
     from otcheck.report.audit import RESERVED_ANCHORS, compose
     from otcheck.report.layout import Layout
 
-    layout = Layout("report-figures", RESERVED_ANCHORS)
-    audit = compose(report, layout)
+    outcomes = (replace(o, reproduce=without_absolute_path(o.reproduce)) for o in report.outcomes)
+    report = replace(report, outcomes=tuple(outcomes))
+    layout, audit = _laid_out(
+        Path(out) / "report-figures",
+        lambda folder: Layout(folder, RESERVED_ANCHORS),
+        lambda layout: compose(report, layout),
+    )
     pages = {
         "report.html": as_html.report(audit),
         "report.md": as_markdown.report(audit),
@@ -36,10 +52,24 @@ def write_document(title: str, sections: Sequence[Section], out: Path, stem: str
     from otcheck.report import as_html, as_markdown
     from otcheck.report.layout import Layout
 
-    layout = Layout(f"{stem}-figures")
-    chapters = [layout.chapter(section) for section in sections]
+    layout, chapters = _laid_out(
+        Path(out) / f"{stem}-figures", Layout, lambda layout: [*map(layout.chapter, sections)]
+    )
     pages = {
         f"{stem}.html": as_html.document(title, chapters),
         f"{stem}.md": as_markdown.document(title, chapters),
     }
     return publish(Path(out), pages, layout.folder, layout.files)
+
+
+def _laid_out(
+    usual: Path, start: Callable[[str], Layout], fill: Callable[[Layout], T]
+) -> tuple[Layout, T]:
+    """Figures' names are known only once they are drawn, so they step aside rather than refuse."""
+    folder, numbers = usual, count(2)
+    while True:
+        content = fill(layout := start(folder.name))
+        blocked = os.path.lexists(folder) and not folder.is_dir()
+        if not any(blocked or is_foreign(folder / name) for name in layout.files):
+            return layout, content
+        folder = usual.with_name(f"{usual.name}-{next(numbers)}")

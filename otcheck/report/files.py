@@ -1,14 +1,45 @@
-"""Putting finished pages on disk without ever leaving half of one."""
+"""Putting finished pages on disk without ever leaving half of one, or losing a user's file."""
 
 import errno
 import os
 import secrets
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from otcheck.errors import InputError
+from otcheck.report.ownership import is_foreign, is_ours, signed
+
+KEEP = ".otcheck-keep"
+"""A folder that holds this file is written to only when it is asked for by name."""
+
+
+def page_names(stem: str) -> list[str]:
+    return [f"{stem}.html", f"{stem}.md", *["report.json"] * (stem == "report")]
+
+
+def obstacle(out: Path, stem: str) -> str | None:
+    """Why pages should not go into `out` unasked, if there is a reason."""
+    if os.path.exists(out / KEEP):
+        return f"{out} is kept as it is by {out / KEEP}"
+    if os.path.lexists(out) and not os.path.isdir(out):
+        return f"{out} is not a folder"
+    return _in_the_way(out / name for name in page_names(stem))
+
+
+def protect(paths: Iterable[Path]) -> None:
+    """Raises InputError if writing these files would lose one of the user's."""
+    if reason := _in_the_way(paths):
+        raise InputError(f"{reason}. Move it, or choose another folder.")
+
+
+def _in_the_way(paths: Iterable[Path]) -> str | None:
+    for path in filter(is_foreign, paths):
+        if path.is_dir():
+            return f"{path} is a folder"
+        return f"{path} was not written by otcheck, or has been edited since"
+    return None
 
 
 def prepare_folder(out: Path) -> None:
@@ -31,15 +62,14 @@ def publish(
     prepare_folder(out)
     if figures:
         prepare_folder(out / folder)
-    texts = {out / folder / name: svg + _signature(name) for name, svg in figures.items()}
+    texts = {out / folder / name: svg for name, svg in figures.items()}
     texts |= {out / name: text for name, text in pages.items()}
+    protect(texts)
     drafts = {path: path.with_name(f".{path.name}.{secrets.token_hex(4)}") for path in texts}
     with _explained(out):
         try:
             for path, text in texts.items():
-                if path.is_dir():
-                    raise IsADirectoryError(errno.EISDIR, f"{path.name} is a folder")
-                _write(drafts[path], text)
+                _write(drafts[path], signed(path.name, text))
             for path, draft in drafts.items():
                 draft.replace(path)
         finally:
@@ -56,15 +86,10 @@ def _write(path: Path, text: str) -> None:
         os.fsync(file.fileno())
 
 
-def _signature(name: str) -> str:
-    """Marks a figure as ours. It holds the name, so that a renamed copy is the user's."""
-    return f"\n<!-- otcheck figure {name} -->\n"
-
-
 def _clear_stale(folder: Path, current: Mapping[str, str]) -> None:
     for path in folder.glob("*.svg"):
-        with suppress(OSError, UnicodeError):
-            if path.name not in current and path.read_text("utf-8").endswith(_signature(path.name)):
+        with suppress(OSError):
+            if path.name not in current and is_ours(path):
                 path.unlink()
     with suppress(OSError):
         folder.rmdir()

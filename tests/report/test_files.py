@@ -55,12 +55,12 @@ def test_a_failure_to_render_leaves_the_last_report(tmp_path, monkeypatch):
     [(KeyboardInterrupt, KeyboardInterrupt), (OSError(errno.ENOSPC, "No space"), InputError)],
 )
 def test_a_failure_on_the_last_file_leaves_the_last_report(tmp_path, monkeypatch, error, raised):
-    files.publish(tmp_path, {"a": "old", "b": "old"}, "figures", {"old.svg": "<svg/>"})
+    files.publish(tmp_path, {"a.md": "old", "b.md": "old"}, "figures", {"old.svg": "<svg/>"})
     before = contents(tmp_path)
     syncs = iter([os.fsync, os.fsync, failing(error)])
     monkeypatch.setattr(os, "fsync", lambda descriptor: next(syncs)(descriptor))
-    with pytest.raises(raised):
-        files.publish(tmp_path, {"a": "new", "b": "new"}, "figures", {"new.svg": "<svg/>"})
+    with pytest.raises(raised, match="no space" if raised is InputError else None):
+        files.publish(tmp_path, {"a.md": "new", "b.md": "new"}, "figures", {"new.svg": "<svg/>"})
     assert contents(tmp_path) == before
 
 
