@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 
 from otcheck.engine import runner
@@ -17,6 +17,7 @@ from otcheck.engine.outcome import Outcome, Verdict
 from otcheck.engine.suite import Report, Suite
 from otcheck.errors import InputError
 from otcheck.exhibits import Section
+from otcheck.report.commands import path_for_command
 
 SUITES = ("lalot", "classics")
 
@@ -59,41 +60,40 @@ class Selection:
         probe: bool,
         on_outcome: Callable[[Outcome], None] = lambda outcome: None,
         announce: Callable[[str], None] = lambda message: None,
+        timeout: float | None = None,
+        initializer: Callable[[], None] | None = None,
     ) -> Report:
+        """A KeyboardInterrupt is passed on, with what was finished as its `report`."""
         Budget.of(budget)
         check_seed(seed)
         if jobs is not None and not (isinstance(jobs, Integral) and (jobs > 0 or jobs == -1)):
             raise InputError(
                 f"jobs={jobs!r} is neither a positive whole number nor -1, for all cores."
             )
+        if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
+            raise InputError(f"timeout={timeout!r} is not a positive number of seconds.")
         probed = {id for suite in self.suites for id in suite.probe if budget != "quick"}
         probed |= {claim.id for claim in self.claims if probe}
-        outcomes = {}
-        for outcome in runner.run(self.claims, seed, budget, jobs, probed, announce):
-            outcomes[outcome.id] = outcome
-            on_outcome(outcome)
-        for claim, origin in zip(self.claims, self.origins, strict=True):
-            if origin:
-                words = [
-                    origin,
-                    "-k",
-                    claim.id,
-                    "--seed",
-                    str(seed),
-                    "--budget",
-                    budget,
-                    "--out",
-                    "rerun",
-                ]
-                command = shlex.join(["otcheck", "verify", *words, *["--probe"] * probe])
-                outcomes[claim.id] = replace(outcomes[claim.id], reproduce=command)
-        return self._report({claim.id: outcomes[claim.id] for claim in self.claims}, seed, budget)
+        limit = timeout and float(timeout)
+        run = runner.Run(self.claims, seed, budget, jobs, probed, limit, announce, initializer)
+        try:
+            run.complete(on_outcome)
+            return self._report(run, probe, not run.unfinished)
+        except KeyboardInterrupt as interrupt:
+            if len(run.outcomes) == len(self.claims):
+                vars(interrupt)["report"] = self._report(run, probe, finished=False)
+            raise
 
-    def _report(self, outcomes: dict[str, Outcome], seed: int, budget: str) -> Report:
+    def _report(self, run: runner.Run, probe: bool, finished: bool) -> Report:
+        outcomes = {claim.id: run.outcomes[claim.id] for claim in self.claims}
+        options = ["--seed", str(run.seed), "--budget", run.budget, "--out", "rerun"]
+        for id, origin in zip(outcomes, self.origins, strict=True):
+            if origin:
+                words = ["otcheck", "verify", origin, "-k", id, *options, *["--probe"] * probe]
+                outcomes[id] = replace(outcomes[id], reproduce=shlex.join(words))
         # A suite's prose assumes that all of its claims have a verdict of their own.
-        whole = (
-            self.suites if self.complete and not any(o.broken for o in outcomes.values()) else []
-        )
+        judged = finished and not any(outcome.broken for outcome in outcomes.values())
+        whole = self.suites if self.complete and judged else []
         conclusions: list[str] = []
         sections: list[Section] = []
         try:
@@ -108,8 +108,8 @@ class Selection:
             " · ".join(suite.title for suite in self.suites)
             + " (some claims)" * (not self.complete),
             tuple(outcomes.values()),
-            int(seed),
-            budget,
+            int(run.seed),
+            run.budget,
             runner.versions(),
             "\n\n".join([*(s.introduction for s in self.suites if s.introduction), *self.remarks]),
             "\n\n".join(conclusions),
@@ -126,15 +126,17 @@ def verify(
     seed: int = 0,
     jobs: int | None = None,
     probe: bool = False,
+    timeout: float | None = None,
 ) -> Report:
     """Checks claims in parallel, as `otcheck verify` does, and returns the report unwritten.
 
     A target is a Claim, a Suite, the name of a built-in suite or the path of a Python file.
+    A claim that takes more than `timeout` seconds is stopped, and is inconclusive.
     """
     selection = Selection.of(targets, keyword)
     for remark in selection.remarks:
         warnings.warn(remark, stacklevel=2)
-    return selection.verify(budget, seed, jobs, probe)
+    return selection.verify(budget, seed, jobs, probe, timeout=timeout)
 
 
 def _searchable(text: str) -> str:
@@ -161,4 +163,5 @@ def _load(target: Target) -> tuple[Suite, str | None, list[str]]:
             f"{os.fspath(target)!r} is neither a suite ({', '.join(SUITES)}) nor an existing file."
         )
     suite, remarks = load_file(Path(target))
-    return suite, Path(target).name, remarks
+    path = path_for_command(Path(target), Path.cwd())
+    return suite, os.path.join(os.curdir, path) if path in SUITES else path, remarks

@@ -178,12 +178,16 @@ class ClaimItem(pytest.Item):
 
     def runtest(self) -> None:
         from otcheck.engine.runner import examine
+        from otcheck.report.commands import path_for_command
 
         seed, budget, folder = (
             self.config.getoption(f"otcheck_{x}") for x in ("seed", "budget", "report")
         )
         outcome = examine(self.claim, seed, budget, for_report=bool(folder))
-        command = ["pytest", self.nodeid, f"--otcheck-seed={seed}", f"--otcheck-budget={budget}"]
+        # A node id starts at the root folder, which need not be where pytest was called.
+        path = path_for_command(self.path, self.config.invocation_params.dir)
+        test = f"{path}::{self.nodeid.partition('::')[2]}"
+        command = ["pytest", test, f"--otcheck-seed={seed}", f"--otcheck-budget={budget}"]
         self.outcome = replace(outcome, reproduce=shlex.join(command))
         if not outcome.as_expected:
             pytest.fail(repr(self.outcome), pytrace=False)
@@ -211,10 +215,11 @@ class _Reporter:
     """Gathers the outcomes of all workers, and writes one report."""
 
     def __init__(self, config: pytest.Config, folder: Path) -> None:
-        from otcheck.report import prepare_folder
+        from otcheck.report.files import page_names, prepare_folder, protect
 
         try:
             prepare_folder(folder)
+            protect(folder / name for name in page_names("report"))
         except InputError as error:
             raise pytest.UsageError(f"--otcheck-report: {error}") from None
         self.config, self.folder = config, folder

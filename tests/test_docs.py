@@ -34,7 +34,6 @@ def test_the_readme_claim_is_refuted(capsys):
 
 
 def test_the_cluster_example_runs(tmp_path):
-    pytest.importorskip("distributed", reason="Dask is not a dependency")
     (tmp_path / "cluster.py").write_text(blocks(ROOT / "docs/ci.md", "py")[0])
     assert subprocess.run([sys.executable, "cluster.py"], cwd=tmp_path, check=False).returncode == 0
 

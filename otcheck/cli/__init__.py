@@ -1,16 +1,16 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
 import functools
+import inspect
 import sys
-import warnings
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
 from otcheck import __version__
-from otcheck.cli import claims, evaluate, replay, terminal
-from otcheck.cli.process import relax_garbage_collection
+from otcheck.cli import claims, destination, evaluate, replay, terminal
+from otcheck.cli.process import Terminated, interrupt_on_signals, relax_garbage_collection
 from otcheck.errors import OTCheckError
 
 app = typer.Typer(
@@ -39,18 +39,32 @@ def _options(
     """Check the mathematics of optimal transport and learning theory by machine."""
 
 
-def _add(name: str, command: Callable[..., None]) -> None:
+def _add(name: str, command: Callable[..., None], pages: str = "report") -> None:
+    """`pages` is the stem of the files that the command writes, if it takes --out."""
+
     @functools.wraps(command)
-    def guarded(*args: Any, **options: Any) -> None:
+    def guarded(context: typer.Context, **options: Any) -> None:
         try:
-            command(*args, **options)
+            if options.get("out") is not None:
+                source = context.get_parameter_source("out")
+                named = source is None or source.name != "DEFAULT"
+                options["out"] = destination.settle(options["out"], pages, named)
+            command(**options)
         except OTCheckError as error:
             terminal.error(str(error))
             raise typer.Exit(2) from None
-        except KeyboardInterrupt:
-            terminal.remark("Interrupted. Any earlier report is still whole.")
-            raise typer.Exit(130) from None
+        except KeyboardInterrupt as interrupt:
+            notes = getattr(interrupt, "__notes__", [])
+            terminal.remark(
+                " ".join(["Interrupted.", *notes, "Any earlier report is still whole."])
+            )
+            raise typer.Exit(143 if isinstance(interrupt, Terminated) else 130) from None
 
+    context = inspect.Parameter(
+        "context", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=typer.Context
+    )
+    parameters = inspect.signature(command).parameters.values()
+    vars(guarded)["__signature__"] = inspect.Signature([context, *parameters])
     app.command(name)(guarded)
 
 
@@ -58,7 +72,7 @@ _add("verify", claims.verify)
 _add("list", claims.list_claims)
 _add("probe", claims.probe)
 _add("replay", replay.replay)
-_add("evaluate", evaluate.evaluate)
+_add("evaluate", evaluate.evaluate, pages="evaluation")
 
 
 def main() -> None:
@@ -67,6 +81,5 @@ def main() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     relax_garbage_collection()
-    # After an interrupt joblib remarks on the tasks that it cancelled.
-    warnings.filterwarnings("ignore", r"\d+ tasks", UserWarning, "joblib")
+    interrupt_on_signals()
     app(prog_name="otcheck")

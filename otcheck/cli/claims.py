@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from otcheck.cli import terminal
+from otcheck.cli import destination, terminal
 from otcheck.cli.process import relax_garbage_collection
 from otcheck.cli.terminal import plain
 from otcheck.errors import InputError
@@ -37,6 +37,9 @@ Keyword = Annotated[
 Budget = Annotated[BudgetName, typer.Option(help="How many cases to try for each claim.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="One seed gives one result, for any --jobs.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes. The default is all cores.")]
+Timeout = Annotated[
+    float | None, typer.Option(metavar="S", help="Stop a claim that takes more than S seconds.")
+]
 Out = Annotated[
     Path, typer.Option(metavar="DIR", help="Where to write report.html, .md and .json.")
 ]
@@ -52,9 +55,10 @@ def verify(
     jobs: Jobs = None,
     out: Out = Path("reports"),
     probe: Annotated[bool, typer.Option("--probe", help="Run both probes on every claim.")] = False,
+    timeout: Timeout = None,
 ) -> None:
     """Check claims and write a report."""
-    report = _run(targets, keyword, budget, seed, jobs, probe, out)
+    report = _run(targets, keyword, budget, seed, jobs, probe, out, timeout)
     _summarise(report)
     for outcome in report.outcomes:
         if (probe or not outcome.as_expected or len(report.outcomes) == 1) and not outcome.broken:
@@ -71,9 +75,10 @@ def probe(
     seed: Seed = 0,
     jobs: Jobs = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write a report.")] = None,
+    timeout: Timeout = None,
 ) -> None:
     """Find best constants, and which hypotheses matter."""
-    report = _run(targets, keyword, budget, seed, jobs, True, out)
+    report = _run(targets, keyword, budget, seed, jobs, True, out, timeout)
     for outcome in (outcome for outcome in report.outcomes if not outcome.broken):
         terminal.say(f"{outcome!r}")
         if not (outcome.best_constants or outcome.variations):
@@ -123,24 +128,44 @@ def _run(
     jobs: int | None,
     probe: bool,
     out: Path | None,
+    timeout: float | None,
 ) -> "Report":
-    from joblib import parallel_config
-
     from otcheck.report import prepare_folder
 
     selection = _select(targets, keyword)
     if out is not None:
         prepare_folder(out)
-    workers = parallel_config("loky", initializer=relax_garbage_collection)
-    with workers, terminal.progress(len(selection.claims)) as advance:
-        return selection.verify(
-            str(budget),
-            seed,
-            jobs,
-            probe,
-            lambda o: advance(f"{o.id}: {o.verdict}"),
-            terminal.remark,
-        )
+    try:
+        with terminal.progress(len(selection.claims)) as advance:
+            return selection.verify(
+                str(budget),
+                seed,
+                jobs,
+                probe,
+                lambda o: advance(f"{o.id}: {o.verdict}"),
+                terminal.remark,
+                timeout,
+                relax_garbage_collection,
+            )
+    except KeyboardInterrupt as interrupt:
+        if report := getattr(interrupt, "report", None):
+            _keep_finished(report, out)
+        raise
+
+
+def _keep_finished(report: "Report", out: Path | None) -> None:
+    """Shows and writes what an interrupted run has found, beside any earlier report."""
+    from otcheck.report import write_report
+    from otcheck.report.files import page_names
+
+    if not any(outcome.statement for outcome in report.outcomes):
+        return
+    _summarise(report)
+    if out is not None:
+        if any((out / name).exists() for name in page_names("report")):
+            out = destination.first_free(out / "interrupted", "report")
+        write_report(report, out)
+        terminal.say(f"Report of the finished claims: {out / 'report.html'}")
 
 
 def _summarise(report: "Report") -> None:

@@ -22,7 +22,8 @@ def warm_up() -> None:
 
 
 def _is_ready(kernel: Any) -> bool:
-    if kernel.signatures:
+    # Under NUMBA_DISABLE_JIT a kernel is a plain function, with nothing to compile.
+    if getattr(kernel, "signatures", True):
         return True
     # Numba has no public way to ask without loading. Its index is empty when the source is newer.
     try:
