@@ -1,7 +1,10 @@
 """Checks of arguments. Each returns the value in the form that the code works with."""
 
 import math
+import sys
+import warnings
 from numbers import Integral, Real
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -88,8 +91,8 @@ def distributions(name: str, value: Any) -> Floats:
     sums = array.sum(axis=1)
     if (wrong := np.flatnonzero(np.abs(sums - 1) > MASS_TOLERANCE)).size:
         raise InputError(
-            f"Row {wrong[0]} of {name} sums to {sums[wrong[0]]:.6g}, not 1. If the rows are counts "
-            f"or rounded, pass sklearn.preprocessing.normalize({name}, 'l1')."
+            f"Row {wrong[0]} of {name} sums to {sums[wrong[0]]:.6g}, not 1. To divide each row by "
+            f"its sum, pass sklearn.preprocessing.normalize({name}, 'l1')."
         )
     return np.ascontiguousarray(array / sums[:, None])
 
@@ -108,6 +111,68 @@ def same_rows(X: Any, name: str, D: Floats) -> None:
     """One row of labels for each row of features."""
     if X.shape[0] != len(D):
         raise InputError(f"X has {X.shape[0]} rows and {name} has {len(D)}; they must agree.")
+
+
+def weights(name: str, value: Any, rows: int) -> Floats:
+    """A finite, non-negative number for each row, not all zero. The largest becomes 1."""
+    array = floats(name, value)
+    if array.shape != (rows,):
+        raise InputError(f"{name} has shape {array.shape}; {rows} rows need ({rows},).")
+    if (wrong := np.flatnonzero(~np.isfinite(array) | (array < 0))).size:
+        raise InputError(
+            f"{name}[{wrong[0]}] is {array[wrong[0]]:.6g}; it must be finite and not negative."
+        )
+    if not array.any():
+        raise InputError(f"{name} is zero in all {rows} rows; at least one must have weight.")
+    return array / array.max()
+
+
+def groups(name: str, value: Any, rows: int) -> NDArray[Any]:
+    """A name or a number for each row."""
+    array = np.asarray(value)
+    if array.shape not in ((rows,), (rows, 1)):
+        raise InputError(f"{name} has shape {array.shape}; {rows} rows need ({rows},).")
+    array = array.ravel()
+    try:
+        np.unique(array)
+        if (array == array).all():
+            return array
+    except TypeError:
+        pass
+    raise InputError(f"{name} has missing or mixed values; give each row a name, or each a number.")
+
+
+def column_names(table: Any) -> list[Any] | None:
+    """The names of a data frame's columns, or None for an array."""
+    # An Arrow table keeps its data in `columns`.
+    names = getattr(
+        table, "column_names" if hasattr(type(table), "column_names") else "columns", None
+    )
+    return None if names is None else list(names)
+
+
+def same_labels(name: str, table: Any, expected: list[Any] | None, where: str) -> None:
+    """Labels are paired by position: refuse names in another order, and warn of other names."""
+    names = column_names(table)
+    if names is None or expected is None or names == expected:
+        return
+    ours, theirs = ([str(label).strip().casefold() for label in n] for n in (names, expected))
+    if len(set(theirs)) < len(set(expected)):  # Only their case tells some labels apart.
+        ours, theirs = names, expected
+    found = f"The columns of {name} are {names}, but {where} they are {expected}."
+    if [label for label in ours if label in theirs] != [label for label in theirs if label in ours]:
+        raise InputError(f"{found} Put the labels in the same order.")
+    if ours != theirs and len(ours) == len(theirs):
+        warn(f"{found} They are paired by position.")
+
+
+def warn(message: str) -> None:
+    """A warning that points at the first caller outside this package."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)
 
 
 def _non_negative(name: str, array: Floats) -> Floats:

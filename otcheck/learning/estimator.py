@@ -3,8 +3,10 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.model_selection import GroupKFold, KFold
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -30,9 +32,10 @@ class SoftmaxRegressor(RegressorMixin, BaseEstimator):
             raise InputError(f"Row {entry[0]} of X is so large that its logits overflow.")
         return softmax(logits, axis=1)
 
-    def score(self, X: Any, y: Any) -> float:
-        """Minus the mean KL(y ‖ prediction), so that higher is better."""
-        return -measures.kl(y, self.predict(X))
+    def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
+        """Minus the mean KL(y ‖ prediction), so that higher is better. The mean may be weighted."""
+        checks.same_labels("y", y, getattr(self, "label_names_in_", None), "at fit")
+        return -measures.kl(y, self.predict(X), sample_weight=sample_weight)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -51,6 +54,7 @@ class SoftmaxRegressor(RegressorMixin, BaseEstimator):
         checks.same_rows(X, "y", D)
         if not 2 <= D.shape[1] <= MOST_LABELS:
             raise InputError(f"y has {D.shape[1]} columns; from 2 to {MOST_LABELS} labels are fit.")
+        self.label_names_in_ = checks.column_names(y)
         return X, D
 
     def _features(self, X: Any, *, reset: bool) -> Any:
@@ -59,3 +63,12 @@ class SoftmaxRegressor(RegressorMixin, BaseEstimator):
         except ValueError as error:
             raise InputError(str(error)) from error
         return checks.floats_or_sparse("X", X)
+
+
+def shuffled_folds(most: int, rows: int, groups: Any, seed: Any) -> KFold | GroupKFold:
+    """Up to `most` folds, which keep the rows of a group together."""
+    if groups is None:
+        return KFold(min(most, rows), shuffle=True, random_state=seed)
+    if (distinct := len(np.unique(groups))) < 2:
+        raise InputError("groups holds one value only; validation needs at least 2 groups.")
+    return GroupKFold(min(most, distinct), shuffle=True, random_state=seed)

@@ -48,6 +48,7 @@ class LALOT(SoftmaxRegressor):
     coef_, intercept_ : W (labels × features) and b, for the features as given.
     kernel_, cost_ : K (None with a fixed cost) and M.
     history_ : The objective at the start and after each step, in W or in K. It never rises.
+    label_names_in_ : The columns of y if it was a data frame, else None. `score` checks them.
     alpha_, n_iter_, converged_ : The α used, the rounds run, and whether `tol` was reached.
     """
 

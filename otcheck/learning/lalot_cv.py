@@ -3,18 +3,19 @@
 import sys
 from collections.abc import Callable, Sequence
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.model_selection import KFold, check_cv
+from sklearn.model_selection import check_cv
+from sklearn.utils.metadata_routing import get_routing_for_object
 from threadpoolctl import threadpool_limits
 
 from otcheck.errors import InputError
 from otcheck.learning import checks
 from otcheck.learning.alternation import mean_logits
 from otcheck.learning.checks import Floats
-from otcheck.learning.estimator import SoftmaxRegressor
+from otcheck.learning.estimator import SoftmaxRegressor, shuffled_folds
 from otcheck.learning.lalot import LALOT, LOSSES, checked_firmness, checked_loss, checked_shrinkage
 from otcheck.learning.selection import Grid, Search, Trial
 
@@ -43,6 +44,9 @@ class LALOTCV(SoftmaxRegressor):
     cv_results_ : Each trial's parameters and `mean_test_score`, as columns.
     """
 
+    # Groups that are meant for an outer splitter pass by, unless `cv` needs them too.
+    __metadata_request__fit: ClassVar = {"groups": False}
+
     def __init__(
         self,
         *,
@@ -66,8 +70,11 @@ class LALOTCV(SoftmaxRegressor):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
-        """Choose the parameters, then fit all of X and y, whose rows are distributions."""
+    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Choose the parameters, then fit all of X and y, whose rows are distributions.
+
+        `groups` goes to the splitter. If `cv` is a number, no group is split between folds.
+        """
         features, D = self._training_data(X, y)
         cost = None if self.cost is None else checks.cost("cost", self.cost, D.shape[1])
         varied = slice(None) if cost is None else slice(-1, None)
@@ -77,7 +84,7 @@ class LALOTCV(SoftmaxRegressor):
             _offered("shrinkages", self.shrinkages, checked_shrinkage)[varied],
             _offered("Cs", self.Cs, checked_firmness)[varied],
         )
-        splits = self._splits(features, D)
+        splits = self._splits(features, D, groups)
         with threadpool_limits(1):
             search = Search(
                 features, D, splits, cost=cost, calibrated=self.calibrate, report=self._report
@@ -99,16 +106,27 @@ class LALOTCV(SoftmaxRegressor):
         )
         return self
 
-    def _splits(self, X: Any, D: Floats) -> list[tuple[Any, Any]]:
+    def get_metadata_routing(self) -> Any:
+        """With metadata routing on, `fit` asks for `groups` whenever `cv` does."""
+        request = super().get_metadata_routing()
+        needed = get_routing_for_object(self.cv).consumes("split", ["groups"])
+        if needed and not request.fit.requests.get("groups"):
+            request.fit.add_request(param="groups", alias=True)
+        return request
+
+    def _splits(self, X: Any, D: Floats, groups: Any) -> list[tuple[Any, Any]]:
         if len(D) < 2:
             raise InputError("X has 1 sample; validation needs at least 2.")
+        if groups is not None:
+            groups = checks.groups("groups", groups, len(D))
         splitter = self.cv
         if isinstance(splitter, Integral):
-            folds = min(checks.count("cv", splitter, least=2), len(D))
-            splitter = KFold(folds, shuffle=True, random_state=self.random_state)
+            most = checks.count("cv", splitter, least=2)
+            splitter = shuffled_folds(most, len(D), groups, self.random_state)
         rows = np.arange(len(D))
         try:
-            splits = [(rows[train], rows[test]) for train, test in check_cv(splitter).split(X, D)]
+            given = (X, D) if groups is None else (X, D, groups)
+            splits = [(rows[train], rows[test]) for train, test in check_cv(splitter).split(*given)]
         except (ValueError, IndexError) as error:
             raise InputError(f"cv cannot split these {len(D)} rows: {error}") from error
         if not splits or not all(len(train) and len(test) for train, test in splits):

@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.special import log_softmax
-from sklearn.model_selection import KFold
 from threadpoolctl import threadpool_limits
 
 from otcheck.learning.alternation import null_model
 from otcheck.learning.checks import Floats
 from otcheck.learning.design import Design
-from otcheck.learning.estimator import SoftmaxRegressor
+from otcheck.learning.estimator import SoftmaxRegressor, shuffled_folds
 
 _PENALTIES = tuple(10 ** (level / 2) for level in range(4, -13, -1))
 
@@ -21,10 +20,10 @@ _PENALTIES = tuple(10 ** (level / 2) for level in range(4, -13, -1))
 class MaxEntropy(SoftmaxRegressor):
     """On LALOT's standardised features, with an L2 penalty chosen by three-fold validation."""
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
-        """Fit to at least 3 rows."""
+    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Fit to at least 3 rows. The validation keeps each of the `groups` together."""
         X, D = self._training_data(X, y)
-        splits = list(KFold(3, shuffle=True, random_state=0).split(X))
+        splits = list(shuffled_folds(3, len(D), groups, 0).split(X, groups=groups))
         with threadpool_limits(1):
             paths = [_path(Design(X[train]), D[train], _PENALTIES) for train, _ in splits]
             losses: list[float] = []
