@@ -34,7 +34,8 @@ def evaluate(
         str | None,
         typer.Option(
             metavar="NAMES|N",
-            help="CSV, TSV: the label columns, as names with commas or a count of the last.",
+            help="The label columns, as names with commas or a count of the last. "
+            "MAT, NPZ: the name of the labels' array.",
         ),
     ] = None,
     ignore: Annotated[
@@ -54,6 +55,26 @@ def evaluate(
             metavar="MARK", help="CSV, TSV: the decimal mark, '.' or ',', where that is in doubt."
         ),
     ] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="CSV, TSV: the text's encoding, such as cp1251."),
+    ] = None,
+    features: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="MAT, NPZ: the name of the features' array."),
+    ] = None,
+    normalize: Annotated[
+        bool,
+        typer.Option("--normalize", help="Divide each row of labels by its sum, whatever that is."),
+    ] = False,
+    groups: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A column or array. Rows that agree in it share a fold."),
+    ] = None,
+    sample_weight: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A column or array of the rows' weights in the scores."),
+    ] = None,
 ) -> None:
     """Cross-validate the learner, and evaluate its risk bound."""
     from otcheck import report
@@ -63,9 +84,22 @@ def evaluate(
     models = contestants(tune=tune)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        dataset = _load(data, labels=labels, ignore=ignore, header=header, decimal=decimal)
-        for warning in caught:  # About the file, and so worth hearing before the long part.
-            terminal.remark(f"warning: {warning.message}", "yellow")
+        try:
+            dataset = _load(
+                data,
+                labels=labels,
+                ignore=ignore,
+                header=header,
+                decimal=decimal,
+                encoding=encoding,
+                features=features,
+                normalize=normalize or None,
+                groups=groups,
+                sample_weight=sample_weight,
+            )
+        finally:  # They may explain an error, and are worth hearing before the long part.
+            for warning in caught:
+                terminal.remark(f"warning: {text.printable(str(warning.message))}", "yellow")
         shown = len(caught)
         report.prepare_folder(out)
         with terminal.progress(folds * len(models)) as done:
@@ -93,7 +127,8 @@ def _load(data: Path | None, **options: Any) -> "Dataset":
     given = {name: value for name, value in options.items() if value is not None}
     if data is None:
         if given:
-            raise InputError(f"--{next(iter(given))} describes a file, but no DATA is given.")
+            flag = next(iter(given)).replace("_", "-")
+            raise InputError(f"--{flag} describes a file, but no DATA is given.")
         return digit_ink()
     if given.get("labels", "").strip().isdecimal():
         given["labels"] = int(given["labels"])

@@ -16,6 +16,11 @@ _DIGITS = (
     "bottom four spreads over the eight columns. The images are scikit-learn's copy of the UCI "
     "optical digits, by E. Alpaydin and C. Kaynak."
 )
+_GROUPED = (
+    " Each of the {:,} groups stays within one fold. The risk bounds assume independent rows, "
+    "which those of a group may not be."
+)
+_WEIGHTED = " The scores are weighted means; the fits and the risks weigh all rows alike."
 _MODELS = {
     "Mean": "Mean predicts the training rows' mean distribution.",
     "Max-entropy": "Max-entropy is a softmax regression that minimises KL, on the same "
@@ -40,7 +45,9 @@ def sections(
     summary: list[Exhibit] = [
         f"{_DIGITS if file_name is None else f'The data come from {file_name}.'} There are "
         f"{rows:,} rows, {features:,} features and {len(labels)} labels, in {assessment.folds} "
-        f"shuffled folds (seed {assessment.seed}).",
+        f"shuffled folds (seed {assessment.seed})."
+        + ("" if data.groups is None else _GROUPED.format(len(np.unique(data.groups))))
+        + ("" if data.sample_weight is None else _WEIGHTED),
         Bullets([*findings(assessment), *(f"Warning: {warning}" for warning in warnings)]),
     ]
     models = Bullets([_MODELS[name] for name in assessment.scores])

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 from sklearn.dummy import DummyRegressor
-from sklearn.model_selection import KFold
+from sklearn.utils.validation import has_fit_parameter
 
 from otcheck.errors import InputError
 from otcheck.learning import bounds, checks
 from otcheck.learning.checks import Floats
 from otcheck.learning.datasets import Dataset
 from otcheck.learning.design import Design
+from otcheck.learning.estimator import shuffled_folds
 from otcheck.learning.kernels import broken_triangles
 from otcheck.learning.lalot import LALOT
 from otcheck.learning.lalot_cv import LALOTCV
@@ -69,29 +70,53 @@ def assess(
     delta: float,
     done: Callable[[str], None],
 ) -> Assessment:
-    """Fit each model on each of `folds` shuffled folds. `done` hears of each fit."""
+    """Fit each model on each of `folds` shuffled folds. `done` hears of each fit.
+
+    The data's groups stay together, in the inner folds too. Its weights count in the scores only.
+    """
     X, D = data
     folds, delta = checks.count("folds", folds, least=2), checks.probability("delta", delta)
     if checks.count("seed", seed, least=0) >= 2**32:
         raise InputError(f"seed is {seed}; it must be below 2**32.")
-    if folds > len(D) or len(D) * (folds - 1) // folds < _FEWEST_TRAINING_ROWS:
-        raise InputError(
-            f"{len(D)} rows are too few for {folds} folds: each fold needs a row to test on and "
-            f"{_FEWEST_TRAINING_ROWS} to train on."
-        )
+    splits = _splits(data, folds, seed)
     scores = {name: {measure: np.empty(folds) for measure in MEASURES} for name in models}
     fits: dict[str, list[Fit]] = {}
-    for fold, (train, test) in enumerate(KFold(folds, shuffle=True, random_state=seed).split(D)):
+    for fold, (train, test) in enumerate(splits):
+        weights = None if data.sample_weight is None else data.sample_weight[test]
         for name, prototype in models.items():
-            model = clone(prototype).fit(X[train], D[train])
+            extra = {}
+            if data.groups is not None and has_fit_parameter(prototype, "groups"):
+                extra["groups"] = data.groups[train]
+            model = clone(prototype).fit(X[train], D[train], **extra)
             predicted = model.predict(X[test])
             for measure, function in MEASURES.items():
-                scores[name][measure][fold] = function(D[test], predicted)
+                scores[name][measure][fold] = function(D[test], predicted, sample_weight=weights)
             if isinstance(model, LALOT | LALOTCV):
                 fit = examine(model, (X[train], D[train]), (X[test], D[test]), delta)
                 fits.setdefault(name, []).append(fit)
             done(f"fold {fold + 1}, {name}: KL {scores[name]['kl'][fold]:#.4g}")
     return Assessment(scores, fits, folds, seed, delta)
+
+
+def _splits(data: Dataset, folds: int, seed: int) -> list[tuple[Any, Any]]:
+    rows, groups = len(data.D), data.groups
+    if folds > rows or rows * (folds - 1) // folds < _FEWEST_TRAINING_ROWS:
+        raise InputError(
+            f"{rows} rows are too few for {folds} folds: each fold needs a row to test on and "
+            f"{_FEWEST_TRAINING_ROWS} to train on."
+        )
+    splits = list(shuffled_folds(folds, rows, groups, seed).split(data.D, groups=groups))
+    if groups is not None and (
+        len(splits) < folds or any(len(np.unique(groups[train])) < 2 for train, _ in splits)
+    ):
+        raise InputError(
+            f"{len(np.unique(groups))} groups do not make {folds} folds: each fold needs a group "
+            "to test on and 2 to train on. Change the number of folds, or use finer groups."
+        )
+    weights = data.sample_weight
+    if weights is not None and not all(weights[test].any() for _, test in splits):
+        raise InputError("All the test rows of one fold have the weight 0. Use fewer folds.")
+    return splits
 
 
 def examine(

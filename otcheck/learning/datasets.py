@@ -1,25 +1,21 @@
 """Label-distribution data from MAT, NPZ, CSV and TSV files."""
 
-import io
 import os
-import warnings
-import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import scipy.io
+from numpy.typing import NDArray
 
 from otcheck.errors import InputError
-from otcheck.learning import checks
+from otcheck.learning import checks, columns
+from otcheck.learning.arrays import read_arrays
 from otcheck.learning.checks import Floats
 from otcheck.learning.tables import Table, find_columns, read_table
 
 _TABLES = (".csv", ".tsv", ".txt")
-_TOTALS = (1, 100)
-_FINE_ROUNDING, _COARSE_ROUNDING = 0.021, 0.11
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +26,8 @@ class Dataset:
     D: Floats
     feature_names: tuple[str, ...]
     label_names: tuple[str, ...]
+    groups: NDArray[Any] | None = None
+    sample_weight: Floats | None = None
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.X, self.D))
@@ -42,37 +40,63 @@ def load_dataset(
     ignore: str | Sequence[str] = (),
     header: bool | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
+    features: str | None = None,
+    normalize: bool = False,
+    groups: str | None = None,
+    sample_weight: str | None = None,
 ) -> Dataset:
     """Read a data set. Each row of labels (fractions, percentages or counts) is scaled to sum to 1.
 
-    A MAT or NPZ file holds the matrices `features` and `labels`. The options are for CSV and TSV:
+    normalize: divide each row of labels by its sum, even where the sums look mistaken.
+    groups, sample_weight: the name of a column or array to set aside as that attribute.
+
+    For MAT and NPZ files:
+
+    features, labels: the names of the two matrices, if they are not "features" and "labels".
+
+    For tables, where names come as a list or as one string with commas between them:
 
     labels: the names of the label columns, or how many of the last columns they are.
     ignore: the names of columns that are neither labels nor features.
-    header, decimal: whether the first row names the columns, and the decimal mark. They are needed
-        only where the file leaves room for doubt, and then an error says so.
-
-    Names come as a list or as one string with commas between them.
+    header, decimal, encoding: whether the first row names the columns, the decimal mark, and the
+        text's encoding. They are needed only where the file leaves doubt, and a message says so.
     """
     path = Path(path)
     suffix = path.suffix.lower()
     try:
         content = _content(path)
+        named = {"features": features, "groups": groups, "sample_weight": sample_weight}
+        for option, name in named.items():
+            if not isinstance(name, str | None):
+                raise InputError(f"{option} must be one name, not a {type(name).__name__}.")
         if suffix in _TABLES:
+            if features is not None:
+                raise InputError(
+                    "features names an array of a MAT or NPZ file. In a table, leave columns out "
+                    "with ignore= (--ignore)."
+                )
             chosen = _names("labels", labels) if isinstance(labels, str | Sequence) else labels
+            expected = chosen if isinstance(chosen, list) else []
             table = read_table(
                 content,
-                expected=chosen if isinstance(chosen, list) else (),
+                expected=expected if sample_weight is None else [*expected, sample_weight],
                 ignore=_names("ignore", ignore),
                 header=header,
                 decimal=decimal,
+                encoding=encoding,
+                groups=groups,
             )
-            return _from_table(table, chosen)
+            return _from_table(table, chosen, sample_weight, normalize)
         if suffix not in (".mat", ".npz"):
             raise InputError("The name must end in .mat, .npz, .csv, .tsv or .txt.")
-        if ignore or any(option is not None for option in (labels, header, decimal)):
-            raise InputError("labels, ignore, header and decimal apply to CSV and TSV files only.")
-        return _from_variables(_read_mat(content) if suffix == ".mat" else _read_npz(content))
+        if ignore or any(option is not None for option in (header, decimal, encoding)):
+            raise InputError("ignore, header, decimal and encoding apply to tables only.")
+        if not isinstance(labels, str | None):
+            raise InputError(f"labels is {labels!r}; for this file it must name one array.")
+        named |= {"features": features or "features", "labels": labels or "labels"}
+        wanted = {option: name for option, name in named.items() if name is not None}
+        return _from_arrays(read_arrays(content, suffix, wanted), normalize)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error.__cause__
 
@@ -112,84 +136,47 @@ def _numbered(count: int, prefix: str = "") -> tuple[str, ...]:
     return tuple(f"{prefix}{number}" for number in range(1, count + 1))
 
 
-def _read_mat(content: bytes) -> Mapping[str, Any]:
-    try:
-        return scipy.io.loadmat(io.BytesIO(content), spmatrix=False)
-    except NotImplementedError as error:
-        raise InputError("MAT version 7.3 is not supported; save it with -v7.") from error
-    except Exception as error:  # A damaged file fails in whichever decoder meets the damage.
-        raise InputError(f"This is not a readable MAT file ({error}).") from error
-
-
-def _read_npz(content: bytes) -> Mapping[str, Any]:
-    if not zipfile.is_zipfile(io.BytesIO(content)):
-        raise InputError("This is not an NPZ file, or it is cut short.")
-    try:
-        with np.load(io.BytesIO(content), allow_pickle=False) as archive:
-            wanted = ("features", "labels")
-            return {name: archive[name] if name.lower() in wanted else None for name in archive}
-    except Exception as error:
-        raise InputError(f"The arrays cannot be read as plain numbers ({error}).") from error
-
-
-def _from_variables(variables: Mapping[str, Any]) -> Dataset:
-    def variable(wanted: str) -> Any:
-        matches = [name for name in variables if name.lower() == wanted]
-        if wanted not in matches and len(matches) != 1:
-            present = [name for name in variables if not name.startswith("__")]
-            raise InputError(f"It needs one variable named {wanted!r}, and has {present}.")
-        value = variables[wanted if wanted in matches else matches[0]]
-        if np.ndim(value) != 2 or 0 in value.shape:
+def _from_arrays(arrays: dict[str, Any], normalize: bool) -> Dataset:
+    for option in ("features", "labels"):
+        if len(shape := np.shape(arrays[option])) != 2 or 0 in shape:
             raise InputError(
-                f"{wanted} has shape {np.shape(value)}; it must be a matrix, samples × {wanted}."
+                f"{option} has shape {shape}; it must be a matrix, samples × {option}."
             )
-        return value
-
-    X = checks.floats_or_sparse("features", variable("features"))
-    D = checks.floats("labels", variable("labels"))
+    X = checks.floats_or_sparse("features", arrays["features"])
+    D = checks.floats("labels", arrays["labels"])
     if X.shape[0] != len(D):
         raise InputError(
             f"features has shape {X.shape} and labels {D.shape}; both need a row for each sample."
         )
+    groups = weights = None
+    if "groups" in arrays:
+        groups = checks.groups("groups", np.squeeze(arrays["groups"]), len(D))
+    if "sample_weight" in arrays:
+        weights = np.squeeze(checks.floats("sample_weight", arrays["sample_weight"]))
+        checks.weights("sample_weight", weights, len(D))
     names = _numbered(X.shape[1], "feature "), _numbered(D.shape[1], "label ")
-    return _checked(Dataset(X, D, *names), lambda row: f"Row {row + 1}")
+    return _checked(Dataset(X, D, *names, groups, weights), lambda row: f"Row {row + 1}", normalize)
 
 
-def _from_table(table: Table, labels: Any) -> Dataset:
-    width = len(table.names)
-    if isinstance(labels, list):
-        columns = find_columns(table.names, labels)
-    else:
-        fitting = _counts_that_fit(table.values)
-        hint = f" The last {fitting[0]} columns add up like distributions." if fitting else ""
-        if labels is None:
+def _from_table(table: Table, labels: Any, sample_weight: str | None, normalize: bool) -> Dataset:
+    weights = None
+    if sample_weight is not None:
+        (column,) = find_columns(table.names, [sample_weight])
+        weights, table = table.values[:, column].copy(), table.without(column)
+        if (wrong := np.flatnonzero(~np.isfinite(weights) | (weights < 0))).size:
             raise InputError(
-                f"Name the label columns or count the last ones, with labels= (--labels).{hint}"
+                f"Line {table.lines[wrong[0]]}, column {sample_weight!r}: the weight is missing, "
+                "infinite or negative."
             )
-        count = checks.count("labels", labels, least=2)
-        if count < width and fitting and count not in fitting:
-            raise InputError(
-                f"The last {count} columns seem not to be the labels.{hint} "
-                "Correct the count, or name the columns."
-            )
-        columns = list(range(max(0, width - count), width))
-    others = [column for column in range(width) if column not in columns]
-    if not others:
-        raise InputError(f"It has {width} columns, so these labels leave none for the features.")
-    names = (tuple(table.names[column] for column in group) for group in (others, columns))
-    X, D = (np.ascontiguousarray(table.values[:, group]) for group in (others, columns))
-    return _checked(Dataset(X, D, *names), lambda row: f"Line {table.lines[row]}")
+    chosen = columns.features_and_labels(table, labels)
+    X, D = (np.ascontiguousarray(table.values[:, group]) for group in chosen)
+    feature_names, label_names = (tuple(table.names[i] for i in group) for group in chosen)
+    groups = None if table.groups is None else np.array(table.groups)
+    data = Dataset(X, D, feature_names, label_names, groups, weights)
+    return _checked(data, lambda row: f"Line {table.lines[row]}", normalize)
 
 
-def _counts_that_fit(values: Floats) -> list[int]:
-    """The k for which the last k columns sum to 1, or to 100, in every row, best first."""
-    sums = np.cumsum(np.where(np.isfinite(values), values, np.nan)[:, ::-1], axis=1)
-    errors = np.min([np.abs(sums / total - 1).max(axis=0) for total in _TOTALS], axis=0)
-    fits = np.flatnonzero(errors <= _FINE_ROUNDING)
-    return [int(k) + 1 for k in fits[np.argsort(errors[fits], kind="stable")] if k > 0]
-
-
-def _checked(data: Dataset, place: Callable[[int], str]) -> Dataset:
+def _checked(data: Dataset, place: Callable[[int], str], normalize: bool) -> Dataset:
     """The data with each row of labels divided by its sum. `place` says where a row stands."""
     X, D = data
     if D.shape[1] < 2:
@@ -212,24 +199,27 @@ def _checked(data: Dataset, place: Callable[[int], str]) -> Dataset:
         raise InputError(
             f"{place(int(sums.argmin()))}, columns {first!r} to {last!r}: all labels are zero."
         )
-    if (D != np.round(D)).any():
+    if not normalize and (D != np.round(D)).any():
         _check_totals(sums, place)
-    return Dataset(X, D / sums[:, None], data.feature_names, data.label_names)
+    return replace(data, D=D / sums[:, None])
 
 
 def _check_totals(sums: Floats, place: Callable[[int], str]) -> None:
     """Dividing by the sum would hide a mistyped value, or a wrong choice of columns."""
-    for total in _TOTALS:
+    for total in columns.TOTALS:
         errors = np.abs(sums / total - 1)
-        if errors.max() <= _COARSE_ROUNDING:
+        if errors.max() <= columns.COARSE_ROUNDING:
             return
-        if np.median(errors) <= _FINE_ROUNDING:
+        if np.median(errors) <= columns.FINE_ROUNDING:
             row = int(errors.argmax())
+            is_header = "If it is the header, pass header=True (--header). "
             raise InputError(
-                f"{place(row)}: the labels sum to {sums[row]:.6g}, but in most rows to {total}."
+                f"{place(row)}: the labels sum to {sums[row]:.6g}, but in most rows to {total}. "
+                + (is_header if place(row) == "Line 1" else "")
+                + "If that is right, normalize=True (--normalize) divides each row by its sum."
             )
-    warnings.warn(
+    checks.warn(
         f"The labels are not fractions, percentages or counts: their rows sum to between "
-        f"{sums.min():.6g} and {sums.max():.6g}. Each row was divided by its sum.",
-        stacklevel=5,
+        f"{sums.min():.6g} and {sums.max():.6g}. Each row was divided by its sum. If that is "
+        "meant, say so with normalize=True (--normalize)."
     )

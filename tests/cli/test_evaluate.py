@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import softmax
-from sklearn.model_selection import KFold, cross_val_score
+from sklearn.model_selection import GroupKFold, KFold, cross_val_score
 from typer.testing import CliRunner
 
 import otcheck as oc
@@ -100,3 +100,31 @@ def test_options_for_a_file_need_one(run):
 def test_an_unwritable_folder_is_refused_before_any_fit(run, votes):
     result = run(votes, "--labels", 3, "--out", votes)
     assert (result.exit_code, "fold 1" in result.stderr) == (2, False)
+
+
+def test_groups_weights_and_encoding(run, tmp_path):
+    groups, weights, D = np.arange(36) % 6, np.arange(36), COUNTS / 20
+    table = pd.DataFrame(np.hstack([X, D]), columns=["x", "y", "радость", "страх", "гнев"])
+    table.assign(site=groups, w=weights).to_csv(tmp_path / "a.csv", index=False, encoding="cp1251")
+    options = ["--labels", "радость,страх,гнев", "--groups", "site", "--sample-weight", "w"]
+    refused = run(tmp_path / "a.csv", *options)
+    assert (refused.exit_code, "--encoding" in refused.stderr) == (2, True)
+
+    options += ["--encoding", "cp1251"]
+    assert "6 groups do not make 7 folds" in run(tmp_path / "a.csv", *options, "--folds", 7).stderr
+    assert run(tmp_path / "a.csv", *options, "--folds", 2).exit_code == 0
+    markdown = (tmp_path / "out/evaluation.md").read_text("utf-8")
+    kl = [
+        -oc.LALOTCV().fit(X[a], D[a], groups[a]).score(X[b], D[b], weights[b])
+        for a, b in GroupKFold(2, shuffle=True, random_state=0).split(X, groups=groups)
+    ]
+    assert f"{np.mean(kl):.4f} ± {np.std(kl, ddof=1):.4f}" in markdown
+    assert "Each of the 6 groups" in markdown
+
+
+def test_named_arrays_with_rows_that_fall_short(run, tmp_path):
+    np.savez(tmp_path / "a.npz", A=X, B=np.vstack([COUNTS[:1] / 35, COUNTS[1:] / 20]))
+    options = [tmp_path / "a.npz", "--features", "A", "--labels", "B", "--no-tune", "--folds", 2]
+    assert "--normalize" in run(*options).stderr
+    kl = -cross_val_score(oc.LALOT(), X, COUNTS / 20, cv=KFold(2, shuffle=True, random_state=0))
+    assert f"{kl.mean():.4f}±" in run(*options, "--normalize").stdout

@@ -38,7 +38,6 @@ SAME_TABLE = {
     "spaces between thousands": EUROPEAN.replace("2000", "2\N{NO-BREAK SPACE}000"),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
-    "windows-1252": CLEAN.encode("cp1252"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "blank rows": "\n" + CLEAN.replace("\n", "\n  \n,,,,\n"),
