@@ -26,7 +26,8 @@ def replay(
         if result.failure:
             terminal.say(f"{result.id}: FAILED: {result.failure}", "red")
         elif result.instance and result.instance.margin is not None:
-            terminal.say(f"{result.id}: confirmed, margin {display.margin(result.instance.margin)}")
+            size = "0" if result.instance.is_tie else display.margin(result.instance.margin)
+            terminal.say(f"{result.id}: confirmed, margin {size}")
         if result.shown_differently:
             terminal.say("  the report displays another formula; this one was checked:", "yellow")
         if (verbose or result.shown_differently) and result.formula and result.instance:

@@ -24,6 +24,7 @@ SHARE = 4
 
 MAX_SIZES = 16
 ROUNDS = 2
+MAX_BOUNDARIES = 12
 _OFFSETS = np.geomspace(1e-7, 1e4, 56)
 
 
@@ -124,27 +125,31 @@ class _Forcing:
             slope = np.where(slope > 100 * (before.error + after.error), slope / step, np.nan)
         return reading.relative_to(clause, lambda: slope, avoid_ties=False)
 
-    def _alarms(self, found: Found, constants: np.ndarray) -> np.ndarray:
+    def _slack(self, found: Found, constants: np.ndarray) -> np.ndarray:
+        """-1 where the case violates the claim, 1 where it holds and 0 where it is undefined."""
         program, case = found
         batch = take(case, [0] * len(constants)) | {self.name: constants}
-        return Reading(program, batch).alarms
+        return np.sign(Reading(program, batch).slack)
 
     def _critical(self, found: Found, near: float) -> float | None:
         """The last violating constant at the boundary closest to `near`, for this one case."""
         offsets = np.concatenate([[0.0], np.stack([-_OFFSETS, _OFFSETS], 1).ravel()])
         trials = near + offsets * (abs(near) or 1.0)
-        alarms = self._alarms(found, trials)
-        if (alarms == alarms[0]).all():
-            return None
-        other = trials[np.argmax(alarms != alarms[0])]
-        violating, holding = (near, other) if alarms[0] else (other, near)
-        direction = 1 if violating < holding else -1
-        self.direction = self.direction or direction
-        for _ in range(5):
-            trials = np.linspace(violating, holding, 33)
-            first = max(int(np.argmin(self._alarms(found, trials))), 1)
-            violating, holding = trials[first - 1], trials[first]
-        return float(violating) if direction == self.direction else None
+        slack = self._slack(found, trials)
+        for other in trials[slack * slack[0] < 0][:MAX_BOUNDARIES]:
+            violating, holding = (near, other) if slack[0] < 0 else (other, near)
+            direction = 1 if violating < holding else -1
+            for _ in range(5):
+                between = np.linspace(violating, holding, 33)
+                signs = self._slack(found, between)
+                first = max(int(np.argmax(signs >= 0)), 1)
+                violating, holding = between[first - 1], between[first]
+            # Where the claim stops being defined, as at a pole or a root's end, it does not hold.
+            at_zero = abs(holding) < 1e-6 * abs(near) and self._slack(found, np.zeros(1))[0] == 0
+            if signs[first] > 0 and not at_zero:
+                self.direction = self.direction or direction
+                return float(violating) if direction == self.direction else None
+        return None
 
     def _certify(
         self, statement: Statement, constant: float, best: Found

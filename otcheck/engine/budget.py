@@ -2,6 +2,8 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Integral, Real
 
@@ -9,6 +11,8 @@ from otcheck.errors import InputError
 
 ATTEMPTS_PER_CASE = 3
 """Where assumptions reject most cases, a search stops after this many attempts for each."""
+
+CLOSING_CHECKS = 3
 
 
 @dataclass(frozen=True)
@@ -50,24 +54,33 @@ class Meter:
         self.budget = budget
         self.attempted = self.admissible = 0
         self._start: float | None = None
+        self._slowest_check = 0.0
 
     @property
     def progress(self) -> float:
         cases = max(self.admissible, self.attempted / ATTEMPTS_PER_CASE)
-        return max(cases / self.budget.cases, self._time_spent)
+        reserve = min(CLOSING_CHECKS * self._slowest_check / self.budget.seconds, 0.5)
+        return max(cases / self.budget.cases, self._elapsed / self.budget.seconds + reserve)
+
+    @contextmanager
+    def timing(self) -> Iterator[None]:
+        """Times a rigorous check, so that the search leaves room for those that close it."""
+        start = time.perf_counter()
+        yield
+        self._slowest_check = max(self._slowest_check, time.perf_counter() - start)
 
     @property
     def out_of_time(self) -> bool:
-        return self._time_spent >= 1
+        return self.overtime >= 0
 
     @property
-    def _time_spent(self) -> float:
+    def overtime(self) -> float:
+        return self._elapsed - self.budget.seconds
+
+    @property
+    def _elapsed(self) -> float:
         """The clock starts after the first batch, which may have had to load the solvers."""
-        return (
-            0.0
-            if self._start is None
-            else (time.perf_counter() - self._start) / self.budget.seconds
-        )
+        return 0.0 if self._start is None else time.perf_counter() - self._start
 
     def count(self, attempted: int, admissible: int) -> None:
         self.attempted += attempted

@@ -10,26 +10,36 @@ from operator import and_
 from typing import Any
 
 import numpy as np
-from flint import ctx
 
 from otcheck.engine.outcome import Instance, Interval
 from otcheck.engine.reading import Reading
-from otcheck.language.atom import NoMeaningError
+from otcheck.language.atom import Kind, NoMeaningError
+from otcheck.language.atoms.logic import Compare
+from otcheck.language.atoms.sources import Constant
+from otcheck.language.atoms.transport import Field
 from otcheck.language.domains import Dim
 from otcheck.language.program import Case, Program
 from otcheck.language.statement import Clause
 from otcheck.rigorous.number import Number
+from otcheck.rigorous.precision import working_precision
 from otcheck.rigorous.truth import Level, Truth
 
-PRECISIONS = (256, 1024, 4096)
+PRECISIONS = (256, 1024, 4096, 16_384, 65_536)
 """Working precisions in bits, tried in turn."""
+
+USUAL_LIMIT = 4096
+"""The highest one, unless a small statement without a solver has numbers that call for more."""
+
+SMALL_WORK = 200
 
 
 class Status(Enum):
     VIOLATED = auto()
     HOLDS = auto()
     DISMISSED = auto()
-    """No violation, down to the size at which sides count as indistinguishable."""
+    """No violation: the sides agree to a precision that resolves every number in the case."""
+    UNRESOLVED = auto()
+    """No violation is seen, but the case has numbers that the highest precision cannot resolve."""
     UNDEFINED = auto()
     UNDECIDED = auto()
 
@@ -43,6 +53,7 @@ class Judgement:
     """None if an atom has no rigorous meaning; `missing` then names it."""
     values: tuple[Any, ...] = ()
     missing: str | None = None
+    bits: int = PRECISIONS[0]
 
     @property
     def choices(self) -> dict[int, Any]:
@@ -68,17 +79,17 @@ class Judgement:
         }
         truth = self.truth if clause is None else self.closest(clause)
         if truth is None:
-            return Instance(values, parameters)
+            return Instance(values, parameters, **self._estimated_sides(clause))
         results = zip(self.program.atoms, self.values, strict=True)
         owners = (
             c for c in clauses if any(t is truth for t in self.values[c.conclusion].data.flat)
         )
         owner = clause or next(owners, None)
-        with ctx.workprec(PRECISIONS[0]):
+        with working_precision(PRECISIONS[0]):
             pending = tuple(ask for atom, x in results for ask in atom.second_opinions(x))
-        with ctx.workprec(PRECISIONS[-1]):
+        with working_precision(self.bits):
             distance = truth.distance
-        with ctx.workprec(128):
+        with working_precision(128):
             return Instance(
                 values,
                 parameters,
@@ -86,40 +97,70 @@ class Judgement:
                 _interval(truth.lhs),
                 truth.relation,
                 _interval(truth.rhs),
-                _interval(distance).lower
+                distance.least()
                 if self.status is Status.VIOLATED and truth.level is Level.FALSE
                 else None,
                 None if owner is None else clauses.index(owner),
                 _pending=pending,
             )
 
+    def _estimated_sides(self, clause: Clause | None) -> dict[str, Any]:
+        """What floats make of the closest comparison, where balls have nothing to say."""
+        reading = Reading(self.program, self.program.as_batch(self.case))
+        clause = clause or max(reading.clauses, key=lambda c: reading.closeness(c)[0])
+        step = self.program.statement.steps[clause.conclusion]
+        if not isinstance(step.atom, Compare):
+            return {}
+        slack, *rest = np.broadcast_arrays(
+            *(reading.values[i].data for i in (clause.conclusion, *step.args, *clause.assumptions))
+        )
+        entry = np.where(np.all([x > 0 for x in rest[2:]], axis=0), slack, np.inf).argmin()
+        if np.isnan(sides := [x.flat[entry] for x in rest[:2]]).any():
+            return {}
+        lhs, rhs = (_interval(Number.of(float(side))) for side in sides)
+        return {"lhs": lhs, "relation": step.atom.relation, "rhs": rhs, "estimated": True}
+
+    @working_precision(PRECISIONS[0])
     def closest(self, clause: Clause) -> Truth | None:
         """The entry of a clause that is nearest to failing, by ratio where there is one."""
-        entries = self._admitted(clause)
+        entries = self.admitted(clause)
         with_ratio = [entry for entry in entries if ratio(entry) is not None]
         if with_ratio:
             return max(with_ratio, key=lambda entry: ratio(entry) or 0.0)
         return reduce(and_, entries) if entries else None
 
-    def _admitted(self, clause: Clause) -> list[Truth]:
+    def admitted(self, clause: Clause) -> list[Truth]:
         if self.truth is None:
             return []
         arrays = (self.values[i].data for i in (clause.conclusion, *clause.assumptions))
         rows = zip(*(array.flat for array in np.broadcast_arrays(*arrays)), strict=True)
         return [entry for entry, *assumed in rows if all(a.level > Level.OPEN for a in assumed)]
 
+    @working_precision(64)
     def floats_disagree(self) -> bool:
-        """Whether a side's float value lies far from its enclosure."""
+        """Whether a side's float value lies far from its enclosure.
+
+        Floats may have found another optimal plan, so there the costs are compared instead.
+        """
         if self.truth is None:
             return False
-        floats = Reading(self.program, self.program.as_batch(self.case)).values
-        for side in {i for clause in self.program.statement.clauses for i in clause.sides}:
-            entries = (self.values[side].data.flat, floats[side].data.flat, floats[side].error.flat)
-            for exact, value, error in zip(*entries, strict=True):
-                if exact.finite and np.isfinite(value):
-                    allowed = Number.of(float(100 * error + 1e-9 * abs(value) + 1e-290))
-                    if (abs(exact - Number.of(float(value))) - allowed).sign == 1:
-                        return True
+        statement = self.program.statement
+        floats = self.program.floats(self.program.as_batch(self.case))
+        chosen = set(self.choices)
+        pairs = [(self.values[i].field("cost"), floats[i].field("cost")) for i in chosen]
+        for position, (step, atom) in enumerate(
+            zip(statement.steps, self.program.atoms, strict=True)
+        ):
+            if chosen.intersection(step.args) and atom != Field("cost"):
+                chosen.add(position)
+        sides = {i for clause in statement.clauses for i in clause.sides} - chosen
+        for exactly, roughly in pairs + [(self.values[i], floats[i]) for i in sides]:
+            middle, radius = np.array([_midpoint_and_radius(x) for x in exactly.data.flat]).T
+            value, error = roughly.data.ravel(), roughly.error.ravel()
+            with np.errstate(all="ignore"):
+                allowed = radius + 100 * error + 1e-9 * np.abs(value) + 1e-290
+                if (np.abs(middle - value) > allowed).any():
+                    return True
         return False
 
 
@@ -127,18 +168,41 @@ def judge(program: Program, case: Case, choices: Mapping[int, Any] | None = None
     """Evaluates the statement at rising precision until it is decided."""
     if (name := program.outsider(case)) is not None:
         raise ValueError(f"{name} is not in its domain")
-    for bits in PRECISIONS:
-        with ctx.workprec(bits):
+    solves = any(atom.gives is Kind.SOLUTION for atom in program.atoms)
+    small = program.work <= SMALL_WORK and not solves
+    needed, bits = 0, PRECISIONS[0]
+    while True:
+        with working_precision(bits):
             try:
                 values = program.rigorous(case, choices)
             except NoMeaningError as error:
                 return Judgement(program, case, Status.UNDECIDED, missing=str(error))
             truth = reduce(and_, values[-1].data.flat)
-        undefined = truth.level is Level.OPEN and (truth.lhs.undefined or truth.rhs.undefined)
-        if truth.certain or truth.level is Level.SEEMS_TRUE or undefined:
+        status = _STATUS.get(truth.level, Status.UNDECIDED)
+        if truth.level is Level.OPEN and (truth.lhs.undefined or truth.rhs.undefined):
+            status = Status.UNDEFINED
+        if truth.certain or status is Status.UNDEFINED:
             break
-    status = Status.UNDEFINED if undefined else _STATUS.get(truth.level, Status.UNDECIDED)
-    return Judgement(program, case, status, truth, tuple(values))
+        needed = needed or max(128 + 2 * _span(program, values), USUAL_LIMIT if small else 0)
+        if status is Status.DISMISSED and bits >= needed:
+            break
+        status = Status.UNRESOLVED if status is Status.DISMISSED else status
+        if bits >= USUAL_LIMIT and not (small and bits < min(needed, PRECISIONS[-1])):
+            break
+        wanted = min(needed, PRECISIONS[-1] if small else USUAL_LIMIT)
+        bits = next(more for more in PRECISIONS if more > bits and more >= wanted)
+    return Judgement(program, case, status, truth, tuple(values), bits=bits)
+
+
+def _span(program: Program, values: list[Any]) -> int:
+    """In bits, how far from 1 the numbers of a case lie, which a gap may be as small as."""
+    span = 0
+    for atom, value in zip(program.atoms, values, strict=True):
+        if atom.gives is Kind.SOLUTION:
+            span = max(span, value.span)
+        elif atom.gives is Kind.NUMBER:
+            span = max(span, *(x.span(digits=isinstance(atom, Constant)) for x in value.data.flat))
+    return span
 
 
 _STATUS = {
@@ -148,6 +212,7 @@ _STATUS = {
 }
 
 
+@working_precision(PRECISIONS[0])
 def ratio(truth: Truth) -> float | None:
     """The side claimed to be smaller over the other, where that other is positive."""
     small, large = (truth.rhs, truth.lhs) if ">" in truth.relation else (truth.lhs, truth.rhs)
@@ -159,3 +224,7 @@ def ratio(truth: Truth) -> float | None:
 
 def _interval(number: Number) -> Interval:
     return Interval(*number.bounds())
+
+
+def _midpoint_and_radius(x: Number) -> tuple[float, float]:
+    return float(x) if x.finite else np.nan, float(x.value.rad()) if x.finite and not x.exact else 0

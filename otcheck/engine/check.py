@@ -31,11 +31,15 @@ MAX_DISAGREEING_SHARE = 0.25
 MAX_UNDEFINED_SHARE = 0.005
 """Of typical cases. Values that are undefined on a boundary alone get a note instead."""
 
+SAMPLE_WORK = 2_000
+"""What is spent on comparing typical cases with their enclosures, beyond two of them."""
+
 
 class Check:
     def __init__(self, statement: Statement, rng: Generator, budget: Budget) -> None:
         self.statement, self.rng, self.budget = statement, rng, budget
         self.ledger = Ledger(statement, budget)
+        self.typical: list[Judgement] = []
 
     def run(self, examples: Sequence[Case] = (), persist: bool = False) -> Outcome:
         """With `persist`, the search goes on for the budget's patience until it refutes."""
@@ -53,7 +57,7 @@ class Check:
             fields = self._refuted(ledger.violation, searched=exhausted is None)
         else:
             fields = self._unrefuted(exhausted) | {"approaches": approaches}
-        return Outcome("", counts=ledger.counts, notes=self._notes(), **fields)
+        return Outcome("", counts=ledger.counts, notes=self._notes(fields["verdict"]), **fields)
 
     def _settled(self) -> bool:
         undecided = self.ledger.undecided
@@ -64,12 +68,10 @@ class Check:
         search = Search(self.ledger, self.rng, lambda: self._settled() or meter.progress >= 1)
         search.run(self.statement.combinations)
 
-    def _try(self, case: Case) -> Judgement:
+    def _try(self, case: Case, typical: bool = False) -> Judgement:
         ledger = self.ledger
         program = ledger.program({name: int(case[name].item()) for name in self.statement.sizes})
-        judgement = ledger.judge(program, case)
-        ledger.read(program, program.as_batch(case))
-        return judgement
+        return ledger.try_case(program, case, typical)
 
     def _exhaust(self) -> bool | None:
         """Whether every case certainly holds. None if there are too many to try."""
@@ -84,7 +86,8 @@ class Check:
         certain = True
         for values in sorted(itertools.product(*ranges), key=lambda v: sum(map(abs, v))):
             judgement = self._try(
-                {n: np.array(Fraction(v)) for n, v in zip(domains, values, strict=True)}
+                {n: np.array(Fraction(v)) for n, v in zip(domains, values, strict=True)},
+                typical=True,
             )
             # A case that holds for one optimal plan need not hold for another.
             certain &= judgement.status is Status.HOLDS and not judgement.choices
@@ -170,34 +173,44 @@ class Check:
             tally["undefined"] and not counts.admissible
         ):
             return self._undefined("on part of the domain")
-        if 0 < tally["undefined_exactly"] == counts.rigorous_checks:
+        if tally["sample_undefined"] or 0 < tally["undefined_exactly"] == counts.rigorous_checks:
             return "the claim is undefined in exact arithmetic where floats give it a value."
         if tally["unroundable"]:
             return "an apparent violation could not be rounded to an exact member of its domain."
+        if counts.undecided and not counts.admissible:
+            return f"neither floats nor balls could decide any of {counts.undecided:,} cases."
         if not counts.admissible:
             return f"none of {counts.attempted:,} cases met the assumptions: no admissible case."
         return None
 
     def _undefined(self, where: str) -> str:
-        name, site = self.ledger.undefined_at or ("a value", None)
         counts = self.ledger.counts
+        step = self.statement.steps[self.ledger.undefined_at.most_common(1)[0][0]]
         message = (
-            f"{name} is undefined, or overflows floats, {where} "
-            f"({counts.undefined:,} of {counts.attempted:,} cases). "
-            "Narrow the domain, or guard it with fn.implies or fn.where."
+            f"{step.atom.name} is undefined {where} ({counts.undefined:,} of {counts.attempted:,} "
+            f"cases). {step.atom.needs}Narrow the domain, or guard it with fn.implies or fn.where."
         )
-        return site.blame(message) if site else message
+        return step.site.blame(message) if step.site else message
 
-    def _notes(self) -> tuple[str, ...]:
-        ledger, notes = self.ledger, []
-        if ledger.tally["undefined"] and not self._obstacle(False):
+    def _notes(self, verdict: Verdict) -> tuple[str, ...]:
+        ledger, counts, notes = self.ledger, self.ledger.counts, []
+        if counts.undefined and not self._obstacle(False):
             notes.append(self._undefined("on cases that were therefore left out"))
-        if ledger.meter.admissible and not ledger.violation:
+        if counts.admissible and not ledger.violation:
             notes += [
-                f"No case met the assumptions of clause {position}, so it is untested."
+                f"No decided case met the assumptions of clause {position}, so it is untested."
                 for position, record in enumerate(ledger.records.values(), 1)
                 if not record.cases
             ]
+        if verdict is Verdict.SUPPORTED:
+            notes += ledger.coverage.notes()
+            if ledger.unverifiable:
+                notes.append("Balls cannot evaluate the cases that tie, so those rest on floats.")
+            elif counts.undecided > 2 * counts.admissible:
+                notes.append(
+                    f"Floats could not judge most cases. Balls took a share; the other "
+                    f"{counts.undecided:,} do not count."
+                )
         assumed = (self.statement.steps[i].atom for c in ledger.records for i in c.assumptions)
         if Compare("==") in assumed and not ledger.violation:
             notes.append("A search seldom meets an assumed equality: solve it for a variable.")
@@ -206,8 +219,12 @@ class Check:
     def _approaches(self) -> tuple[Approach, ...]:
         """Checks the closest approaches rigorously, which may yet refute the claim."""
         ledger = self.ledger
-        for found in ledger.samples[:1] + ledger.samples[1:][-1:]:
-            ledger.judge_floats(*found)
+        affordable = SAMPLE_WORK // ledger.program(self.statement.combinations[-1]).work
+        spaced = np.linspace(0, len(ledger.samples) - 1, min(max(affordable, 2), 16)).astype(int)
+        samples = [ledger.samples[i] for i in dict.fromkeys(spaced) if ledger.samples]
+        judged = (ledger.judge_floats(*x) for x in samples if not ledger.meter.out_of_time)
+        self.typical = [judgement for judgement in judged if judgement]
+        ledger.tally["sample_undefined"] = sum(x.status is Status.UNDEFINED for x in self.typical)
         for clause, record in ledger.records.items():
             if clause.is_strict and record.closest and record.closest[1]:
                 # A strict comparison may fail at one rational point alone.
@@ -216,12 +233,21 @@ class Check:
         return tuple(self._approach(clause, record) for clause, record in ledger.records.items())
 
     def _approach(self, clause: Clause, record: Record) -> Approach:
-        shown = record.closest and self.ledger.judge_floats(*record.closest)
-        tightness = None
+        ledger, shown, tightness = self.ledger, None, None
         if record.tightest:
-            shown = self.ledger.judge_floats(*_readable(record.tightest, clause, record.ratio))
-            truth = shown and shown.closest(clause)
-            tightness = ratio(truth) if truth else record.ratio if shown and shown.missing else None
+            shown = ledger.judge_floats(*_readable(record.tightest, clause, record.ratio))
+            tightness = record.ratio if shown and shown.missing else None
+            # Rounding loses a little, and the exact plan may not be the one that floats saw.
+            others = [] if ledger.meter.out_of_time else [ledger.judge_floats(*record.tightest)]
+            for judgement in (shown, *others, *self.typical):
+                truth = judgement and judgement.closest(clause)
+                reached = ratio(truth) if truth else None
+                if reached is not None and (tightness is None or reached > tightness):
+                    clearly = tightness is None or reached > tightness + 2e-4 * abs(tightness)
+                    shown, tightness = judgement if clearly else shown, reached
+        if record.closest and not (shown and ledger.meter.out_of_time):
+            closest = ledger.judge_floats(*record.closest)
+            shown = shown or closest
         return Approach(
             record.cases,
             tightness,

@@ -23,7 +23,7 @@ from otcheck.language.domains import Domain
 from otcheck.language.expression import Site
 from otcheck.language.statement import Statement
 from otcheck.language.stored import encode_statement
-from otcheck.language.trace import trace
+from otcheck.language.trace import Recording, Traced, traced
 from otcheck.language.typeset import typeset
 
 
@@ -31,7 +31,8 @@ from otcheck.language.typeset import typeset
 class Claim:
     """A statement for all values in some domains. Make one with `@oc.claim`.
 
-    Its function is traced on first use, so a mistake in one claim leaves a module's others usable.
+    Its function sees the values that names have at the decorator. A mistake in it is raised on
+    first use, which leaves a module's other claims usable.
     """
 
     function: Callable[..., Any]
@@ -45,6 +46,12 @@ class Claim:
     examples: Sequence[Mapping[str, Any]] = ()
     _mistake: str | None = None
     """Why the claim cannot be checked, where that is known before tracing it."""
+    _recording: Any = None
+
+    def __post_init__(self) -> None:
+        made = self._recording
+        if not made or made.function is not self.function or made.names != list(self.domains):
+            object.__setattr__(self, "_recording", Recording(self.function, self.domains))
 
     @property
     def description(self) -> str:
@@ -67,10 +74,12 @@ class Claim:
         found = Check(statement, self._rng(seed), limit).run(
             examples, persist=self.expect == "refuted"
         )
+        refuted = found.verdict is Verdict.REFUTED
         options = {"seed": seed, "budget": budget, "cases": cases, "seconds": seconds}
         listed = ", ".join(f"{name}={x!r}" for name, x in options.items() if x is not None)
         return replace(
             self._labelled(found),
+            notes=found.notes + self._traced.notes + self._traced.refutation_notes * refuted,
             formula=typeset(statement),
             statement=encode_statement(statement),
             seed=int(seed),
@@ -108,14 +117,18 @@ class Claim:
     def _site(self) -> Site:
         return Site.of_function(self.function)
 
-    @cached_property
+    @property
     def _statement(self) -> Statement:
+        return self._traced.statement
+
+    @cached_property
+    def _traced(self) -> Traced:
         if self._mistake:
             raise InputError(self._mistake)
         if not isinstance(self.expect, str) or self.expect not in EXPECTATIONS:
             choices = ", ".join(map(repr, EXPECTATIONS))
             raise InputError(self._site.blame(f"expect={self.expect!r} is not one of {choices}."))
-        return trace(self.function, self.domains)
+        return traced(self._recording, self.domains)
 
     def _rng(self, seed: int) -> Generator:
         """Depends on the seed and the id alone, not on which claims run, or where."""

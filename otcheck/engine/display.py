@@ -1,6 +1,9 @@
 """Outcomes as plain text."""
 
+import codecs
 import math
+import sys
+import unicodedata
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
 from typing import Any
@@ -13,6 +16,42 @@ from otcheck.engine.outcome import (
     Variation,
     Verdict,
 )
+
+_SPELLINGS = {
+    "≈": "~",
+    "≤": "<=",
+    "≥": ">=",
+    "≠": "!=",
+    "−": "-",
+    "–": "-",
+    "…": "...",
+    "·": "*",
+    "×": "x",
+    "√": "sqrt",
+    "∞": "inf",
+    "‖": "||",
+    "′": "'",
+    "λ": "lambda",
+    "⇒": "=>",
+}
+
+
+def _spelled_out(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    sign = error.object[error.start]
+    plain = unicodedata.normalize("NFKD", sign).encode("ascii", "ignore").decode()
+    name = unicodedata.name(sign, "?").lower()
+    other = name.split()[-1] if name.startswith("greek") else f"<{name}>"
+    return _SPELLINGS.get(sign) or plain or other, error.start + 1
+
+
+codecs.register_error("otcheck-spell", _spelled_out)
+
+
+def printable(text: str) -> str:
+    """The text, with the signs that standard output cannot encode spelled out."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return text.encode(encoding, "otcheck-spell").decode(encoding)
 
 
 def decimal(value: Fraction | float, rounding: str = ROUND_HALF_EVEN, digits: int = 6) -> str:
@@ -36,8 +75,12 @@ def interval(value: Interval) -> str:
     return f"[{decimal(value.lower, ROUND_FLOOR, 3)}, {decimal(value.upper, ROUND_CEILING, 3)}]"
 
 
-def margin(value: Fraction | float) -> str:
+def margin(value: Fraction | Decimal | float) -> str:
     """A lower bound, rounded down so that it stays one."""
+    if value == 0:
+        return "positive, but too small to write"
+    if isinstance(value, Decimal):
+        return f"at least {value:e}"
     return str(value) if _is_short(value) else f"at least {decimal(value, ROUND_FLOOR)}"
 
 
@@ -69,10 +112,11 @@ def instance(value: Instance) -> list[str]:
         lines += [f"{name}'s {label}: {array(x)}" for label, x in generators.items()]
     if value.lhs and value.rhs:
         lines += [f"claimed: lhs {value.relation} rhs"]
-        lines += [f"lhs: {interval(value.lhs)}", f"rhs: {interval(value.rhs)}"]
+        source = " (in floats)" * value.estimated
+        lines += [f"lhs: {interval(value.lhs)}{source}", f"rhs: {interval(value.rhs)}{source}"]
     if value.margin is not None:
-        tie = " (the sides are exactly equal)" if value.margin == 0 else ""
-        lines.append(f"certified margin: {margin(value.margin)}{tie}")
+        size = "0 (the sides are exactly equal)" if value.is_tie else margin(value.margin)
+        lines.append(f"certified margin: {size}")
     return lines
 
 
@@ -88,9 +132,9 @@ def in_words(description: str) -> str:
 
 def summary(value: Outcome) -> str:
     """The evidence in a few words."""
-    if value.margin is not None:
+    if (found := value.counterexample) and found.margin is not None:
         return (
-            f"margin {margin(value.margin)}" if value.margin else "strict, but the sides are equal"
+            "strict, but the sides are equal" if found.is_tie else f"margin {margin(found.margin)}"
         )
     if value.verdict is not Verdict.SUPPORTED:
         return value.scope or value.reason or ""
@@ -111,7 +155,7 @@ def evidence(value: Outcome) -> list[str]:
     lines: list[str] = []
     if value.counterexample:
         lines += ["witness:", *(f"  {line}" for line in instance(value.counterexample))]
-        if value.worst and value.worst.margin is not None:
+        if value.worst and value.worst.margin:
             lines.append(f"worst violation found: {margin(value.worst.margin)}")
     elif value.verdict is Verdict.SUPPORTED:
         lines += [
@@ -131,7 +175,7 @@ def evidence(value: Outcome) -> list[str]:
     lines += [line for remark in remarks for line in str(remark).splitlines()]
     for changed in value.variations:
         witness = instance(changed.witness) if changed.witness else []
-        dropped = f" (dropped: {changed.assumption})" if changed.assumption else ""
+        dropped = f" (dropped: {changed.dropped})" if changed.dropped else ""
         lines += [variation(changed) + dropped, *(f"  {line}" for line in witness)]
     if value.reproduce:
         lines.append(f"reproduce: {value.reproduce}")
@@ -157,6 +201,6 @@ def variation(value: Variation) -> str:
         Verdict.REFUTED: "breaks the claim",
         Verdict.PROVED: "still proved",
         Verdict.SUPPORTED: f"no counterexample in {value.cases:,} cases",
-        Verdict.INCONCLUSIVE: "inconclusive",
+        Verdict.INCONCLUSIVE: (value.reason or "inconclusive").splitlines()[0],
     }
     return f"{value.change}: {effect[value.verdict]}"

@@ -1,10 +1,14 @@
 """Which of its hypotheses does a claim need?"""
 
+from functools import cache
+
+import numpy as np
 from numpy.random import Generator
 
 from otcheck.engine.budget import Budget
 from otcheck.engine.check import Check
-from otcheck.engine.outcome import Variation
+from otcheck.engine.outcome import Variation, Verdict
+from otcheck.language.plain import plain
 from otcheck.language.statement import Statement
 from otcheck.language.typeset import fragments
 
@@ -16,29 +20,36 @@ def variations(statement: Statement, rng: Generator, budget: Budget) -> tuple[Va
     """Climbs each domain's ladder until the claim breaks, then drops each assumption."""
     share, found = Budget(max(budget.cases // SHARE, 1)), []
 
+    @cache
+    def undefined_already() -> set[int]:
+        baseline = Check(statement, np.random.default_rng(0), share)
+        baseline.run()
+        return set(baseline.ledger.undefined_at)
+
     def vary(changed: Statement, change: str, *labels: str | None) -> Variation:
-        outcome = Check(changed, rng, share).run()
-        variable, domain, assumption = labels
+        check = Check(changed, rng, share)
+        outcome, steps = check.run(), set(check.ledger.undefined_at)
+        verdict, reason = outcome.verdict, outcome.reason
+        if verdict is not Verdict.REFUTED and steps and (new := steps - undefined_already()):
+            verdict = Verdict.INCONCLUSIVE
+            reason = f"the claim becomes undefined, at {plain(changed, min(new))}"
+        variable, domain, assumption, dropped = labels
+        witness = outcome.counterexample
         return Variation(
-            change,
-            variable,
-            domain,
-            assumption,
-            outcome.verdict,
-            outcome.cases,
-            outcome.counterexample,
+            change, variable, domain, assumption, verdict, outcome.cases, witness, dropped, reason
         )
 
     for name, domain in statement.domains.items():
         ladder = domain.ladder()
         for dropped, wider in ladder[1:] if ladder and repr(ladder[-1][1]) != repr(domain) else []:
             changed = statement.with_domain(name, wider)
-            found.append(vary(changed, f"{name} without {dropped}", name, repr(wider), None))
+            found.append(vary(changed, f"{name} without {dropped}", name, repr(wider), None, None))
             if found[-1].breaks:
                 break
     parts, _ = fragments(statement)
     assumptions = dict.fromkeys(i for clause in statement.clauses for i in clause.assumptions)
     for number, step in enumerate(assumptions, 1):
         change = f"without assumption {number}"
-        found.append(vary(statement.without(step), change, None, None, parts[step].text))
+        labels = None, None, parts[step].text, plain(statement, step)
+        found.append(vary(statement.without(step), change, *labels))
     return tuple(found)

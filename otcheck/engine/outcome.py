@@ -1,6 +1,7 @@
 """What a check found, as plain data."""
 
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from enum import StrEnum
 from fractions import Fraction
 from typing import Any
@@ -48,14 +49,24 @@ class Instance:
     """By step, the optimal plans that were used where there may be several."""
     lhs: Interval | None = None
     relation: str | None = None
-    """As claimed. It and the sides are None where the claim has no rigorous meaning."""
+    """As claimed."""
     rhs: Interval | None = None
-    margin: Fraction | float | None = None
-    """Where the comparison certainly fails, a proven lower bound on the distance of its sides."""
+    margin: Fraction | Decimal | float | None = None
+    """Where the comparison certainly fails, a proven lower bound on the distance of its sides.
+
+    One below 1e-1956 is a Decimal, since a Fraction could outgrow the memory.
+    """
     clause: int | None = None
     """Which of the formula's clauses it belongs to."""
     cross_checks: tuple[CrossCheck, ...] = ()
+    estimated: bool = False
+    """Whether the sides come from floats, because the claim has no rigorous meaning."""
     _pending: tuple[SecondOpinion, ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def is_tie(self) -> bool:
+        """Whether a strict comparison fails because its sides are exactly equal."""
+        return self.margin == 0 and self.relation in ("<", ">", "!=") and self.lhs == self.rhs
 
     def _cross_checked(self) -> "Instance":
         checks = (check for ask in self._pending for check in ask())
@@ -79,6 +90,7 @@ class Approach:
 class Counts:
     attempted: int = 0
     admissible: int = 0
+    """Cases that met the assumptions, were defined, and were decided by floats or by balls."""
     undefined: int = 0
     alarms: int = 0
     """Cases that seemed to violate the claim in floats."""
@@ -87,6 +99,8 @@ class Counts:
     rigorous_checks: int = 0
     solver_failures: int = 0
     """Cases where a float solver gave up, or a float value lay far from its enclosure."""
+    undecided: int = 0
+    """Cases that floats could not judge, and that balls were not given or did not decide."""
 
 
 @dataclass(frozen=True)
@@ -118,7 +132,7 @@ class BestConstant:
     def __str__(self) -> str:
         from otcheck.engine import display
 
-        return display.best_constant(self)
+        return display.printable(display.best_constant(self))
 
 
 @dataclass(frozen=True)
@@ -134,6 +148,10 @@ class Variation:
     verdict: Verdict
     cases: int
     witness: Instance | None
+    dropped: str | None = None
+    """That assumption as plain text."""
+    reason: str | None = None
+    """Why the run is inconclusive, as when the claim becomes undefined."""
 
     @property
     def breaks(self) -> bool:
@@ -142,7 +160,7 @@ class Variation:
     def __str__(self) -> str:
         from otcheck.engine import display
 
-        return display.variation(self)
+        return display.printable(display.variation(self))
 
 
 @dataclass(frozen=True, repr=False)
@@ -188,7 +206,7 @@ class Outcome:
         return self.counterexample.values if self.counterexample else None
 
     @property
-    def margin(self) -> Fraction | float | None:
+    def margin(self) -> Fraction | Decimal | float | None:
         """A proven lower bound on the witness's violation: 0 for a strict comparison that ties."""
         return self.counterexample.margin if self.counterexample else None
 
@@ -223,7 +241,7 @@ class Outcome:
     def __repr__(self) -> str:
         from otcheck.engine import display
 
-        return display.outcome(self)
+        return display.printable(display.outcome(self))
 
     def _repr_html_(self) -> str:
         from otcheck.engine import notebook

@@ -58,15 +58,10 @@ def _cases(
             raise NoMeaningError(name)
         lo, hi = map(Symbols.scalar, relaxation[:2])
         hi = sp.oo if name in unbounded else hi
-        known = {
-            "real": True,
-            "integer": isinstance(domain, Dim),
-            "nonnegative": lo >= 0,
-            "positive": lo > 0,
-        }
+        known = {"integer" if isinstance(domain, Dim) else "real": True}
         x = np.empty(domain.parameter_shape, dtype=object)
         for index in np.ndindex(x.shape):
-            symbol = sp.Symbol(f"{name}{list(index)}", **{k: True for k, v in known.items() if v})
+            symbol = sp.Symbol(f"{name}{list(index)}", **known)
             bounds[symbol], x[index] = (lo, hi), sp.S.Zero if symbol in zero else symbol
         equations += (domain.relaxation(x) or relaxation)[2]
         inputs[name] = Symbols.of(domain.value(x))

@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from functools import cached_property, reduce
 from itertools import combinations
+from operator import or_
+from typing import Any
 
 import numpy as np
 
-from otcheck.language.arrays.floats import TINY
+from otcheck.language.arrays.floats import TINY, Floats
 from otcheck.language.atom import Kind
+from otcheck.language.atoms.logic import Compare
 from otcheck.language.program import Batch, Program
-from otcheck.language.statement import Clause, Step
+from otcheck.language.statement import Clause
 
 CLEAR_OF_NOISE = 1e5
 """A ratio counts towards tightness only where its rhs is this many times the noise."""
@@ -43,7 +46,35 @@ class Reading:
         for atom, value in zip(program.atoms, self.values, strict=True):
             if atom.gives is Kind.SOLUTION:
                 self.failed |= atom.failures(value)
-        self.undefined = (self.slack == 0) & ~self.failed
+        lost = reduce(or_, (getattr(value, "lost", False) for value in self.values))
+        self.lost = (self.slack == 0) & lost
+        self.undefined = (self.slack == 0) & ~self.failed & ~self.lost
+
+    @cached_property
+    def blind(self) -> np.ndarray:
+        """The cases of which floats know nothing, by overflow, underflow or cancellation."""
+        return self.lost | self._compared(lambda value, relation: value.coarse_ties)
+
+    @cached_property
+    def tied(self) -> np.ndarray:
+        """The other cases in which some comparison has a gap inside the noise."""
+        return self._compared(lambda value, relation: value.ties) & ~self.blind & (self.slack != 0)
+
+    def decided(self, clause: Clause) -> np.ndarray:
+        """The cases that floats really test. For an equality, a close agreement is that test."""
+        guard = self._guard(clause) > 0
+        if clause.relation is None:
+            guard = guard & ~self._compared(lambda value, relation: relation != "==" and value.ties)
+        elif clause.relation != "==":
+            guard = guard & np.logical_not(self.values[clause.conclusion].ties)
+        return self._worst(guard) & (self.slack != 0) & ~self.blind
+
+    def _compared(self, pick: Callable[[Floats, str], Any]) -> np.ndarray:
+        found = np.zeros(self.size, dtype=bool)
+        for atom, value in zip(self.program.atoms, self.values, strict=True):
+            if isinstance(atom, Compare) and (entries := pick(value, atom.relation)) is not False:
+                found |= self._worst(entries)
+        return found
 
     @cached_property
     def admitted(self) -> list[np.ndarray]:
@@ -56,13 +87,14 @@ class Reading:
     def admissible(self) -> np.ndarray:
         return np.any(self.admitted, axis=0)
 
-    def culprit(self, case: int) -> Step:
+    def culprit(self, case: int) -> int:
         """The step at which an undefined case's value first became so."""
         steps = self.program.statement.steps
 
         def undefined(position: int) -> bool:
             if steps[position].atom.gives is Kind.SOLUTION:
-                return any(map(undefined, steps[position].args))
+                usable = self.values[position].usable.reshape(-1, self.values[position].layout[-1])
+                return not usable[:, min(case, usable.shape[1] - 1)].all()
             data = self.values[position].data
             entries = data[..., min(case, data.shape[-1] - 1)]
             is_number = steps[position].atom.gives is Kind.NUMBER
@@ -71,7 +103,7 @@ class Reading:
         position = len(steps) - 1
         while below := [arg for arg in steps[position].args if undefined(arg)]:
             position = below[0]
-        return steps[position]
+        return position
 
     def over_clauses(self, objective: "Objective") -> np.ndarray:
         """The highest score that any clause gives each case."""

@@ -9,10 +9,12 @@ from numpy.random import Generator
 
 from otcheck.engine import proposals
 from otcheck.engine.climb import Climb
+from otcheck.engine.coverage import spread
 from otcheck.engine.ledger import Ledger
 from otcheck.engine.proposals import Symmetry
 from otcheck.engine.reading import Objective, Reading
-from otcheck.language.program import Program
+from otcheck.language.domains import Dim
+from otcheck.language.program import Batch, Program
 from otcheck.language.statement import Clause
 
 BATCH = 256
@@ -22,7 +24,10 @@ NUMBERS_PER_BATCH = 4_000_000
 PATIENCE = 2
 """A climb moves on after this many steps without a real gain."""
 
-SURVEYED_SIZES = 24
+SURVEYED_SIZES = 1_000
+SURVEY_SHARE = 0.25
+"""Of the budget, for the corners of all sizes. As much may go to Dims that fix no shape."""
+
 POLISH_FROM = 0.85
 """The rest of the budget goes to the closest approaches."""
 
@@ -48,7 +53,7 @@ class Search:
         return int(max(affordable, 8)) if program.free else 1
 
     def run(self, sizes: Sequence[dict[str, int]]) -> None:
-        self.survey(sizes)
+        self.survey()
         episodes = self._episodes(sizes)
         while not self.done() and self.ledger.meter.progress < POLISH_FROM:
             next(episodes)
@@ -56,18 +61,32 @@ class Search:
         while not self.done():
             next(episodes)
 
-    def survey(self, sizes: Sequence[dict[str, int]]) -> None:
-        """Smallest first, so that an easy witness is found where it is easiest to read."""
-        affordable = int(min(max(self.ledger.meter.budget.cases / 500, 2), SURVEYED_SIZES))
-        spaced = np.unique(np.linspace(0, len(sizes) - 1, affordable).round().astype(int))
-        for turn, position in enumerate(spaced):
+    def survey(self) -> None:
+        """Every size, smallest first, so that a witness is found where it is easiest to read."""
+        ledger, ranges = self.ledger, self.ledger.statement.sizes
+        budget = min(ledger.meter.budget.cases, 50_000)
+        chosen = spread(
+            list(ranges.values()), int(min(max(budget / 8, 2), SURVEYED_SIZES)), self.rng
+        )
+        share = int(SURVEY_SHARE * budget / len(chosen))
+        for sizes in sorted(chosen, key=sum):
             if self.done():
                 return
-            program = self.ledger.program(sizes[position])
-            cases = self.batch_size(program)
-            self.ledger.read(program, proposals.corners(program, self.rng, cases))
-            if turn % 3 == 0 or position == spaced[-1]:
-                self.ledger.read(program, proposals.typical(program, self.rng, cases), typical=True)
+            program = ledger.program(dict(zip(ranges, sizes, strict=True)))
+            count = max(min(self.batch_size(program), share), 2)
+            ledger.read(program, proposals.corners(program, self.rng, count))
+            for batch in self._typical(program, max(count // 2, 2), max(share, 2)):
+                ledger.read(program, batch, typical=True)
+
+    def _typical(self, program: Program, count: int, limit: int) -> Iterator[Batch]:
+        """Typical cases, which run through the values of the Dims that fix no shape."""
+        ranges = {name: d.range for name, d in program.free.items() if isinstance(d, Dim)}
+        values = np.array(spread(list(ranges.values()), limit, self.rng), dtype=float)
+        rows = self.rng.permutation(max(count, len(values))) % len(values)
+        for part in np.array_split(rows, -(-len(rows) // max(self.batch_size(program), count))):
+            if not self.done():
+                batch = proposals.typical(program, self.rng, len(part))
+                yield batch | dict(zip(ranges, values[part].T, strict=True))
 
     def explore(self, sizes: Sequence[dict[str, int]]) -> None:
         """Climbs from fresh corners until done."""

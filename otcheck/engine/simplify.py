@@ -14,6 +14,8 @@ from otcheck.language.program import Batch, Program
 DENOMINATORS = (1, 2, 3, 4, 5, 6, 8, 10, 20, 50, 100, 1000, 10**4, 10**6, 10**9)
 CASES_PER_SMALLER_SIZE = 2_500
 ROUNDS = 8
+GRACE = 0.3
+"""The seconds by which simplifying may overrun a limit in time."""
 
 
 def violation(reading: Reading) -> np.ndarray:
@@ -45,7 +47,7 @@ class Simplifier:
     def smallest(self, found: Judgement) -> Judgement:
         """Reduces one size at a time for as long as a violation turns up."""
         for name, values in self.ledger.statement.sizes.items():
-            while found.program.sizes[name] > values[0]:
+            while found.program.sizes[name] > values[0] and not self._late():
                 sizes = found.program.sizes | {name: found.program.sizes[name] - 1}
                 if (smaller := self._at(self.ledger.program(sizes), found)) is None:
                     break
@@ -59,7 +61,9 @@ class Simplifier:
             ledger.meter.attempted + CASES_PER_SMALLER_SIZE * self.effort,
         )
         search = Search(
-            ledger, self.rng, lambda: bool(ledger.violation) or ledger.meter.attempted > limit
+            ledger,
+            self.rng,
+            lambda: bool(ledger.violation) or ledger.meter.attempted > limit or self._late(),
         )
         batch = larger.program.as_batch(larger.case)
         ledger.listen_afresh()
@@ -70,14 +74,14 @@ class Simplifier:
 
     def worst(self, found: Judgement) -> Judgement:
         program = found.program
-        search = Search(self.ledger, self.rng, lambda: False)
+        search = Search(self.ledger, self.rng, self._late)
         corners = proposals.corners(program, self.rng, search.batch_size(program))
         start = self.ledger.read(program, join(program.as_batch(found.case), corners))
         stages = [(8, 4), (2, int(8 * self.effort))]
         climb = search.climb(
             start, lambda r: np.where(r.alarms, violation(r), -np.inf), stages=stages
         )
-        for denominator in (1000, 10**6, 10**12):
+        for denominator in () if self._late() else (1000, 10**6, 10**12):
             rounded = proposals.snapped(program, climb.best, denominator)
             if violation(Reading(program, rounded))[0] >= 0.99 * climb.scores.max():
                 judgement = self.ledger.judge_floats(program, rounded)
@@ -95,6 +99,8 @@ class Simplifier:
         for _ in range(int(ROUNDS * self.effort)):
             pool = self._fittest(program, pool)
             if not size(pool):
+                return self._rounded(found[0])
+            if self._late():
                 return found[0]
             pool = join(pool, self._offspring(program, pool, count))
         pool = self._fittest(program, pool)
@@ -103,6 +109,19 @@ class Simplifier:
             if judgement and judgement.status is wanted:
                 return judgement
         return found[0]
+
+    def _late(self) -> bool:
+        return self.ledger.meter.overtime > GRACE
+
+    def _rounded(self, found: Judgement) -> Judgement:
+        """Where floats do not see the violation, the balls try ever finer grids."""
+        batch = found.program.as_batch(found.case)
+        for denominator in DENOMINATORS:
+            rounded = proposals.snapped(found.program, batch, denominator)
+            judgement = None if self._late() else self.ledger.judge_floats(found.program, rounded)
+            if judgement and judgement.status is found.status and not found.missing:
+                return judgement
+        return found
 
     def _fittest(self, program: Program, pool: Batch) -> Batch:
         alarms = np.flatnonzero(loudness(self.ledger.read(program, pool)) >= 0)

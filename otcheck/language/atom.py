@@ -66,6 +66,8 @@ class Atom:
     symbolic_size: ClassVar[bool] = False
     """Whether its symbolic meaning does without the values of those Dims."""
     entrywise: ClassVar[bool] = False
+    needs: ClassVar[str] = ""
+    """A sentence on where it is defined, if its name does not say."""
     additive: ClassVar[bool] = False
     """Whether its arguments are the terms of a sum."""
 

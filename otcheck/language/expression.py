@@ -80,6 +80,8 @@ class Expr:
         self.atom = atom
         self.args = args
         self.site = Site.of_caller()
+        self.decimals: tuple[str, ...] = ()
+        """The floats in a constant that are long enough to be roundings."""
 
     __add__ = _operator("add", np.add)
     __sub__ = _operator("subtract", np.subtract)
@@ -181,10 +183,12 @@ def expression(value: Any) -> Expr:
         return NUMPY_EQUIVALENTS[np.stack](value)
     # An array's own scalars keep their type, which says how many digits are meaningful.
     shape = np.shape(value)
-    entries = value.flat if isinstance(value, np.ndarray | np.generic) else _flat(value)
+    entries = list(value.flat if isinstance(value, np.ndarray | np.generic) else _flat(value))
     values = tuple(str(literals.exact(entry)) for entry in entries)
     constant: Any = BUILT_IN["constant"]
-    return Expr(constant(values, shape), ())
+    result = Expr(constant(values, shape), ())
+    result.decimals = literals.long_decimals(*entries)
+    return result
 
 
 def _flat(value: Any) -> Any:
@@ -204,11 +208,25 @@ def apply(atom: Atom, *values: Any) -> Expr:
     return Expr(atom, tuple(_as(kind, arg) for kind, arg in zip(kinds, args, strict=True)))
 
 
+def refuse_rearranged_conditions(value: Expr) -> None:
+    """Indexing and stacking take numbers, so they have turned a condition into 0 or 1."""
+    source = value
+    while source.atom.name in ("index", "stack", "transpose", "diag"):
+        source = source.args[0]
+        if source.atom.name == "indicator":
+            raise InputError(
+                "conditions cannot be indexed, stacked or transposed. Do that to the numbers and "
+                "compare afterwards, as in r[0] > 0 or fn.stack([x, y]) > 0. To claim several "
+                "conditions, return a tuple."
+            )
+
+
 def _as(kind: Kind, value: Expr) -> Expr:
     if value.atom.gives is kind:
         return value
     if kind is Kind.NUMBER:
         return apply(BUILT_IN["indicator"](), value)
+    refuse_rearranged_conditions(value)
     raise InputError(
         "a number stands where a condition is needed. & and | bind more tightly than "
         "comparisons, so put each comparison in brackets: (a <= b) & (c <= d)."

@@ -37,6 +37,17 @@ def exact(value: Any) -> Extended:
     return Fraction(decimal)
 
 
+def long_decimals(*values: Any) -> tuple[str, ...]:
+    """The floats that `exact` accepts, but that have enough digits to be roundings all the same."""
+    floats = (x for x in values if isinstance(x, float | np.floating) and math.isfinite(x))
+    return tuple(
+        str(x)
+        for x in floats
+        if len(Decimal(str(x)).normalize().as_tuple().digits)
+        >= min(np.finfo(type(x)).precision - 1, 6)
+    )
+
+
 def parse(text: Any) -> Extended:
     """Reads a stored number such as "-1/3". There is no exponent notation to blow up."""
     if isinstance(text, int) and not isinstance(text, bool):

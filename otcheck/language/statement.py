@@ -14,6 +14,7 @@ from otcheck.language.atom import Atom, Kind
 from otcheck.language.atoms.arithmetic import Divide, Multiply
 from otcheck.language.atoms.logic import And, Compare, Given, Implies
 from otcheck.language.atoms.reductions import All
+from otcheck.language.atoms.series import check_series
 from otcheck.language.atoms.sources import Marked, Variable
 from otcheck.language.domains import Dim, Domain
 from otcheck.language.expression import Site
@@ -74,6 +75,7 @@ class Statement:
                 raise InputError(f"the variable {step.atom.label} has no domain.")
         if self.steps[-1].atom.gives is not Kind.CONDITION:
             raise self.steps[-1].error("a claim must return a comparison, such as lhs <= rhs.")
+        check_series(self.steps)
         if (count := math.prod(map(len, self.sizes.values()))) > MAX_COMBINATIONS:
             raise InputError(
                 f"the Dims that fix shapes have {count:,} combinations; "

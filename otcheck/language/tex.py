@@ -2,6 +2,11 @@
 
 import math
 import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
@@ -14,6 +19,8 @@ GREEK = {
         *("Gamma", "Delta", "Theta", "Lambda", "Sigma", "Phi", "Psi", "Omega", "ell"),
     )
 } | {"lam": r"\lambda", "eps": r"\varepsilon"}
+
+_VERBATIM: ContextVar[frozenset[str]] = ContextVar("verbatim", default=frozenset())
 
 
 class Binding(IntEnum):
@@ -53,14 +60,39 @@ def call(head: str, *args: Tex | str) -> Tex:
 
 def symbol(name: str | int) -> str:
     """A Python name as mathematics: `lam`, `x0`, `R_m`, `y_hat` and `y_prime` read as meant."""
-    name = str(name)
+    return word(str(name)) if name in _VERBATIM.get() else _symbol(str(name))
+
+
+@contextmanager
+def telling_apart(names: Iterable[str]) -> Iterator[None]:
+    """Names that would look alike, as `x1` and `x_1` do, are set as they are written."""
+    looks = {name: _symbol(_spelled(name)) for name in names}
+    copies = Counter(looks.values())
+    token = _VERBATIM.set(frozenset(name for name, look in looks.items() if copies[look] > 1))
+    try:
+        yield
+    finally:
+        _VERBATIM.reset(token)
+
+
+def _spelled(name: str) -> str:
+    """With Greek letters under their names."""
+
+    def spell(letter: re.Match[str]) -> str:
+        name = unicodedata.name(letter[0], "").split(" ")[-1].replace("LAMDA", "LAMBDA")
+        return name.capitalize() if letter[0].isupper() else name.lower()
+
+    return re.sub("[Α-ω]", spell, name)
+
+
+def _symbol(name: str) -> str:
     if match := re.fullmatch(r"(.+)_prime", name):
-        return f"{{{symbol(match[1])}}}^{{\\prime}}"
+        return f"{{{_symbol(match[1])}}}^{{\\prime}}"
     if match := re.fullmatch(r"(.+)_(hat|bar|tilde)", name):
-        return f"\\{match[2]}{{{symbol(match[1])}}}"
+        return f"\\{match[2]}{{{_symbol(match[1])}}}"
     match = re.fullmatch(r"([^\W\d_]+)(?:_([^\W_]+)|(\d+))", name)
     if match and (len(match[1]) == 1 or match[1] in GREEK):
-        return f"{symbol(match[1])}_{{{symbol(match[2] or match[3])}}}"
+        return f"{_symbol(match[1])}_{{{_symbol(match[2] or match[3])}}}"
     if name in GREEK:
         return GREEK[name]
     return name if name.isalnum() and (len(name) == 1 or name.isdigit()) else word(name)

@@ -3,8 +3,11 @@
 import inspect
 import re
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
 from difflib import get_close_matches
+from fractions import Fraction
 from functools import reduce
 from typing import Any
 
@@ -13,8 +16,9 @@ from otcheck.language.atom import Kind
 from otcheck.language.atoms import reductions
 from otcheck.language.atoms.logic import And, Compare, Implies, Not, Or
 from otcheck.language.atoms.sources import Variable
+from otcheck.language.bindings import Bindings
 from otcheck.language.domains import Dim, Domain
-from otcheck.language.expression import Expr, Site
+from otcheck.language.expression import Expr, Site, refuse_rearranged_conditions
 from otcheck.language.program import Program
 from otcheck.language.statement import Statement, Step
 
@@ -25,32 +29,105 @@ _HINTS = {
 }
 
 
+class Recording:
+    """What a claim's function returns, with the values that its names have when this is made.
+
+    The function is called at once. If it fails, say for a helper that is defined further down, it
+    is called again on first use, with the earlier values put back for that call.
+    """
+
+    def __init__(self, function: Callable[..., Any], domains: Mapping[str, Any]) -> None:
+        self.function, self.names = function, list(domains)
+        self._result = self._call()
+        self._earlier = Bindings(function) if isinstance(self._result, InputError) else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._settle()
+        return vars(self)
+
+    @property
+    def result(self) -> "_Result":
+        self._settle()
+        if isinstance(self._result, InputError):
+            raise self._result
+        return self._result
+
+    def _settle(self) -> None:
+        for placeholders in (True, False):
+            if self._earlier and isinstance(self._result, InputError):
+                with self._earlier.restored(placeholders):
+                    self._result = self._call()
+        self._earlier = None
+
+    def _call(self) -> "_Result | InputError":
+        function, home = self.function, Site.of_function(self.function)
+        names = [name for name in inspect.signature(function).parameters if name in self.names]
+        try:
+            returned = function(**{name: Expr(Variable(name), ()) for name in names})
+        except Exception as error:
+            mistake = InputError(
+                describe(error, inspect.unwrap(function).__code__.co_filename, home)
+            )
+            mistake.__cause__ = error
+            return mistake
+        try:
+            parts = _conditions(returned)
+        except InputError as error:
+            return InputError(home.blame(str(error)))
+        several = isinstance(returned, tuple | list)
+        root = reduce(Expr.__and__, map(reductions.all, parts)) if several else parts[0]
+        steps, position_of = _steps(root)
+        decimals = tuple(text for node in position_of for text in node.decimals)
+        return _Result(steps, tuple(position_of[part] for part in parts), decimals)
+
+
+@dataclass(frozen=True)
+class _Result:
+    steps: tuple[Step, ...]
+    roots: tuple[int, ...]
+    """The step of each returned condition."""
+    decimals: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Traced:
+    statement: Statement
+    notes: tuple[str, ...]
+    """How forms that have a second reading were read."""
+    refutation_notes: tuple[str, ...]
+
+
 def trace(function: Callable[..., Any], domains: Mapping[str, Any]) -> Statement:
-    """Calls the function once on expressions. Every mistake becomes an InputError with its line."""
-    home = Site.of_function(function)
+    return traced(Recording(function, domains), domains).statement
+
+
+def traced(recording: Recording, domains: Mapping[str, Any]) -> Traced:
+    """The checked statement. Every mistake becomes an InputError with its line."""
+    home = Site.of_function(recording.function)
     try:
-        names = _parameters(function, domains)
+        names = _parameters(recording.function, domains)
     except InputError as error:
         raise InputError(home.blame(str(error))) from None
-    try:
-        result = function(**{name: Expr(Variable(name), ()) for name in names})
-    except Exception as error:
-        raise InputError(
-            describe(error, inspect.unwrap(function).__code__.co_filename, home)
-        ) from error
+    result, notes = recording.result, set[str]()
     try:
         order = [name for name, domain in domains.items() if isinstance(domain, Dim)] + names
-        statement = Statement({name: domains[name] for name in order}, _steps(_condition(result)))
+        statement = Statement({name: domains[name] for name in order}, result.steps)
         combinations = statement.combinations
         # The largest comes first, so that a statement which is too large is refused at once.
         for sizes in combinations[-1:] + combinations[:-1][:: 1 + len(combinations) // 64]:
-            _refuse_negated_arrays(Program(statement, sizes))
+            notes.update(_read_arrays(Program(statement, sizes), result.roots))
         statement.clauses, statement.constants  # noqa: B018
     except InputError as error:
         raise InputError(
             str(error) if ", line " in str(error) else home.blame(str(error))
         ) from None
-    return statement
+    decimals = [*result.decimals, *(text for d in domains.values() for text in d._decimals)]
+    readings = (
+        f"The float {text} was read as exactly {Fraction(Decimal(text))}. If it is a rounding, "
+        "write the constant exactly, as in Fraction(2, 21) or fn.log(2)."
+        for text in list(dict.fromkeys(decimals))[:5]
+    )
+    return Traced(statement, tuple(sorted(notes)), tuple(readings))
 
 
 def describe(error: BaseException, file: str, fallback: Site | None = None) -> str:
@@ -65,10 +142,9 @@ def describe(error: BaseException, file: str, fallback: Site | None = None) -> s
     return site.blame(message) if site else message
 
 
-def _refuse_negated_arrays(program: Program) -> None:
+def _read_arrays(program: Program, roots: tuple[int, ...]) -> Iterator[str]:
     """On paper r != c means that some entry differs, but a returned array must hold in all."""
-    steps = program.statement.steps
-    reached = {len(steps) - 1}
+    steps, reached = program.statement.steps, set(roots)
     for position in reversed(range(len(steps))):
         step = steps[position]
         if position not in reached or not program.shapes[position]:
@@ -77,6 +153,11 @@ def _refuse_negated_arrays(program: Program) -> None:
             raise step.error(
                 "!= and ~ act on each entry of an array. Say what is meant: fn.any(r != c), "
                 "fn.all(r != c) or ~fn.all(condition)."
+            )
+        if isinstance(step.atom, Or) and all(program.shapes[arg] for arg in step.args):
+            yield (
+                "| between arrays was read entry by entry: each entry may meet either side. For "
+                "one side to hold in all entries, write fn.all(a <= b) | fn.all(c <= d)."
             )
         if isinstance(step.atom, And | Or | Implies):
             reached.update(step.args)
@@ -103,22 +184,24 @@ def _parameters(function: Callable[..., Any], domains: Mapping[str, Any]) -> lis
     return [name for name in parameters if name in domains]
 
 
-def _condition(result: Any) -> Expr:
-    """The returned condition. Several, in a tuple or a list, must all hold."""
+def _conditions(result: Any) -> list[Expr]:
+    """The returned conditions. Several, in a tuple or a list, must all hold."""
     if isinstance(result, tuple | list) and result:
-        return reduce(Expr.__and__, (reductions.all(_condition(part)) for part in result))
+        return [condition for part in result for condition in _conditions(part)]
     if result is None:
         raise InputError("the function returns nothing. End it with `return lhs <= rhs`.")
     if not isinstance(result, Expr) or result.atom.gives is not Kind.CONDITION:
+        if isinstance(result, Expr):
+            refuse_rearranged_conditions(result)
         what = "a number" if isinstance(result, Expr) else repr(result)
         raise InputError(
             f"the function returns {what}. Return a comparison of expressions in its variables, "
             "such as `lhs <= rhs`."
         )
-    return result
+    return [result]
 
 
-def _steps(root: Expr) -> tuple[Step, ...]:
+def _steps(root: Expr) -> tuple[tuple[Step, ...], dict[Expr, int]]:
     """The expression in evaluation order, with repeated parts computed once."""
     position_of: dict[Expr, int] = {}
     steps: dict[Step, int] = {}
@@ -130,4 +213,4 @@ def _steps(root: Expr) -> tuple[Step, ...]:
             continue
         step = Step(node.atom, tuple(position_of[arg] for arg in node.args), node.site)
         position_of[pending.pop()] = steps.setdefault(step, len(steps))
-    return tuple(steps)
+    return tuple(steps), position_of

@@ -34,14 +34,20 @@ def typeset(statement: Statement) -> Formula:
         is_array = any(parts[i].ndim for i in (clause.conclusion, *clause.assumptions))
         clauses.append(text + r" \quad \text{(entrywise)}" * is_array)
     members: dict[str, list[str]] = {}
-    for name, domain in statement.domains.items():
-        members.setdefault(domain.latex(), []).append(tex.symbol(name))
+    with tex.telling_apart(statement.domains):
+        for name, domain in statement.domains.items():
+            members.setdefault(domain.latex(), []).append(tex.symbol(name))
     domains = tuple(rf"{', '.join(names)} \in {where}" for where, names in members.items())
     return Formula(domains, tuple(clauses), tuple(definitions))
 
 
 def fragments(statement: Statement) -> tuple[list[Tex], list[str]]:
     """The LaTeX of every step, and the definitions of the names that it uses."""
+    with tex.telling_apart(statement.domains):
+        return _fragments(statement)
+
+
+def _fragments(statement: Statement) -> tuple[list[Tex], list[str]]:
     shapes = Program(
         statement, {name: values[0] for name, values in statement.sizes.items()}
     ).shapes

@@ -43,7 +43,7 @@ READING = (
     "Floating point only searches. A claim is refuted only by rational values that lie exactly in "
     "its domains, and whose violation is shown in rational or ball arithmetic. The margin is a "
     "proven lower bound on that violation.",
-    "A case is admissible if it meets the claim's assumptions. An alarm is a case that shows a "
+    "A case is admissible if it meets the assumptions and was decided. An alarm is one with a "
     "violation in floating point. It is dismissed if the rigorous check finds none.",
     "Transport problems inside a witness or a closest approach are solved again by independent "
     "floating-point solvers. No verdict rests on them: one that differs has missed the certified "

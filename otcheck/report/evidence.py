@@ -109,6 +109,7 @@ def _counts(outcome: Outcome) -> list[Block]:
     if not counts.attempted:
         return []
     undefined = f", {counts.undefined:,} undefined" if counts.undefined else ""
+    undefined += f", {counts.undecided:,} undecided" if counts.undecided else ""
     parts = (
         f"{counted(counts.attempted, 'case')} tried, {counts.admissible:,} admissible{undefined}",
         f"{counted(counts.alarms, 'alarm')}, {counts.dismissed:,} dismissed",
@@ -166,8 +167,8 @@ def _sides(instance: Instance, numbered: bool) -> str:
     relation = RELATIONS.get(instance.relation, instance.relation)
     text = f"Claimed{clause}: left {relation} right. Here left {left} and right {right}."
     if instance.margin is None:
-        return text
-    if instance.margin == 0:
+        return text + " These are floats." * instance.estimated
+    if instance.is_tie:
         return f"{text} The sides are exactly equal."
     return f"{text} Certified margin: {display.margin(instance.margin)}."
 

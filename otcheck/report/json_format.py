@@ -4,9 +4,11 @@ import hashlib
 import json
 import math
 import os
+import re
 import types
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
+from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from functools import cache
@@ -27,6 +29,7 @@ MAX_CLAIMS = 10_000
 
 _EXHIBITS = {kind.__name__.lower(): kind for kind in get_args(exhibits.Exhibit) if kind is not str}
 _EXACT_FIELDS = ("values", "parameters", "choices")
+_TINY = r"1E-[0-9]{4,18}"
 _hints = cache(get_type_hints)
 
 
@@ -109,7 +112,7 @@ def _encode(value: Any) -> Any:
         return {"exhibit": type(value).__name__.lower()} | data if is_exhibit else data
     if isinstance(value, Mapping):
         return {str(key): _encode(item) for key, item in value.items()}
-    if isinstance(value, Enum | Fraction):
+    if isinstance(value, Enum | Fraction | Decimal):
         return str(value)
     if value is None or isinstance(value, str | int):
         return value
@@ -179,6 +182,8 @@ def _decode(kind: Any, value: Any, where: str) -> Any:
         return tuple(_decode(options[0], item, where) for item in value)
     if is_dataclass(kind) and isinstance(value, dict):
         return _build(kind, value, where)
+    if kind is Decimal:
+        return Decimal(value)
     if kind is Fraction:
         return literals.parse(value)
     if kind is float and (type(value) in (int, float) or value in ("inf", "-inf", "nan")):
@@ -193,7 +198,7 @@ def _decode(kind: Any, value: Any, where: str) -> Any:
 def _option(options: tuple[Any, ...], value: Any) -> Any:
     if isinstance(value, dict) and exhibits.Table in options:
         return _EXHIBITS.get(str(value.get("exhibit")), str)
-    return options[0]
+    return Decimal if Decimal in options and re.fullmatch(_TINY, str(value)) else options[0]
 
 
 def _key(kind: Any, key: str, where: str) -> Any:

@@ -116,11 +116,13 @@ def _recheck(outcome: Outcome, fingerprint: Any) -> Replayed:
     except InvalidWitnessError as error:
         return Replayed(outcome.id, f"the witness does not stand: {error}")
     failure = None
+    allowed: Any = instance.margin
+    allowed = allowed * (1 + Fraction(1, 10**9)) if isinstance(allowed, Fraction) else allowed
     if instance.margin is None:
         failure = "the witness does not violate the statement."
     elif fingerprint != json_format.fingerprint(outcome):
         failure = "the witness violates the statement, but the report has been changed."
-    elif (outcome.margin or 0) > instance.margin * (1 + Fraction(1, 10**9)):
+    elif (outcome.margin or 0) > allowed:
         failure = "the witness violates the statement, but by less than the report says."
     return Replayed(outcome.id, failure, formula, instance, formula != outcome.formula)
 

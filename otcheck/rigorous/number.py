@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from decimal import MIN_EMIN, Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from flint import arb, fmpq
 
+from otcheck.rigorous.cancellation import sign_by_construction
+
 MAX_EXACT_BITS = 20_000
 """A larger rational becomes a ball, so that repeated squaring cannot exhaust memory."""
 
-EXPORT_BITS = 3_000
-"""Exported bounds are rounded outwards beyond 2**±EXPORT_BITS."""
+EXPORT_BITS = 6_500
+"""Exported bounds are rounded outwards beyond 2**±EXPORT_BITS, so that a file can hold them."""
 
 
 class Number:
@@ -21,15 +25,19 @@ class Number:
 
     A ball that is not finite is *unknown*: it may be anything, undefined included.
     A *doubtful* number is right if it is defined at all, which could not be established:
-    the square root of a ball around zero is one. `nonnegative` records what a ball cannot.
+    the square root of a ball around zero is one. `nonnegative` records what a ball cannot, and
+    `origin` the operation and the operands whose exact result it encloses.
     """
 
-    __slots__ = ("doubtful", "nonnegative", "value")
+    __slots__ = ("doubtful", "nonnegative", "origin", "value")
 
-    def __init__(self, value: Any, doubtful: bool = False, nonnegative: bool = False) -> None:
+    def __init__(
+        self, value: Any, doubtful: bool = False, nonnegative: bool = False, origin: Any = None
+    ) -> None:
         if isinstance(value, fmpq) and value.height_bits() > MAX_EXACT_BITS:
             value = arb(value)
         self.value = value
+        self.origin = origin if isinstance(value, arb) else None
         self.doubtful = doubtful
         self.nonnegative = nonnegative or bool(value >= 0)
 
@@ -77,6 +85,22 @@ class Number:
             return -math.inf, math.inf
         return -_upper_bound(arb(-self.value)), _upper_bound(arb(self.value))
 
+    def least(self) -> Fraction | Decimal | float:
+        """The lower bound, as a Decimal where it is positive but too small for `bounds`."""
+        lower = self.bounds()[0]
+        if lower != 0 or self.sign != 1:
+            return lower
+        exponent = arb(self.value).lower().log_base(10).lower().floor()
+        return Decimal(f"1e{exponent.lower().fmpz()}") if exponent > MIN_EMIN else lower
+
+    def span(self, digits: bool = False) -> int:
+        """About |log2|, or 0 where that is not known. With `digits`, a rational's length counts."""
+        if not self.finite or not self.sign:
+            return 0
+        mantissa, exponent = arb(self.value).mid().man_exp()
+        length = self.value.height_bits() if digits and self.exact else 0
+        return max(abs(int(exponent) + mantissa.bit_length()), length)
+
     def __float__(self) -> float:
         return self.value if isinstance(self.value, float) else float(arb(self.value).mid())
 
@@ -84,19 +108,19 @@ class Number:
         return f"Number({self.value}{', doubtful' * self.doubtful})"
 
     def __neg__(self) -> Number:
-        return Number(-self.value, self.doubtful)
+        return Number(-self.value, self.doubtful, origin=("negative", self))
 
     def __abs__(self) -> Number:
         if not (self.finite or self.infinite):
             return self
-        return Number(abs(self.value), self.doubtful, nonnegative=True)
+        origin = ("same", self) if self.nonnegative else None
+        return Number(abs(self.value), self.doubtful, nonnegative=True, origin=origin)
 
     def __add__(self, other: Number) -> Number:
         doubtful = self.doubtful or other.doubtful
         if self.finite and other.finite:
-            return Number(
-                self.value + other.value, doubtful, self.nonnegative and other.nonnegative
-            )
+            nonnegative = self.nonnegative and other.nonnegative
+            return Number(self.value + other.value, doubtful, nonnegative, ("add", self, other))
         return _not_a_value(self, other) or Number(
             sum(x.value for x in (self, other) if x.infinite), doubtful
         )
@@ -112,7 +136,9 @@ class Number:
             if self.value == 0 or other.value == 0:
                 return Number(fmpq(0), doubtful)
             nonnegative = self is other or (self.nonnegative and other.nonnegative)
-            return Number(self.value * other.value, doubtful, nonnegative)
+            return Number(
+                self.value * other.value, doubtful, nonnegative, ("multiply", self, other)
+            )
         left, right = self.sign, other.sign
         if left is None or right is None:
             return _not_a_value(self, other) or UNKNOWN
@@ -125,7 +151,8 @@ class Number:
             return UNDEFINED
         if self is other and self.finite:
             return Number(fmpq(1), self.doubtful)
-        return self * Number(fmpq(0) if other.infinite else 1 / other.value, other.doubtful)
+        inverse = fmpq(0) if other.infinite else 1 / other.value
+        return self * Number(inverse, other.doubtful, origin=("inverse", other))
 
     def __pow__(self, exponent: Number) -> Number:
         if not exponent.finite or not (self.finite or self.infinite):
@@ -135,7 +162,7 @@ class Number:
         else:
             power = self._real_power(exponent)
         doubtful = power.doubtful or self.doubtful or exponent.doubtful
-        return Number(power.value, doubtful, power.nonnegative)
+        return Number(power.value, doubtful, power.nonnegative, ("same", power))
 
     def _integer_power(self, n: int) -> Number:
         if n < 0:
@@ -197,7 +224,8 @@ class Number:
         if not self.finite:
             return self
         value = function(arb(self.value))
-        return Number(value, self.doubtful, nonnegative) if value.is_finite() else UNKNOWN
+        origin = (function.__name__, self)
+        return Number(value, self.doubtful, nonnegative, origin) if value.is_finite() else UNKNOWN
 
     def relative_entropy(self, other: Number) -> Number:
         """x log(x / y) for x, y >= 0, with 0 log 0 = 0 and x log(x / 0) = +inf."""
@@ -219,14 +247,16 @@ class Number:
         return Number(value, doubtful or not self.nonnegative)
 
     def share_of(self, total: Number) -> Number:
-        """A mass of a law whose masses sum to `total`. Undefined if that is certainly not 1.
+        """A mass of a law whose masses sum to `total`, which must be 1 exactly or by construction.
 
-        Balls cannot show that a sum is exactly 1, so they divide by it. That moves a value by no
-        more than its own radius, and gives the solvers the exact total that their proofs assume.
+        If it is a ball around 1 and no more is known, the mass is doubtful. Dividing by the total
+        then gives the solvers the exact sum that their proofs assume.
         """
-        if self.sign == -1 or order(total, ONE) in (-1, 1):
+        if self.sign == -1 or _excess(total) in (-1, 1):
             return UNDEFINED
-        return _not_a_value(self, total) or (UNKNOWN if self.sign is None else self / total)
+        if failure := _not_a_value(self, total) or (self.sign is None and UNKNOWN):
+            return failure
+        return self if _excess(total) == 0 else Number((self / total).value, doubtful=True)
 
     def maximum(self, other: Number) -> Number:
         if failure := _not_a_value(self, other):
@@ -241,7 +271,8 @@ class Number:
 
     def minimum(self, other: Number) -> Number:
         least = -(-self).maximum(-other)
-        return Number(least.value, least.doubtful, self.nonnegative and other.nonnegative)
+        nonnegative = self.nonnegative and other.nonnegative
+        return Number(least.value, least.doubtful, nonnegative, ("same", least))
 
     def hull(self, other: Number) -> Number:
         """Encloses a value that is one of the two."""
@@ -263,6 +294,13 @@ def order(left: Number, right: Number) -> int | None:
     if left.infinite and right.infinite and left.value == right.value:
         return 0
     return (left - right).sign
+
+
+@lru_cache(maxsize=1)
+def _excess(total: Number) -> int | None:
+    """The sign of total - 1, where that is certain."""
+    sign = order(total, ONE)
+    return sign_by_construction(total - ONE) if sign is None and total.finite else sign
 
 
 def _not_a_value(*numbers: Number) -> Number | None:

@@ -5,13 +5,11 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cached_property
 
-from flint import arb, fmpq
+from flint import arb, ctx
 
 from otcheck.rigorous.number import UNKNOWN, Number, order
-
-TIE_DIGITS = 30
-"""Sides count as indistinguishable once they agree to this many places, or digits if large."""
 
 SIGNS = {"<=": (-1, 0), "<": (-1,), ">=": (0, 1), ">": (1,), "==": (0,), "!=": (-1, 1)}
 """The signs of lhs - rhs under which each relation holds."""
@@ -65,10 +63,10 @@ class Truth:
         return replace(self, level=Level(-self.level), relation=NEGATION[self.relation])
 
     def __and__(self, other: Truth) -> Truth:
-        return self._decided_by(min(self, other, key=Truth._rank), other)
+        return self._decided_by(other if other._is_below(self) else self, other)
 
     def __or__(self, other: Truth) -> Truth:
-        return self._decided_by(max(self, other, key=Truth._rank), other)
+        return self._decided_by(other if self._is_below(other) else self, other)
 
     def implies(self, conclusion: Truth) -> Truth:
         return conclusion if self.level is Level.TRUE else ~self | conclusion
@@ -86,12 +84,17 @@ class Truth:
             return winner
         return replace(winner, doubtful=True)
 
-    def _rank(self) -> tuple[int, float]:
+    def _is_below(self, other: Truth) -> bool:
+        return self._slack < other._slack if self.level == other.level else self.level < other.level
+
+    @cached_property
+    def _slack(self) -> float:
         """Within a level, floats only choose which comparison gets shown."""
-        distance = float(self.distance)
-        return self.level, 0.0 if math.isnan(distance) else math.copysign(distance, self.level)
+        distance = abs(float(self.lhs) - float(self.rhs))
+        return 0.0 if math.isnan(distance) else math.copysign(distance, self.level)
 
 
 def _indistinguishable(lhs: Number, rhs: Number) -> bool:
+    """Whether they agree to half of the working precision, in places or, if large, in digits."""
     scale = abs(arb(lhs.value)).max(arb(1))
-    return bool(abs(arb(lhs.value) - arb(rhs.value)) < scale * fmpq(1, 10**TIE_DIGITS))
+    return bool(abs(arb(lhs.value) - arb(rhs.value)) < scale / 2 ** (ctx.prec // 2))

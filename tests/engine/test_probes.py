@@ -66,3 +66,28 @@ def test_corollary_2_needs_the_zero_diagonal_alone():
 def test_each_assumption_is_dropped_in_turn():
     claim = oc.claim(x=oc.Real(-2, 2))(lambda x: fn.implies((x >= -1) & (x <= 1), x**3 <= 1))
     assert breaking(claim) == {"without assumption 1": False, "without assumption 2": True}
+
+
+@pytest.mark.parametrize(
+    ("function", "sharp"),
+    [
+        (lambda x: x <= fn.sqrt(fn.constant("C", 1)), 9),
+        (lambda x: x <= fn.sqrt(fn.constant("C", 1) - 0.5), 9.5),
+        (lambda x: x <= fn.log(fn.constant("C", 1)), math.exp(3)),
+    ],
+)
+def test_where_a_claim_is_undefined_it_does_not_hold(function, sharp):
+    found = oc.claim(x=oc.Real(0, 3))(function).best_constant(cases=10_000)
+    assert found.side == ">"
+    assert sharp * 0.999 < found.best < sharp
+
+
+def test_dropping_a_guard_leaves_the_claim_undefined():
+    @oc.claim(d=oc.Dim(2, 4), p=oc.Simplex("d"), q=oc.Simplex("d"))
+    def below_chi_squared(p, q):
+        return fn.implies(fn.all(q > 0), fn.kl(p, q) <= fn.sum((p - q) ** 2 / q))
+
+    (outcome,) = oc.verify(below_chi_squared, budget="quick", probe=True).outcomes
+    assert outcome.variations[0].verdict == "inconclusive"
+    assert "the claim becomes undefined" in str(outcome)
+    assert "dropped: all(q > 0)" in str(outcome)

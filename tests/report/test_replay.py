@@ -194,3 +194,20 @@ def test_any_one_change_is_refused_or_judged_and_never_crashes(tmp_path_factory,
             REFUTED[id]["witness"],
             REFUTED[id]["statement"],
         )
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ({"entries": ["9"]}, {"entries": ["2"]}),
+        ({"atom": "series_index"}, {"atom": "arange"}),
+        ({"atom": "series"}, {"atom": "sum", "args": [0]}),
+    ],
+)
+def test_a_series_is_summed_over_the_range_that_it_shows(tmp_path, old, new):
+    report = report_on(oc.claim(x=oc.Real(0, 1))(lambda x: fn.series(lambda k: k, 9) <= 3 + x))
+    steps = report["claims"][0]["statement"]["steps"]
+    next(step for step in steps if old.items() <= step.items()).update(new)
+    result = replay(tmp_path / "r.json", report)
+    assert result.exit_code == 2
+    assert "series" in result.stderr

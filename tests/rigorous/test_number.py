@@ -117,5 +117,5 @@ def test_huge_numbers_stay_small_in_memory():
     x = Number.of(Fraction(3, 2))
     for _ in range(60):
         x = x * x
-    assert x.bounds() == (2**3000, math.inf)
-    assert (ONE / x).bounds() == (0, Fraction(1, 2**3000))
+    assert x.bounds() == (2**6500, math.inf)
+    assert (ONE / x).bounds() == (0, Fraction(1, 2**6500))

@@ -19,6 +19,9 @@ NOISE_FACTOR = 4.0
 TINY = 1e-300
 UNDERFLOW = 1e-305
 
+COARSE = 1e-6
+"""A tie says nothing if the noise exceeds this, in absolute terms and as a share of the sides."""
+
 
 class Floats(Array):
     """Numbers with absolute errors, NaN where undefined.
@@ -29,6 +32,13 @@ class Floats(Array):
     """
 
     meaning = "floats"
+    finite = True
+    """False if `rounded` has seen an entry or an error that is not."""
+    lost: Any = False
+    """For each case, whether a NaN may stand for a value that floats could not hold."""
+    ties: Any = False
+    """For each entry of a comparison, whether its gap lies inside the noise."""
+    coarse_ties: Any = False
 
     def __init__(self, data: np.ndarray, error: np.ndarray) -> None:
         self.data = data
@@ -40,24 +50,55 @@ class Floats(Array):
         error = np.abs(data)
         error *= EPSILON
         error += inherited
+        result = cls(data, error)
         if not error.max() < np.inf:
-            error = np.where(np.isfinite(data), np.where(np.isnan(error), np.inf, error), 0.0)
-        return cls(data, error)
+            result.finite = False
+            result.error = np.where(np.isfinite(data), np.where(np.isnan(error), np.inf, error), 0)
+        return result
+
+    def losing(self, entries: np.ndarray) -> Self:
+        """Marks values that floats could not hold. As infinities they would decide comparisons."""
+        if entries.any():
+            self.data = np.where(entries, np.nan, self.data)
+            self.lost = self.lost | entries.reshape(-1, entries.shape[-1]).any(0)
+        return self
+
+    def _after(self, *operands: Self) -> Self:
+        for operand in operands:
+            self.lost = self.lost | operand.lost
+        return self
 
     @classmethod
     def constant(cls, values: Any) -> Self:
-        return cls.rounded(np.asarray(values, dtype=float)[..., None])
+        exact = np.asarray(values)[..., None]
+        return cls.rounded(exact.astype(float), UNDERFLOW * (exact != 0))
 
     @classmethod
     def rearranged(cls, move: Callable[..., np.ndarray], *arrays: Self) -> Self:
-        return cls(move(*(x.data for x in arrays)), move(*(x.error for x in arrays)))
+        moved = cls(move(*(x.data for x in arrays)), move(*(x.error for x in arrays)))
+        return moved._after(*arrays)
 
     def map(self, operation: str, *others: Self) -> Self:
-        return getattr(self, f"_{operation}")(*others)
+        result = getattr(self, f"_{operation}")(*others)._after(self, *others)
+        if result.finite or operation == "select":
+            return result
+        # Of finite operands, only a true zero or a value out of the domain gives no finite result.
+        finite: Any = True
+        suspect = np.isinf(result.data) & (operation not in ("log", "relative_entropy"))
+        for x in (self, *others):
+            finite = finite & np.isfinite(x.data)
+            suspect = suspect | (np.abs(x.data) < NOISE_FACTOR * x.error)
+        return result.losing(finite & suspect & ~np.isfinite(result.data))
 
     def fold(self, operation: str, axes: tuple[int, ...]) -> Self:
+        return self._fold(operation, axes)._after(self)
+
+    def _fold(self, operation: str, axes: tuple[int, ...]) -> Self:
         if operation == "add":
-            return self.rounded(self.data.sum(axes), self.error.sum(axes))
+            total = self.rounded(self.data.sum(axes), self.error.sum(axes))
+            if total.finite:
+                return total
+            return total.losing(np.isfinite(self.data).all(axes) & ~np.isfinite(total.data))
         if operation == "minimum":
             return -(-self).fold("maximum", axes)
         if operation == "maximum":
@@ -69,7 +110,7 @@ class Floats(Array):
     def combine(self, weights: np.ndarray) -> Self:
         matrix = weights.astype(float)
         data = np.tensordot(matrix, self.data, 1)
-        return self.rounded(data, np.tensordot(np.abs(matrix), self.error, 1))
+        return self.rounded(data, np.tensordot(np.abs(matrix), self.error, 1))._after(self)
 
     def noise(self, other: Self) -> np.ndarray:
         """How far the two may differ by rounding alone."""
@@ -86,7 +127,12 @@ class Floats(Array):
             decisive = np.where(np.isinf(gap), gap, allowance)
             undefined = np.isnan(self.data) | np.isnan(other.data)
             slack = np.where(undefined, 0.0, np.where(np.isnan(slack), np.sign(decisive), slack))
-        return type(self)(slack, ((np.abs(gap) <= noise) & (gap != 0)).astype(float))
+        ties = (np.abs(gap) <= noise) & (noise > TINY)
+        result = type(self)(slack, (ties & (gap != 0)).astype(float))._after(self, other)
+        if ties.any():
+            result.ties = ties
+            result.coarse_ties = ties & ((noise > COARSE * (1 + size)) | (size + noise < 10 * TINY))
+        return result
 
     def _add(self, other: Self) -> Self:
         return self.rounded(self.data + other.data, self.error + other.error)
@@ -95,14 +141,20 @@ class Floats(Array):
         return self.rounded(self.data - other.data, self.error + other.error)
 
     def _multiply(self, other: Self) -> Self:
-        error = self.error * (np.abs(other.data) + other.error) + other.error * np.abs(self.data)
-        return self.rounded(self.data * other.data, error)
+        def product() -> Floats:
+            error = self.error * (abs(other.data) + other.error) + other.error * abs(self.data)
+            return self.rounded(self.data * other.data, error)
+
+        return _minding_underflow(product, self, other)
 
     def _divide(self, other: Self) -> Self:
-        divisor = np.where(other.data == 0, np.nan, other.data)
-        data = self.data / divisor
-        room = np.maximum(np.abs(divisor) - other.error, 0.0)
-        return self.rounded(data, (self.error + np.abs(data) * other.error) / room)
+        def quotient() -> Floats:
+            divisor = np.where(other.data == 0, np.nan, other.data)
+            data = self.data / divisor
+            room = np.maximum(np.abs(divisor) - other.error, 0.0)
+            return self.rounded(data, (self.error + np.abs(data) * other.error) / room)
+
+        return _minding_underflow(quotient, self, other)
 
     def _power(self, exponent: Self) -> Self:
         whole = exponent.data == np.round(exponent.data)
@@ -181,3 +233,15 @@ class Floats(Array):
         if self.data.min() >= 0:
             return self.data
         return np.where(self.data >= -NOISE_FACTOR * self.error, np.maximum(self.data, 0), np.nan)
+
+
+def _minding_underflow(compute: Callable[[], Any], *factors: Floats) -> Any:
+    """Only an exact zero among the factors makes the result one."""
+    try:
+        with np.errstate(under="raise"):
+            return compute()
+    except FloatingPointError:
+        result = compute()
+        first, second = ((x.data != 0) | (x.error > 0) for x in factors)
+        result.error += UNDERFLOW * (first & second)
+        return result

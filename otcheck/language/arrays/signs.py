@@ -1,4 +1,8 @@
-"""The signs that a sympy expression can take, by interval arithmetic over its symbols' bounds."""
+"""The signs that a sympy expression can take, by interval arithmetic over its symbols' bounds.
+
+Symbols carry no sign of their own: from such assumptions sympy infers signs that are wrong, and
+simplifies by them unasked.
+"""
 
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -8,7 +12,7 @@ import sympy as sp
 
 from otcheck.language.atom import NoMeaningError
 
-INDEX = sp.Dummy("index", integer=True, nonnegative=True)
+INDEX = sp.Dummy("index", integer=True)
 """The index of a series."""
 
 ANYTHING = (-sp.oo, sp.oo)
@@ -33,7 +37,12 @@ class SplitError(Exception):
 
 
 def possible_signs(x: Any) -> set[int]:
-    if x in FACTS.get().positive or x.is_positive:
+    if x in FACTS.get().positive or isinstance(x, sp.exp):
+        return {1}
+    if x.is_Pow and possible_signs(x.base) == {1}:
+        return {1}
+    terms = [possible_signs(term) for term in x.args] if x.is_Add else []
+    if {1} in terms and all(signs <= {0, 1} for signs in terms):
         return {1}
     if x.is_Mul:
         signs = {1}
@@ -83,6 +92,8 @@ def _derive(x: Any) -> tuple[Any, Any]:
         lo, hi = _bounds(x.args[0])
         usable = isinstance(x, sp.exp) or lo.is_positive
         return (x.func(lo), x.func(hi)) if usable else ANYTHING
+    if isinstance(x, sp.binomial) or (x.is_Pow and x.base.is_number and x.base.is_positive):
+        return sp.S.Zero, sp.oo
     if x.is_Pow and x.exp.is_Rational:
         lo, hi = _bounds(x.base)
         if x.exp > 0 and lo.is_nonnegative:

@@ -44,16 +44,40 @@ def _power(base: Any, exponent: Any) -> Any:
         raise NoMeaningError("a huge power")
     if exponent.is_integer and possible_signs(exponent) <= {0, 1}:
         return base**exponent
-    allowed = {-1, 1} if exponent.is_integer else {0, 1} if exponent.is_positive else {1}
-    return base**exponent if _within(base, allowed) else sp.nan
+    positive = possible_signs(exponent) == {1}
+    allowed = {-1, 1} if exponent.is_integer else {0, 1} if positive else {1}
+    if not _within(base, allowed):
+        return sp.nan
+    if exponent.is_integer or base.is_number:
+        return base**exponent
+    return sp.Mul(*(factor ** (power * exponent) for factor, power in _factors(base)))
+
+
+def _factors(x: Any) -> list[tuple[Any, Any]]:
+    """A non-negative x as a product of real powers of non-negative factors."""
+    pairs = [factor.as_base_exp() for factor in sp.Mul.make_args(x)]
+    pairs = [(_abs(base) if power.is_even else base, power) for base, power in pairs]
+    return pairs if all(possible_signs(base) <= {0, 1} for base, _ in pairs) else [(x, sp.S.One)]
+
+
+def _abs(x: Any) -> Any:
+    if x.is_Mul:
+        return sp.Mul(*map(_abs, x.args))
+    signs = possible_signs(x)
+    return x if signs <= {0, 1} else -x if signs <= {-1, 0} else sp.Abs(x)
 
 
 def _log(x: Any) -> Any:
-    return sp.log(x) if _within(x, {1}) else sp.nan
+    if not _within(x, {1}):
+        return sp.nan
+    factors = _factors(x)
+    if any(possible_signs(base) != {1} for base, _ in factors):
+        return sp.log(x)
+    return sp.Add(*(power * sp.log(base) for base, power in factors))
 
 
 def _binomial(n: Any, k: Any) -> Any:
-    whole = all(x.is_integer and x.is_nonnegative for x in (n, k))
+    whole = all(x.is_integer and possible_signs(x) <= {0, 1} for x in (n, k))
     return sp.binomial(n, k) if whole else sp.nan
 
 
@@ -80,7 +104,7 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "divide": _divide,
     "power": _power,
     "sqrt": lambda x: _power(x, sp.S.Half),
-    "abs": sp.Abs,
+    "abs": _abs,
     "exp": sp.exp,
     "log": _log,
     "binomial": _binomial,

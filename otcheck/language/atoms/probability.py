@@ -98,6 +98,7 @@ class Tail(Atom):
 
 class ProductLaw(Atom):
     name = "product_law"
+    needs = "Each law must be non-negative with mass 1. "
 
     def shape(self, *shapes: Shape) -> Shape:
         if len(shapes[0]) != 2 or shapes[0][0] > 16:

@@ -42,10 +42,12 @@ class Reduction(Atom):
 
     @property
     def subscript(self) -> str:
+        kept = r",\,\mathrm{keepdims}" if self.keepdims else ""
         if self.axis is None:
-            return ""
+            return kept.removeprefix(r",\,")
         axes = self.axis if isinstance(self.axis, tuple) else (self.axis,)
-        return rf"\mathrm{{axis}}\,{','.join(str(int(axis)) for axis in axes)}"
+        listed = ",".join(str(int(axis)) for axis in axes) or r"\emptyset"
+        return rf"\mathrm{{axis}}\,{listed}{kept}"
 
     def latex(self, *args: Tex) -> Tex:
         return call(f"{{{self.head}}}_{{{self.subscript}}}" if self.subscript else self.head, *args)
@@ -91,7 +93,11 @@ class Mean(Reduction):
 class Norm(Reduction):
     def latex(self, *args: Tex) -> Tex:
         order = rf"{self.head},\,{self.subscript}" if self.subscript else self.head
-        return Tex(rf"\left\|{args[0].at(Binding.SUM)}\right\|_{{{order}}}")
+        # On a matrix, a bare norm would read as an operator's.
+        entries = (
+            call(r"\mathrm{vec}", *args) if args[0].ndim > 1 and self.axis is None else args[0]
+        )
+        return Tex(rf"\left\|{entries.at(Binding.SUM)}\right\|_{{{order}}}")
 
 
 class L1(Norm):

@@ -38,6 +38,7 @@ def _second_axis_first(values: Any) -> Any:
 @dataclass(frozen=True)
 class OverSamples(Atom):
     sized = ("m",)
+    needs = "A law must be non-negative with mass 1. "
     m: Size
 
     def samples(self, law: Shape, copies: int = 1) -> int:
@@ -89,7 +90,7 @@ class SampleMeans(OverSamples):
         return _second_axis_first(table).combine(counts) / table.constant(m)
 
     def latex(self, *args: Tex) -> Tex:
-        return Tex(rf"\hat{{\mathbb{{E}}}}_{{S}}\left[{args[0]}\right]")
+        return Tex(rf"\hat{{\mathbb{{E}}}}_{{|S| = {tex.symbol(self.m)}}}\left[{args[0]}\right]")
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,8 @@ class Neighbours(OverSamples):
         return args[1][pairs[bool(self.changed)]]
 
     def latex(self, *args: Tex) -> Tex:
-        return call(args[1].at(tex.Binding.ATOM), r"S^{\prime}" if self.changed else "S")
+        sample = r"S^{\prime}" if self.changed else "S"
+        return call(args[1].at(tex.Binding.ATOM), rf"{sample}_{{{tex.symbol(self.m)}}}")
 
 
 class ExpectedRademacher(OverSamples):

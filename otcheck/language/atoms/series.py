@@ -1,7 +1,7 @@
 """Finite sums over an index, which sympy can evaluate for every length at once."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +12,8 @@ from otcheck.language import tex
 from otcheck.language.arrays.base import Shape
 from otcheck.language.arrays.floats import Floats
 from otcheck.language.arrays.rigorous import Rigorous
-from otcheck.language.atom import MAX_LENGTH, Atom, Kind, length
-from otcheck.language.atoms.sources import Sized, size_of
+from otcheck.language.atom import MAX_LENGTH, Atom, Kind, Size, length
+from otcheck.language.atoms.sources import Constant, Sized, Variable, size_of
 from otcheck.language.expression import Expr, apply, expression
 from otcheck.language.tex import Binding, Tex
 from otcheck.rigorous.number import UNDEFINED, UNKNOWN, Number
@@ -81,7 +81,7 @@ class Binomial(Atom):
         n, k = (arg.data for arg in args)
         whole = (n == np.round(n)) & (k == np.round(k)) & (n >= 0) & (k >= 0)
         data = np.where(whole, binom(n, k), np.nan)
-        return Floats.rounded(data, 1e-15 * n * data)
+        return Floats.rounded(data, 1e-15 * n * data).losing(np.isinf(data))
 
     def rigorous(self, *args: Any) -> Any:
         def choose(n: Number, k: Number) -> Number:
@@ -101,6 +101,38 @@ class Binomial(Atom):
         return Tex(rf"\binom{{{args[0]}}}{{{args[1]}}}", tex.Binding.ATOM)
 
 
+def check_series(steps: Sequence[Any]) -> None:
+    """Refuses a series that would be summed over anything but the range that it shows."""
+    indices: list[frozenset[int]] = []
+    for position, step in enumerate(steps):
+        below = frozenset[int]().union(*(indices[arg] for arg in step.args))
+        if isinstance(step.atom, Series):
+            term, index, last, *fixed = step.args
+            atom, shown = steps[index].atom, steps[last].atom
+            if not isinstance(atom, SeriesIndex) or shown != _limit(atom.size):
+                raise step.error("the limit that a series shows is not that of its index.")
+            if not below <= {index} or not _fixed_parts(steps, indices, term) <= set(fixed):
+                raise step.error("each term of a series must be a single number.")
+            below = frozenset()
+        elif below and not step.atom.entrywise:
+            raise step.error(f"the index of a series cannot be an argument of {step.atom.name}.")
+        indices.append(frozenset([position]) if isinstance(step.atom, SeriesIndex) else below)
+    if indices[-1]:
+        raise steps[-1].error("the index of a series is used outside it.")
+
+
+def _limit(size: Size) -> Atom:
+    return Variable(size) if isinstance(size, str) else Constant((str(size),), ())
+
+
+def _fixed_parts(steps: Sequence[Any], indices: list[frozenset[int]], term: int) -> set[int]:
+    reached = {term}
+    for position in range(term, -1, -1):
+        if position in reached and indices[position]:
+            reached.update(steps[position].args)
+    return {position for position in reached if not indices[position]}
+
+
 def series(term: Callable[[Expr], Any], last: Any) -> Expr:
     """term(0) + ... + term(last), where `last` is a Dim or a whole number."""
     index = apply(SeriesIndex(size_of(last)))
@@ -113,7 +145,9 @@ def series(term: Callable[[Expr], Any], last: Any) -> Expr:
             uses_index[node] = isinstance(node.atom, SeriesIndex) or any(below)
             if any(below) and not node.atom.entrywise:
                 raise InputError(
-                    f"the index of a series cannot be an argument of {node.atom.name}."
+                    f"the index of a series cannot be an argument of {node.atom.name}. Write the "
+                    "term with entrywise functions, as in p * fn.log(p / q), or take fn.arange(n) "
+                    "as the index and add up with fn.sum and axis=."
                 )
         return uses_index[node]
 

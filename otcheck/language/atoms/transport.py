@@ -16,6 +16,7 @@ class Transport(Atom):
     """Its shape is the plan's. Leading axes of the arguments broadcast."""
 
     gives = Kind.SOLUTION
+    needs = "Each marginal must be non-negative with mass 1, the costs finite, and any lam > 0. "
 
     def shape(self, *shapes: Shape) -> Shape:
         r, c, M, *lam = shapes
@@ -80,6 +81,7 @@ FIELDS = {
 @dataclass(frozen=True)
 class Field(Atom):
     name = "field"
+    needs = "Sinkhorn's potentials and gradient need marginals without zeros. "
     takes = (Kind.SOLUTION,)
     field: str
 

@@ -32,6 +32,7 @@ class Domain(ABC):
     """
 
     parameter_name: ClassVar[str | None] = None
+    _decimals: tuple[str, ...] = ()
 
     def __init__(self, shape: Size | Sequence[Size] = ()) -> None:
         sizes = shape if isinstance(shape, tuple | list) else (shape,)
@@ -159,6 +160,7 @@ class Domain(ABC):
             raise InputError(
                 f"{type(self).__name__}'s {name} must be 0 or between 1e-150 and 1e150 in size."
             )
+        self._decimals += literals.long_decimals(value)
         return bound
 
     def _from_integers(self, convert: Callable[[np.ndarray], np.ndarray]) -> "SearchStrategy[Any]":

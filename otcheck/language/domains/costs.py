@@ -1,5 +1,7 @@
 """Cost matrices, from any non-negative matrix up to a metric."""
 
+import math
+from fractions import Fraction
 from typing import Any, ClassVar
 
 import numpy as np
@@ -210,6 +212,15 @@ LADDER = (Metric, PseudoMetric, SymmetricCost, ZeroDiagonalCost, Cost)
 
 def shortest_paths(lengths: np.ndarray) -> np.ndarray:
     """Floyd and Warshall's closure of a batch of matrices, in floats or Fractions."""
+    if lengths.dtype == object:
+        # Whole numbers are some thirty times as quick to add and compare.
+        unit = math.lcm(*(x.denominator for x in lengths.flat))
+        whole = literals.each(lambda x: x.numerator * (unit // x.denominator), lengths)
+        return literals.each(lambda x: Fraction(x, unit), _closure(whole))
+    return _closure(lengths)
+
+
+def _closure(lengths: np.ndarray) -> np.ndarray:
     paths = np.moveaxis(lengths, 0, -1).copy()
     for k in range(len(paths)):
         np.minimum(paths, paths[:, k, None] + paths[None, k], out=paths)

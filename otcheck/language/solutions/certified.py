@@ -68,7 +68,20 @@ class Problem:
             value = getattr(self.solution, name)
         except SolverError:
             return UNKNOWN
-        return each(self._number, value) if isinstance(value, list) else self._number(value)
+        if not isinstance(value, list):
+            return self._number(value)
+        entries = each(self._number, value)
+        if name == "plan" and self.lam is not None:
+            self._record_marginals(entries)
+        return entries
+
+    def _record_marginals(self, plan: np.ndarray) -> None:
+        """One row and one column of a coupling are its marginals less the other entries."""
+        row, column = (int(masses.astype(float).argmax()) for masses in (self.r, self.c))
+        for i in (i for i in range(len(self.r)) if i != row):
+            plan[i, column].origin = ("same", self.r[i] - sum(np.delete(plan[i], column), ZERO))
+        for j, mass in enumerate(self.c):
+            plan[row, j].origin = ("same", mass - sum(np.delete(plan[:, j], row), ZERO))
 
     def _number(self, value: Any) -> Number:
         return UNDEFINED if value is None else Number(value, self.doubtful)
@@ -95,6 +108,12 @@ class Solutions:
         Ms = np.broadcast_to(M.entries, shape)
         lams: Any = np.broadcast_to(np.array(None) if lam is None else lam.entries, batch)
         self.problems = [Problem(rs[i], cs[i], Ms[i], lams[i]) for i in np.ndindex(batch)]
+
+    @property
+    def span(self) -> int:
+        """In bits, how small an entry of exp(-lam M) gets."""
+        rates = (abs(float(p.lam * x)) for p in self.problems if p.lam for x in p.M.flat)
+        return int(min(max((1.5 * x for x in rates if x >= 0), default=0), 1e18))
 
     def field(self, name: str) -> Rigorous:
         rows, columns = self.shape[-2:]

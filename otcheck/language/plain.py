@@ -1,0 +1,48 @@
+"""A part of a statement as plain text, much as it was written."""
+
+from dataclasses import fields
+from typing import Any
+
+from otcheck.language.statement import Statement
+
+_INFIX = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "power": "**"}
+_INFIX |= {"matmul": "@", "and": "&", "or": "|", "compare": ""}
+MAX_DEPTH = 6
+
+
+def plain(statement: Statement, position: int, depth: int = 0) -> str:
+    step = statement.steps[position]
+    atom: Any = step.atom
+    if atom.name in ("variable", "let", "marked"):
+        return atom.label
+    if atom.name == "constant":
+        return f"[{', '.join(atom.entries)}]" if atom.lengths else atom.entries[0]
+    if depth > MAX_DEPTH:
+        return "…"
+    args = [plain(statement, arg, depth + 1) for arg in step.args]
+    pairs = zip(args, step.args, strict=True)
+    tight = [f"({x})" if statement.steps[i].atom.name in _INFIX else x for x, i in pairs]
+    if atom.name in _INFIX:
+        return (
+            f" {atom.relation} ".join(args)
+            if atom.name == "compare"
+            else f" {_INFIX[atom.name]} ".join(tight)
+        )
+    if atom.name == "index":
+        return f"{tight[0]}[{', '.join(map(_subscript, atom.parts))}]"
+    if atom.name in ("negative", "not"):
+        return {"negative": "-", "not": "~"}[atom.name] + tight[0]
+    if atom.name == "field":
+        return f"{args[0]}.{atom.field}"
+    if atom.name == "custom":
+        return f"{atom.label}({', '.join(args)})"
+    given = ((field, getattr(atom, field.name)) for field in fields(atom))
+    args += [f"{field.name}={value}" for field, value in given if value is not field.default]
+    return f"{atom.name}({', '.join(args)})"
+
+
+def _subscript(part: Any) -> str:
+    if isinstance(part, slice):
+        ends = (part.start, part.stop) + (part.step,) * (part.step is not None)
+        return ":".join("" if end is None else str(end) for end in ends)
+    return "..." if part is ... else str(part)
