@@ -9,6 +9,8 @@ from otcheck.solvers.solutions import ExactBatch, Flags, Floats
 
 # With more bins than this, another run of the float simplex is cheaper than the pivots it saves.
 _FEW_BINS = 128
+# Cells are sorted about this many at a time, since Ctrl-C cannot end a sort.
+_SORTED = 2**20
 
 
 def ranked_cells(
@@ -31,8 +33,12 @@ def ranked_cells(
         reduced = M - guess.f[0][:, None] - guess.g[0]
         rank = np.where(np.isfinite(reduced), reduced, M)
         rank[used | (guess.plan[0] > 0)] = -np.inf
-    for cell in np.argsort(rank, axis=None, kind="stable"):
-        yield divmod(int(cell), len(demand))
+    cells, rank = np.arange(rank.size), rank.ravel()
+    while len(cells):
+        low = rank <= (np.partition(rank, _SORTED)[_SORTED] if len(rank) > _SORTED else np.inf)
+        for cell in cells[low][np.argsort(rank[low], kind="stable")]:
+            yield divmod(int(cell), len(demand))
+        cells, rank = cells[~low], rank[~low]
 
 
 def _guess(masses: list[int], M: Floats) -> ExactBatch:

@@ -9,6 +9,7 @@ enters only if its reduced cost is negative by more than the rounding error of t
 import numpy as np
 from numpy.typing import NDArray
 
+from otcheck.solvers.interrupts import run_kernel
 from otcheck.solvers.jit import kernel, operand, step
 from otcheck.solvers.solutions import ExactBatch, Flags, Floats, batch_size
 
@@ -19,6 +20,8 @@ _FLOW, _ARC_COST, _POTENTIAL, _ERROR, _LOWER = range(5)
 _ROUNDING = 2.0**-51
 _IMBALANCE = 1e-8
 _BLOCK = 24
+# Up to this many cells in all, a call is over too soon to need interrupting.
+_BRIEF = 2**18
 
 
 def solve(r: Floats, c: Floats, M: Floats) -> ExactBatch:
@@ -37,7 +40,8 @@ def solve(r: Floats, c: Floats, M: Floats) -> ExactBatch:
         np.empty(size, np.bool_),
     )
     links, values = np.empty((6, n + m + 1), np.uint32), np.empty((5, n + m + 1))
-    solve_batch(r, c, M, *out, np.empty((n, m)), links, values)
+    scratch = np.empty((n, m)), links, values
+    run_kernel(solve_batch, r, c, M, *out, *scratch, slow=size * n * m > _BRIEF)
     return out
 
 
@@ -159,7 +163,7 @@ def _pivot(
 
 
 @step
-def _optimise(C: Floats, n: int, m: int, links: Links, values: Floats) -> bool:
+def _optimise(C: Floats, n: int, m: int, links: Links, values: Floats, stop: Flags) -> bool:
     """Pivot on the best cell of each block of rows, until a whole round finds none."""
     lower = values[_LOWER, n:]
     block = max(_BLOCK, 2 * m)
@@ -180,6 +184,8 @@ def _optimise(C: Floats, n: int, m: int, links: Links, values: Floats) -> bool:
                 break
         if best == 0:
             return True
+        if stop[0]:
+            break
         _pivot(links, values, row, n + column, C[row, column], n, m)
     return False
 
@@ -216,7 +222,7 @@ def _extend_potentials(r: Floats, c: Floats, M: Floats, f: Floats, g: Floats) ->
 @step
 def _solve_one(
     r: Floats, c: Floats, M: Floats, P: Floats, f: Floats, g: Floats,
-    C: Floats, links: Links, values: Floats,
+    C: Floats, links: Links, values: Floats, stop: Flags,
 ) -> float:  # fmt: skip
     """The cost, or NaN on failure."""
     n, supply = _gather(r, np.intp(0), links, values)
@@ -239,7 +245,7 @@ def _solve_one(
                 C[i, j] = M[bins[i], bins[n + j]]
         costs = C
     _start(costs, n, m, links, values)
-    if not _optimise(costs, n, m, links, values):
+    if not _optimise(costs, n, m, links, values, stop):
         return np.nan
     cost = 0.0
     for i in range(n):
@@ -259,14 +265,16 @@ def _solve_one(
 def solve_batch(
     r: Floats, c: Floats, M: Floats,
     cost: Floats, plan: Floats, f: Floats, g: Floats, ok: Flags,
-    C: Floats, links: Links, values: Floats,
+    C: Floats, links: Links, values: Floats, stop: Flags,
 ) -> None:  # fmt: skip
     """The compiled entry point. `C`, `links` and `values` are scratch space."""
     for b in range(len(cost)):
         cost[b] = _solve_one(
             r[min(b, len(r) - 1)], c[min(b, len(c) - 1)], M[min(b, len(M) - 1)],
-            plan[b], f[b], g[b], C, links, values,
+            plan[b], f[b], g[b], C, links, values, stop,
         )  # fmt: skip
+        if stop[0]:
+            return
         ok[b] = abs(cost[b]) < np.inf
         if not ok[b]:
             for i in range(r.shape[1]):

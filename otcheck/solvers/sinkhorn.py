@@ -8,6 +8,7 @@ however large lam is, so no schedule of growing lam is needed.
 import numpy as np
 
 from otcheck.solvers import simplex
+from otcheck.solvers.interrupts import run_kernel
 from otcheck.solvers.jit import operand
 from otcheck.solvers.sinkhorn_kernel import VECTORS, solve_batch
 from otcheck.solvers.solutions import EntropicBatch, Floats, batch_size, select
@@ -16,6 +17,8 @@ from otcheck.solvers.solutions import EntropicBatch, Floats, batch_size, select
 _COLD_REACH = 60.0
 _FIRST_STEPS = 80
 _MOST_STEPS = 400
+# With up to this many operations in a Newton step, a call is over too soon to need interrupting.
+_BRIEF = 2**23
 
 
 def solve(
@@ -80,5 +83,6 @@ def _run(
         np.empty((2, max(n, m)), np.uint32),
     )
     inputs = map(operand, (r, c, M, lam, start))
-    solve_batch(*inputs, float(tol), cold_reach, steps, *out, *scratch)
+    slow = size * n * m * m > _BRIEF
+    run_kernel(solve_batch, *inputs, float(tol), cold_reach, steps, *out, *scratch, slow=slow)
     return out

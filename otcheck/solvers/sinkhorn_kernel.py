@@ -117,7 +117,7 @@ def _evaluate(K: Floats, x: Floats, n: int, m: int) -> float:
 
 
 @vector_step
-def _direction(K: Floats, W: Floats, x: Floats, n: int, m: int, radius: float) -> None:
+def _direction(K: Floats, W: Floats, x: Floats, n: int, m: int, radius: float, stop: Flags) -> None:
     """Solve (L + D) d = c - q, where the Hessian L is the Laplacian of the weights W.
 
     D = |c - q| / radius keeps |d| within the radius and fades as the residual does. The
@@ -130,6 +130,8 @@ def _direction(K: Floats, W: Floats, x: Floats, n: int, m: int, radius: float) -
         for k in range(j):
             W[j, k] = 0.0
     for first in range(0, n, _TILE_ROWS):
+        if stop[0]:
+            return
         rows, tile = min(_TILE_ROWS, n - first), x[_TILE:]
         for i in range(rows):
             scale = 1 / x[_S, first + i]
@@ -143,6 +145,8 @@ def _direction(K: Floats, W: Floats, x: Floats, n: int, m: int, radius: float) -
                     for k in range(j):
                         W[j, k] += mass * tile[i, k]
     for p in range(m - 1, -1, -1):
+        if stop[0]:
+            return
         pivot = ground[p]
         for k in range(p):
             share[k] = W[p, k]
@@ -172,7 +176,7 @@ def _slope(x: Floats, m: int) -> float:
 
 @step
 def _iterate(
-    C: Floats, K: Floats, W: Floats, x: Floats, n: int, m: int, tol: float, steps: int
+    C: Floats, K: Floats, W: Floats, x: Floats, n: int, m: int, tol: float, steps: int, stop: Flags
 ) -> float:
     """Sweep while that pays, then alternate Newton steps and sweeps. Returns the error."""
     for j in range(m):
@@ -184,6 +188,8 @@ def _iterate(
     goal = max(tol, _EPSILON * (2 + 0.5 * (n + m) ** 0.5))
     enough = max(tol, _EPSILON * (32 + n + m))
     for sweeps in range(steps * (10 + m)):
+        if stop[0]:
+            return np.nan
         if stale:
             _absorb(C, K, x, n, m)
             error, stale = _evaluate(K, x, n, m), False
@@ -200,7 +206,9 @@ def _iterate(
             if steps == 0 or (extra > 20 and error <= enough):
                 break
             steps, worthwhile, best = steps - 1, 0.0, min(best, error)
-            _direction(K, W, x, n, m, radius)
+            _direction(K, W, x, n, m, radius, stop)
+            if stop[0]:
+                return np.nan
             slope, length, longest = _slope(x, m), 1.0, 0.0
             for j in range(m):
                 x[_BASE, j] = x[_W, j]
@@ -261,9 +269,9 @@ def solve_batch(
     rs: Floats, cs: Floats, Ms: Floats, lams: Floats, starts: Floats,
     tol: float, cold_reach: float, steps: int,
     cost: Floats, objective: Floats, plan: Floats, f: Floats, g: Floats, error: Floats, ok: Flags,
-    C: Floats, K: Floats, W: Floats, x: Floats, bins: Bins,
+    C: Floats, K: Floats, W: Floats, x: Floats, bins: Bins, stop: Flags,
 ) -> None:  # fmt: skip
-    """The compiled entry point. A start that is not finite is cold. From `C` on is scratch."""
+    """The compiled entry point. A start that is not finite is cold. `C` to `bins` is scratch."""
     for b in range(len(cost)):
         r, c, M = rs[min(b, len(rs) - 1)], cs[min(b, len(cs) - 1)], Ms[min(b, len(Ms) - 1)]
         lam, start, P = lams[min(b, len(lams) - 1)], starts[min(b, len(starts) - 1)], plan[b]
@@ -277,7 +285,7 @@ def solve_batch(
         for j in range(m):
             x[_C, j] *= supply / demand
         valid = valid and _reduce(M, lam, start, C, x, bins, n, m) <= cold_reach
-        if valid and _iterate(C, K, W, x, n, m, tol, steps) >= 0:
+        if valid and _iterate(C, K, W, x, n, m, tol, steps, stop) >= 0:
             for j in range(m):
                 x[_V, j] += log(x[_W, j])
                 g[b, bins[1, j]] = x[_G0, j] + x[_V, j] / lam
@@ -308,6 +316,8 @@ def solve_batch(
                 valid &= abs(g[b, j]) < np.inf
             objective[b] = cost[b] - entropy / lam
             ok[b] = valid and abs(objective[b]) < np.inf
+        elif stop[0]:
+            return
         else:
             ok[b] = False
         if not ok[b]:

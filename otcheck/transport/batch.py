@@ -6,12 +6,12 @@ import multiprocessing
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from math import prod
 from typing import Any
 
 import numpy as np
 
+from otcheck.solvers.interrupts import in_threads
 from otcheck.solvers.solutions import Floats
 from otcheck.transport import inputs
 from otcheck.transport.inputs import Array
@@ -69,8 +69,7 @@ class Batch:
 
         starts = range(0, self.size, length)
         if threaded and (threads := min(thread_count(), len(starts))) > 1:
-            with ThreadPoolExecutor(threads) as pool:
-                list(pool.map(store, starts))
+            in_threads(store, starts, threads)
         else:
             for start in starts:
                 store(start)

@@ -10,8 +10,9 @@ from flint import arb, fmpq, fmpz
 from otcheck.errors import InputError
 from otcheck.rigorous import entropic, rational_ot
 from otcheck.rigorous.number import as_fraction
+from otcheck.solvers.interrupts import run_foreign
 from otcheck.transport import inputs
-from otcheck.transport.balls import LARGEST_SQUARE, fits_balls, working_precision
+from otcheck.transport.balls import LARGEST_SQUARE, fits_balls, product_seconds, working_precision
 from otcheck.transport.results import Enclosure, ExactCertificate, SinkhornCertificate
 
 _MOST_CELLS = 2500**2
@@ -60,8 +61,18 @@ def certify_sinkhorn(
     rate = _rational("lam", (), given[()], inputs.POSITIVE_LAM)
     if rate <= 0:
         raise InputError(f"lam is {lam}, but {inputs.POSITIVE_LAM}")
-    with working_precision(int(precision)):
-        found = entropic.enclose(*_read(*arrays), rate)
+    supply, demand, costs = _read(*arrays)
+    exponent = rate * max(max(map(abs, row)) for row in costs)
+    # A certificate is dear to send back from another process, so wait a little longer here.
+    slow = product_seconds(n, m, int(precision), exponent) > 1.7
+    return run_foreign(_enclose, supply, demand, costs, rate, int(precision), slow=slow)
+
+
+def _enclose(
+    r: list[fmpq], c: list[fmpq], M: list[list[fmpq]], lam: fmpq, precision: int
+) -> SinkhornCertificate:
+    with working_precision(precision):
+        found = entropic.enclose(r, c, M, lam)
         plan = [
             [_enclosure(x if isinstance(x, arb) else arb(0)) for x in row] for row in found.plan
         ]

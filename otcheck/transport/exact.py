@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from otcheck.errors import InputError, SolverError
 from otcheck.solvers import lp, pot, residuals, simplex
+from otcheck.solvers.interrupts import run_foreign
 from otcheck.solvers.solutions import ExactBatch, Floats, batch_size
 from otcheck.transport import accuracy
 from otcheck.transport.batch import Batch, normalised
@@ -15,6 +16,8 @@ from otcheck.transport.rational import RationalOptimum
 from otcheck.transport.results import ExactResult
 
 _METHODS = ("auto", "simplex", "cvxpy", "pot")
+# With more cells than this, an outside solver can ignore Ctrl-C for over a second.
+_BRIEF = {"cvxpy": 450**2, "pot": 2500**2}
 
 
 def exact_ot(r: ArrayLike, c: ArrayLike, M: ArrayLike, method: str = "auto") -> ExactResult:
@@ -68,11 +71,12 @@ def _stays_for_free(r: Floats, c: Floats, M: Floats) -> Array:
 
 def _solve_each(method: str, r: Floats, c: Floats, M: Floats) -> ExactBatch:
     solve = lp.solve if method == "cvxpy" else pot.solve
-    size = batch_size(r, c, M)
+    size, slow = batch_size(r, c, M), M[0].size > _BRIEF[method]
     cost, plan, f, g = (np.full((size, *x.shape[1:]), np.nan) for x in (r[:, 0], M, r, c))
     for k in range(size):
+        problem = (x[min(k, len(x) - 1)] for x in (r, c, M))
         try:
-            cost[k], plan[k], f[k], g[k] = solve(*(x[min(k, len(x) - 1)] for x in (r, c, M)))
+            cost[k], plan[k], f[k], g[k] = run_foreign(solve, *problem, slow=slow)
         except SolverError:
             break
     return ExactBatch(cost, plan, f, g, np.isfinite(cost))

@@ -12,9 +12,10 @@ from flint import fmpq
 from otcheck.errors import SolverError
 from otcheck.rigorous import entropic
 from otcheck.solvers import residuals, sinkhorn
+from otcheck.solvers.interrupts import run_foreign
 from otcheck.solvers.solutions import Floats
 from otcheck.transport import accuracy
-from otcheck.transport.balls import fits_balls, working_precision
+from otcheck.transport.balls import fits_balls, product_seconds, working_precision
 from otcheck.transport.batch import normalised
 from otcheck.transport.rational import RationalOptimum
 
@@ -24,6 +25,8 @@ TARGET = 1e-15
 _FLOOR = 1e-30
 # A cell whose reduced cost exceeds this many units of 1 / lam carries next to no mass.
 _REACH = 100.0
+# With more bins than this, inverting a matrix can ignore Ctrl-C for over a second.
+_BRIEF = 2500
 
 
 class _Attempt(NamedTuple):
@@ -63,7 +66,7 @@ def _solve(r: Floats, c: Floats, M: Floats, lam: float) -> _Attempt:
         return bool(attempt.error <= max(allowed, accuracy.SMALLEST))
 
     if np.array_equal(r, c) and np.array_equal(M, M.T):
-        attempt = _symmetric(normalised(r), M, lam)
+        attempt = run_foreign(_symmetric, normalised(r), M, lam, slow=len(r) > _BRIEF)
         if is_accurate(attempt):
             return attempt
     if lam * np.ptp(M) > _REACH or not fits_balls(*M.shape):
@@ -74,8 +77,10 @@ def _solve(r: Floats, c: Floats, M: Floats, lam: float) -> _Attempt:
             if attempt.error <= accuracy.OF_LARGEST_COST * min(largest, _REACH / lam):
                 return attempt
             raise SolverError("floats did not converge, and it is too large for ball arithmetic.")
+    exponent = fmpq(*lam.as_integer_ratio()) * fmpq(*largest.as_integer_ratio())
     for bits in (64, 160, 512, 2400):
-        attempt = _in_balls(r, c, M, lam, bits)
+        slow = product_seconds(len(r), len(c), bits, exponent) > 0.7
+        attempt = run_foreign(_in_balls, r, c, M, lam, bits, slow=slow)
         if is_accurate(attempt):
             return attempt
     raise SolverError(f"at {bits} bits its cost is still uncertain by {attempt.error:.1e}.")
