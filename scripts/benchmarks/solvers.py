@@ -1,7 +1,8 @@
 """Times the public solvers, checks included, against POT, and confirms that the answers agree.
 
-Every figure is CPU time on one thread, the best of three runs. The exit status is 1 if an answer
-disagrees. A missed target is printed, not an error: timings depend on the machine.
+Every time is CPU time on one thread, the best of three runs. POT's time follows the slowest problem
+of a batch, so each ratio is the median and the range over several batches. The exit status is 1 if
+an answer disagrees. A missed target is printed, not an error: timings depend on the machine.
 """
 
 import sys
@@ -10,7 +11,7 @@ import tracemalloc
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import ot
@@ -29,20 +30,33 @@ ENTROPIC = (
     (64, 100, 100, 20, 20),
     (500, 100, 2, 2, None),
 )
+BATCHES = 7
 AGREEMENT = 1e-8
 # A peer's plan with a larger l1 error in its marginals has not converged, and is not compared.
 CONVERGED = 1e-8
 
 Row = tuple[str, ...]
+Problems = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+
+class Race(NamedTuple):
+    """Both solvers on one batch."""
+
+    ours: float
+    peer: float
+    """Seconds a problem."""
+    gaps: np.ndarray
+    """The differences between the costs, where the peer converged."""
+    unfinished: int = 0
 
 
 class DisagreementError(Exception):
     """Two solvers gave different costs."""
 
 
-def problems(count: int, d: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def problems(count: int, d: int, draw: int = 0) -> Problems:
     """Dirichlet(1) marginals, and distances between random points of the cube, scaled to max 1."""
-    rng = np.random.default_rng(d)
+    rng = np.random.default_rng([d, draw])
     r, c = rng.dirichlet(np.ones(d), (2, count))
     points = rng.random((count, d, 3))
     M = np.linalg.norm(points[:, :, None] - points[:, None], axis=-1)
@@ -67,44 +81,62 @@ def duration(seconds: float) -> str:
     return f"{seconds / unit:.3g} {name}"
 
 
-def compared(name: str, ours: float, peer: float, target: float | None, gaps: Any) -> Row:
-    """One row, from the times a problem and the differences between the costs."""
-    gap = np.abs(gaps).max()
-    if not gap <= AGREEMENT:
-        raise DisagreementError(f"{name}: the costs differ by {gap:.1e}")
-    goal = "" if target is None else f"{target:.3g}×" + (", missed" * int(peer / ours < target))
-    return name, duration(ours), duration(peer), f"{peer / ours:.1f}×", goal, f"{gap:.0e}"
+def race_exact(batch: Problems) -> Race:
+    ours, result = timed(partial(oc.exact_ot, *batch))
+    peer, costs = timed(partial(each, partial(ot.emd2, numItermax=10**8), *batch))
+    return Race(ours / len(costs), peer / len(costs), result.cost - costs)
+
+
+def race_entropic(lam: float, few: int, batch: Problems) -> Race:
+    ours, result = timed(partial(oc.sinkhorn, *batch, lam=lam))
+    r, c, M = (x[:few] for x in batch)
+    options = {"reg": 1 / lam, "method": "sinkhorn", "tol": 1e-9, "max_iter": 5000}
+    peer, found = timed(partial(ot.solve_batch, M, a=r, b=c, **options))
+    error = np.abs(found.plan.sum(2) - r).sum(1) + np.abs(found.plan.sum(1) - c).sum(1)
+    gaps = (result.cost[:few] - found.value_linear)[error <= CONVERGED]
+    return Race(ours / len(result.cost), peer / few, gaps, few - len(gaps))
+
+
+def race_singly(solve: Callable[..., Any], theirs: Callable[..., Any], batch: Problems) -> Race:
+    ours, results = timed(partial(each, solve, *batch))
+    peer, costs = timed(partial(each, theirs, *batch))
+    gaps = np.subtract([result.cost for result in results], costs)
+    return Race(ours / len(costs), peer / len(costs), gaps)
+
+
+def compared(
+    name: str, race: Callable[[Problems], Race], count: int, d: int, target: float | None
+) -> Row:
+    """One row, from a race on each of several batches."""
+    races = [race(problems(count, d, draw)) for draw in range(BATCHES)]
+    gaps = np.abs(np.concatenate([x.gaps for x in races]))
+    if not gaps.max() <= AGREEMENT:
+        raise DisagreementError(f"{name}: the costs differ by {gaps.max():.1e}")
+    agreement = f"{gaps.max():.0e}"
+    if unfinished := sum(x.unfinished for x in races):
+        agreement += f", on the {len(gaps):,} of {len(gaps) + unfinished:,} that POT finished"
+    ours, peer = np.array([(x.ours, x.peer) for x in races]).T
+    ratios = peer / ours
+    goal = "" if target is None else f"{target:.3g}×"
+    if target and (misses := np.sum(ratios < target)):
+        goal += f", missed on {misses} of {BATCHES}"
+    times = duration(np.median(ours)), duration(np.median(peer))
+    spread = f"{ratios.min():.3g} to {ratios.max():.3g}"
+    return name, *times, f"{np.median(ratios):.3g}×", spread, goal, agreement
 
 
 def throughput() -> Iterator[Row]:
-    yield "Problem", "otcheck", "POT", "Ratio", "Target", "Largest difference"
-    emd = partial(ot.emd2, numItermax=10**8)
+    yield "Problem", "otcheck", "POT", "Median ratio", "Range", "Target", "Largest difference"
     for d, count, target in EXACT:
-        batch = problems(count, d)
-        ours, result = timed(partial(oc.exact_ot, *batch))
-        peer, costs = timed(partial(each, emd, *batch))
-        yield compared(f"Exact, d = {d}", ours / count, peer / count, target, result.cost - costs)
+        yield compared(f"Exact, d = {d}", race_exact, count, d, target)
     for d, lam, count, few, target in ENTROPIC:
-        r, c, M = problems(count, d)
-        ours, result = timed(partial(oc.sinkhorn, r, c, M, lam=lam))
-        r, c, M = r[:few], c[:few], M[:few]
-        options = {"reg": 1 / lam, "method": "sinkhorn", "tol": 1e-9, "max_iter": 5000}
-        peer, found = timed(partial(ot.solve_batch, M, a=r, b=c, **options))
-        error = np.abs(found.plan.sum(2) - r).sum(1) + np.abs(found.plan.sum(1) - c).sum(1)
-        done = error <= CONVERGED
-        gaps = (result.cost[:few] - found.value_linear)[done]
-        name = f"Sinkhorn, d = {d}, λ = {lam}"
-        *row, gap = compared(name, ours / count, peer / few, target, gaps)
-        yield *row, f"{gap}, on the {done.sum()} of {few} that POT finished"
-    batch = problems(500, 8)
+        race = partial(race_entropic, lam, few)
+        yield compared(f"Sinkhorn, d = {d}, λ = {lam}", race, count, d, target)
     for name, solve, theirs in (
         ("exact", oc.exact_ot, ot.emd2),
         ("Sinkhorn, λ = 10", partial(oc.sinkhorn, lam=10), partial(ot.sinkhorn2, reg=0.1)),
     ):
-        ours, results = timed(partial(each, solve, *batch))
-        peer, costs = timed(partial(each, theirs, *batch))
-        gaps = np.subtract([result.cost for result in results], costs)
-        yield compared(f"One call, d = 8, {name}", ours / 500, peer / 500, 1, gaps)
+        yield compared(f"One call, d = 8, {name}", partial(race_singly, solve, theirs), 500, 8, 1)
 
 
 def scaling() -> Iterator[Row]:
