@@ -1,23 +1,57 @@
 """The functions of the claim language. They have NumPy's meaning where NumPy has one."""
 
-from otcheck.language.atoms.arithmetic import abs, exp, lambertw, log, maximum, minimum, sqrt
-from otcheck.language.atoms.information import entropy, kl, logsumexp, softmax
-from otcheck.language.atoms.logic import implies, indicator, where
-from otcheck.language.atoms.probability import (
+from otcheck.language.expression import Expr
+from otcheck.language.finite_model import FiniteModel, finite_model
+from otcheck.language.functions.arrays import (
+    arange,
+    binomial,
+    constant,
+    cumsum,
+    diag,
+    eye,
+    let,
+    ones,
+    outer,
+    series,
+    stack,
+    zeros,
+)
+from otcheck.language.functions.entrywise import (
+    abs,
+    exp,
+    implies,
+    indicator,
+    lambertw,
+    log,
+    maximum,
+    minimum,
+    sqrt,
+    where,
+)
+from otcheck.language.functions.laws import (
     bounded_differences,
     expectation,
     probability,
     product_law,
+    rademacher,
     tail,
 )
-from otcheck.language.atoms.reductions import all, any, l1, l2, linf, max, mean, min, sum
-from otcheck.language.atoms.sampling import rademacher
-from otcheck.language.atoms.series import binomial, series
-from otcheck.language.atoms.sources import arange, constant, eye, let, ones, zeros
-from otcheck.language.atoms.structure import cumsum, diag, outer, stack
-from otcheck.language.atoms.transport import exact_ot, sinkhorn
-from otcheck.language.expression import Expr
-from otcheck.language.finite_model import FiniteModel, finite_model
+from otcheck.language.functions.reductions import (
+    all,
+    any,
+    entropy,
+    kl,
+    l1,
+    l2,
+    linf,
+    logsumexp,
+    max,
+    mean,
+    min,
+    softmax,
+    sum,
+)
+from otcheck.language.functions.transport import exact_ot, sinkhorn
 
 __all__ = [
     "Expr", "FiniteModel", "abs", "all", "any", "arange", "binomial", "bounded_differences",

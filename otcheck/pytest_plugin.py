@@ -19,8 +19,8 @@ import pytest
 from otcheck.errors import InputError
 
 if TYPE_CHECKING:
-    from otcheck.engine.claim import Claim
-    from otcheck.engine.outcome import Outcome
+    from otcheck.claims.claim import Claim
+    from otcheck.outcomes.outcome import Outcome
 
 _COLLECTED = pytest.StashKey[list["Claim"]]()
 
@@ -53,7 +53,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pycollect_makeitem(collector: pytest.Module | pytest.Class, name: str, obj: Any) -> Any:
-    engine = sys.modules.get("otcheck.engine.claim")
+    engine = sys.modules.get("otcheck.claims.claim")
     if engine is None:
         return None
     obj, marks = _unmarked(obj)
@@ -62,7 +62,7 @@ def pytest_pycollect_makeitem(collector: pytest.Module | pytest.Class, name: str
     ]
     if not claims:
         return None
-    from otcheck.engine.loader import with_unique_ids
+    from otcheck.claims.loader import with_unique_ids
 
     collected, items = collector.stash.setdefault(_COLLECTED, []), []
     for claim in (claim for claim in claims if claim not in collected):
@@ -78,7 +78,7 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
     """Adds the claims that pytest does not come across among a module's or a class's names."""
     result = yield
     if (
-        "otcheck.engine.claim" not in sys.modules
+        "otcheck.claims.claim" not in sys.modules
         or not isinstance(collector, pytest.Module | pytest.Class)
         # Doctests are collected from the same file by a subclass of Module.
         or type(collector).__name__.startswith("Doctest")
@@ -87,8 +87,8 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
         or not getattr(collector.module, "__test__", True)
     ):
         return
-    from otcheck.engine.record import made_by
-    from otcheck.engine.suite import gathered, identity
+    from otcheck.claims.record import made_by
+    from otcheck.claims.suite import gathered, identity
 
     made = made_by(collector.module)
     if not made:
@@ -120,7 +120,7 @@ def _unmarked(obj: Any) -> tuple[Any, list[pytest.MarkDecorator]]:
 
 def _held(root: Any) -> Iterator[tuple[Claim, list[pytest.MarkDecorator]]]:
     """The claims within classes and plain containers, each with the marks above it."""
-    from otcheck.engine.claim import Claim
+    from otcheck.claims.claim import Claim
 
     waiting, seen = [root], {}
     while waiting:
@@ -154,7 +154,7 @@ def _item(
 
 def _unless_redefined(claim: Claim, name: str, collector: pytest.Module | pytest.Class) -> Claim:
     """Two definitions with one name and one id are a mistake, as under `otcheck verify`."""
-    from otcheck.engine.record import made_by
+    from otcheck.claims.record import made_by
 
     if sum(other.id == claim.id for other in made_by(collector.module)) < 2:
         return claim
@@ -177,7 +177,7 @@ class ClaimItem(pytest.Item):
         self.outcome: Outcome | None = None
 
     def runtest(self) -> None:
-        from otcheck.engine.runner import examine
+        from otcheck.claims.runner import examine
         from otcheck.report.commands import path_for_command
 
         seed, budget, folder = (
@@ -232,8 +232,8 @@ class _Reporter:
     def pytest_sessionfinish(self) -> None:
         if not self.found:
             return
-        from otcheck.engine.runner import versions
-        from otcheck.engine.suite import Report
+        from otcheck.claims.runner import versions
+        from otcheck.outcomes.outcome import Report
         from otcheck.report import write_report
 
         outcomes: dict[str, Outcome] = {}

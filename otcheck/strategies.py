@@ -5,7 +5,7 @@ from typing import Any
 from hypothesis import strategies as st
 
 from otcheck.errors import InputError
-from otcheck.language.domains import Dim, Domain
+from otcheck.search.domains import Dim, Domain
 
 __all__ = ["cases", "values"]
 

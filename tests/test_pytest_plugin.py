@@ -79,7 +79,7 @@ def test_a_run_without_claims_imports_nothing_heavy(pytester):
         import sys
         def test_light():
             assert "otcheck.pytest_plugin" in sys.modules
-            assert not {"numpy", "numba", "flint", "otcheck.engine"} & set(sys.modules)
+            assert not {"numpy", "numba", "flint", "otcheck.claims"} & set(sys.modules)
         """
     )
     pytester.runpytest_subprocess().assert_outcomes(passed=1)

@@ -13,8 +13,8 @@ from otcheck.cli.terminal import plain
 from otcheck.errors import InputError
 
 if TYPE_CHECKING:
-    from otcheck.catalogue import Selection
-    from otcheck.engine.suite import Report
+    from otcheck.claims.catalogue import Selection
+    from otcheck.outcomes.outcome import Report
 
 
 class BudgetName(StrEnum):
@@ -34,7 +34,7 @@ Targets = Annotated[
 Keyword = Annotated[
     str | None, typer.Option("-k", metavar="TEXT", help="Only ids that contain TEXT.")
 ]
-Budget = Annotated[BudgetName, typer.Option(help="How many cases to try for each claim.")]
+BudgetOption = Annotated[BudgetName, typer.Option(help="How many cases to try for each claim.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="One seed gives one result, for any --jobs.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes. The default is all cores.")]
 Timeout = Annotated[
@@ -50,7 +50,7 @@ STYLES = {"refuted": "magenta", "proved": "cyan", "supported": "green", "inconcl
 def verify(
     targets: Targets = None,
     keyword: Keyword = None,
-    budget: Budget = BudgetName.STANDARD,
+    budget: BudgetOption = BudgetName.STANDARD,
     seed: Seed = 0,
     jobs: Jobs = None,
     out: Out = Path("reports"),
@@ -71,7 +71,7 @@ def verify(
 def probe(
     targets: Targets = None,
     keyword: Keyword = None,
-    budget: Budget = BudgetName.STANDARD,
+    budget: BudgetOption = BudgetName.STANDARD,
     seed: Seed = 0,
     jobs: Jobs = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write a report.")] = None,
@@ -88,7 +88,7 @@ def probe(
 
 def list_claims(targets: Targets = None, keyword: Keyword = None) -> None:
     """List claims without checking them."""
-    from otcheck.engine.display import in_words
+    from otcheck.outcomes.display import in_words
 
     claims = _select(targets, keyword).claims
     cells = (
@@ -112,7 +112,7 @@ def list_claims(targets: Targets = None, keyword: Keyword = None) -> None:
 
 
 def _select(targets: list[str] | None, keyword: str | None) -> "Selection":
-    from otcheck.catalogue import Selection
+    from otcheck.claims.catalogue import Selection
 
     selection = Selection.of(targets or (), keyword)
     for remark in selection.remarks:
@@ -169,7 +169,7 @@ def _keep_finished(report: "Report", out: Path | None) -> None:
 
 
 def _summarise(report: "Report") -> None:
-    from otcheck.engine import display
+    from otcheck.outcomes import display
 
     outcomes = [outcome for outcome in report.outcomes if not outcome.broken]
     if not outcomes:

@@ -18,7 +18,7 @@ def replay(
     seconds: Annotated[float, typer.Option(help="Refuse a report that takes longer.")] = 10.0,
 ) -> None:
     """Recheck every refutation in a report, from the file alone."""
-    from otcheck.engine import display
+    from otcheck.outcomes import display
     from otcheck.report.replay import replay as recheck
 
     results = recheck(report, seconds=seconds)

@@ -1,5 +1,1 @@
-"""Expressions, atoms, domains and the statement of a claim."""
-
-from otcheck.language import atoms
-
-__all__ = ["atoms"]
+"""Writing a statement: expressions, their functions, tracing and typesetting."""

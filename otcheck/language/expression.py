@@ -12,8 +12,11 @@ from typing import Any, NoReturn, TypeVar
 import numpy as np
 
 from otcheck.errors import InputError
+from otcheck.kernel.atom import Atom, Kind
+from otcheck.kernel.atoms.logic import Indicator
+from otcheck.kernel.atoms.sources import Constant
+from otcheck.kernel.stored import ATOMS
 from otcheck.language import literals
-from otcheck.language.atom import BUILT_IN, Atom, Kind
 
 NUMPY_EQUIVALENTS: dict[Callable[..., Any], Callable[..., Any]] = {}
 F = TypeVar("F", bound=Callable[..., Any])
@@ -62,7 +65,7 @@ def like_numpy(*functions: Any) -> Callable[[F], F]:
 
 
 def _operator(name: str, *ufuncs: Any, **parameters: Any) -> Callable[..., Expr]:
-    return like_numpy(*ufuncs)(lambda *args: apply(BUILT_IN[name](**parameters), *args))
+    return like_numpy(*ufuncs)(lambda *args: apply(ATOMS[name][0](**parameters), *args))
 
 
 def _reflected(operator: Callable[..., Expr]) -> Callable[..., Expr]:
@@ -185,8 +188,7 @@ def expression(value: Any) -> Expr:
     shape = np.shape(value)
     entries = list(value.flat if isinstance(value, np.ndarray | np.generic) else _flat(value))
     values = tuple(str(literals.exact(entry)) for entry in entries)
-    constant: Any = BUILT_IN["constant"]
-    result = Expr(constant(values, shape), ())
+    result = Expr(Constant(values, shape), ())
     result.decimals = literals.long_decimals(*entries)
     return result
 
@@ -225,7 +227,7 @@ def _as(kind: Kind, value: Expr) -> Expr:
     if value.atom.gives is kind:
         return value
     if kind is Kind.NUMBER:
-        return apply(BUILT_IN["indicator"](), value)
+        return apply(Indicator(), value)
     refuse_rearranged_conditions(value)
     raise InputError(
         "a number stands where a condition is needed. & and | bind more tightly than "

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from otcheck.language.atoms import probability, reductions, sampling
-from otcheck.language.atoms.sources import let, size_of
+from otcheck.kernel.atoms import sampling
 from otcheck.language.expression import Expr, apply, expression
+from otcheck.language.functions import laws, reductions
+from otcheck.language.functions.arrays import let, size_of
 
 
 class FiniteModel:
@@ -53,15 +54,15 @@ class FiniteModel:
 
     def expectation(self, statistic: Any) -> Expr:
         """The mean of a statistic over all samples."""
-        return probability.expectation(self.law, statistic)
+        return laws.expectation(self.law, statistic)
 
     def probability(self, event: Any) -> Expr:
         """The probability of a condition on a statistic."""
-        return probability.probability(self.law, event)
+        return laws.probability(self.law, event)
 
     def tail(self, statistic: Any) -> Expr:
         """For each sample, the probability that the statistic is at least what it is there."""
-        return probability.tail(self.law, statistic)
+        return laws.tail(self.law, statistic)
 
     def neighbours(self, statistic: Any) -> tuple[Expr, Expr]:
         """The statistic on S and on S', for all pairs that differ in at most one point."""

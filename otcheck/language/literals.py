@@ -1,8 +1,7 @@
-"""Exact readings of the numbers that people write, in Python and in a stored report."""
+"""Exact readings of the numbers that people write."""
 
 import math
 import numbers
-import re
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -10,13 +9,9 @@ from typing import Any
 import numpy as np
 
 from otcheck.errors import InputError
+from otcheck.kernel.rationals import Extended
 
 MAX_SIGNIFICANT_DIGITS = 12
-MAX_STORED_DIGITS = 4000
-_STORED = re.compile(r"-?(inf|[0-9]+(/0*[1-9][0-9]*)?)")
-
-Extended = Fraction | float
-"""A rational, or a float that is infinite."""
 
 
 def exact(value: Any) -> Extended:
@@ -48,24 +43,7 @@ def long_decimals(*values: Any) -> tuple[str, ...]:
     )
 
 
-def parse(text: Any) -> Extended:
-    """Reads a stored number such as "-1/3". There is no exponent notation to blow up."""
-    if isinstance(text, int) and not isinstance(text, bool):
-        return Fraction(text)
-    if isinstance(text, str) and len(text) > MAX_STORED_DIGITS:
-        raise InputError(f"a number has {len(text):,} digits; the limit is {MAX_STORED_DIGITS:,}.")
-    if not isinstance(text, str) or not _STORED.fullmatch(text):
-        raise InputError(f'{str(text)[:40]!r} is not a rational such as "1/3".')
-    return float(text) if text.endswith("inf") else Fraction(text)
-
-
 def simplest(value: float) -> Fraction:
     """A short rational within a few roundings of a float."""
     short = Fraction(value).limit_denominator(10_000)
     return short if abs(short - value) <= 4e-15 * abs(value) else Fraction(f"{value:.15g}")
-
-
-def each(function: Any, values: Any) -> np.ndarray:
-    """Maps over nested lists or an array, and gives an array of objects of the same shape."""
-    entries = np.asarray(values, dtype=object)
-    return np.array([function(x) for x in entries.flat], dtype=object).reshape(entries.shape)

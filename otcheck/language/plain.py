@@ -3,7 +3,7 @@
 from dataclasses import fields
 from typing import Any
 
-from otcheck.language.statement import Statement
+from otcheck.kernel.statement import Statement
 
 _INFIX = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "power": "**"}
 _INFIX |= {"matmul": "@", "and": "&", "or": "|", "compare": ""}

@@ -12,18 +12,18 @@ from functools import reduce
 from typing import Any
 
 from otcheck.errors import InputError
-from otcheck.language.atom import Kind
-from otcheck.language.atoms import reductions
-from otcheck.language.atoms.logic import And, Compare, Implies, Not, Or
-from otcheck.language.atoms.sources import Variable
+from otcheck.kernel.atom import Kind
+from otcheck.kernel.atoms.logic import And, Compare, Implies, Not, Or
+from otcheck.kernel.atoms.sources import Variable
+from otcheck.kernel.domains import Domain
+from otcheck.kernel.program import Program
+from otcheck.kernel.statement import Statement, Step
 from otcheck.language.bindings import Bindings
-from otcheck.language.domains import Dim, Domain
 from otcheck.language.expression import Expr, Site, refuse_rearranged_conditions
-from otcheck.language.program import Program
-from otcheck.language.statement import Statement, Step
+from otcheck.language.functions import reductions
 
 _HINTS = {
-    "(Sinkhorn|Exact)Result": "A solver's result is not a number: pick a field such as .cost.",
+    "(Sinkhorn|Exact)Fields": "A solver's result is not a number: pick a field such as .cost.",
     r"sinkhorn\(\)": "Pass lam= by keyword. It is the inverse of POT's reg.",
     "'otcheck.fn' has no": "dir(fn) lists what it has, such as exact_ot, sinkhorn, kl and l1.",
 }
@@ -110,7 +110,7 @@ def traced(recording: Recording, domains: Mapping[str, Any]) -> Traced:
         raise InputError(home.blame(str(error))) from None
     result, notes = recording.result, set[str]()
     try:
-        order = [name for name, domain in domains.items() if isinstance(domain, Dim)] + names
+        order = [name for name, domain in domains.items() if domain._whole_numbers] + names
         statement = Statement({name: domains[name] for name in order}, result.steps)
         combinations = statement.combinations
         # The largest comes first, so that a statement which is too large is refused at once.
@@ -179,7 +179,7 @@ def _parameters(function: Callable[..., Any], domains: Mapping[str, Any]) -> lis
                 'oc.Real(0, 1) or oc.Simplex("d").'
             )
     for name in domains:
-        if name not in parameters and not isinstance(domains[name], Dim):
+        if name not in parameters and not domains[name]._whole_numbers:
             raise InputError(f"{name} has a domain, but the function has no such parameter.")
     return [name for name in parameters if name in domains]
 

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from typing import Any
 
-from otcheck.language import tex
-from otcheck.language.atom import Kind
-from otcheck.language.atoms.sources import Let
-from otcheck.language.program import Program
-from otcheck.language.statement import Statement
+from otcheck.kernel.atom import Kind
+from otcheck.kernel.atoms.sources import Let
+from otcheck.kernel.program import Program
+from otcheck.kernel.statement import Statement
+from otcheck.language import latex, tex
 from otcheck.language.tex import Binding, Tex
 
 LONGEST_PART = 600
@@ -36,9 +37,14 @@ def typeset(statement: Statement) -> Formula:
     members: dict[str, list[str]] = {}
     with tex.telling_apart(statement.domains):
         for name, domain in statement.domains.items():
-            members.setdefault(domain.latex(), []).append(tex.symbol(name))
+            members.setdefault(_set(domain), []).append(tex.symbol(name))
     domains = tuple(rf"{', '.join(names)} \in {where}" for where, names in members.items())
     return Formula(domains, tuple(clauses), tuple(definitions))
+
+
+def _set(domain: Any) -> str:
+    """A user's own domain says how it is typeset."""
+    return latex.of_domain(domain._built_in) if domain._built_in else domain.latex()
 
 
 def fragments(statement: Statement) -> tuple[list[Tex], list[str]]:
@@ -63,7 +69,7 @@ def _fragments(statement: Statement) -> tuple[list[Tex], list[str]]:
 
     for step, shape in zip(statement.steps, shapes, strict=True):
         args = [parts[arg] for arg in step.args]
-        part = step.atom.latex(*args)
+        part = latex.of_atom(step.atom, args)
         if isinstance(step.atom, Let):
             part = define(part.text, args[0])
         elif len(part.text) > LONGEST_PART and step.atom.gives is Kind.NUMBER:

@@ -8,7 +8,7 @@ import numpy as np
 from otcheck.errors import InputError
 from otcheck.learning import checks
 from otcheck.learning.checks import Floats
-from otcheck.learning.tables import Table, find_columns
+from otcheck.learning.tables import DataTable, find_columns
 
 TOTALS = (1, 100)
 FINE_ROUNDING, COARSE_ROUNDING = 0.021, 0.11
@@ -17,7 +17,7 @@ _NO_COINCIDENCE = 5  # In fewer rows, small whole numbers may add up or count up
 _IDENTIFIER = re.compile(r"(?i:(.*[ _.-])?(id|idx|index|row|no|nr)\.?|#)|.*[a-z]I[dD]")
 
 
-def features_and_labels(table: Table, labels: Any) -> tuple[list[int], list[int]]:
+def features_and_labels(table: DataTable, labels: Any) -> tuple[list[int], list[int]]:
     """The two lists of columns. `labels` is a list of names, or a count of the last columns."""
     named = isinstance(labels, list)
     chosen = find_columns(table.names, labels) if named else _last_columns(table, labels)
@@ -33,7 +33,7 @@ def features_and_labels(table: Table, labels: Any) -> tuple[list[int], list[int]
     return others, chosen
 
 
-def _last_columns(table: Table, labels: Any) -> list[int]:
+def _last_columns(table: DataTable, labels: Any) -> list[int]:
     """True/False columns are passed over: one-hot features are often appended to a table."""
     every = list(range(len(table.names)))
     numeric = [column for column in every if column not in table.booleans]
@@ -72,7 +72,7 @@ def _counts_that_fit(values: Floats) -> list[int]:
     return [int(k) + 1 for k in fits[np.argsort(errors[fits], kind="stable")] if k > 0]
 
 
-def _check_total_column(table: Table, labels: list[int], *, named: bool) -> None:
+def _check_total_column(table: DataTable, labels: list[int], *, named: bool) -> None:
     """The largest label may be the sum of the others, or of the columns next to it."""
     values = table.values
     if len(labels) < 2 or len(values) < 3 or len(labels) in _counts_that_fit(values[:, labels]):
@@ -99,7 +99,7 @@ def _check_total_column(table: Table, labels: list[int], *, named: bool) -> None
             return
 
 
-def _check_total_row(table: Table, labels: list[int]) -> None:
+def _check_total_row(table: DataTable, labels: list[int]) -> None:
     values = table.values
     sums = np.isclose(values[:-1].sum(axis=0), values[-1], rtol=1e-3)
     if len(values) > 3 and labels and sums[labels].all():
@@ -111,7 +111,7 @@ def _check_total_row(table: Table, labels: list[int]) -> None:
         checks.warn(message)
 
 
-def _check_counters(table: Table, features: list[int]) -> None:
+def _check_counters(table: DataTable, features: list[int]) -> None:
     for column in features:
         name, values = table.names[column], table.values[:, column]
         if column not in table.booleans and _is_counter(name, values):

@@ -13,7 +13,7 @@ from otcheck.errors import InputError
 from otcheck.learning import checks, columns
 from otcheck.learning.arrays import read_arrays
 from otcheck.learning.checks import Floats
-from otcheck.learning.tables import Table, find_columns, read_table
+from otcheck.learning.tables import DataTable, find_columns, read_table
 
 _TABLES = (".csv", ".tsv", ".txt")
 
@@ -158,7 +158,9 @@ def _from_arrays(arrays: dict[str, Any], normalize: bool) -> Dataset:
     return _checked(Dataset(X, D, *names, groups, weights), lambda row: f"Row {row + 1}", normalize)
 
 
-def _from_table(table: Table, labels: Any, sample_weight: str | None, normalize: bool) -> Dataset:
+def _from_table(
+    table: DataTable, labels: Any, sample_weight: str | None, normalize: bool
+) -> Dataset:
     weights = None
     if sample_weight is not None:
         (column,) = find_columns(table.names, [sample_weight])

@@ -17,7 +17,7 @@ from otcheck.learning.alternation import mean_logits
 from otcheck.learning.checks import Floats
 from otcheck.learning.estimator import SoftmaxRegressor, shuffled_folds
 from otcheck.learning.lalot import LALOT, LOSSES, checked_firmness, checked_loss, checked_shrinkage
-from otcheck.learning.selection import Grid, Search, Trial
+from otcheck.learning.selection import Search, SettingsGrid, Trial
 
 
 class LALOTCV(SoftmaxRegressor):
@@ -78,7 +78,7 @@ class LALOTCV(SoftmaxRegressor):
         features, D = self._training_data(X, y)
         cost = None if self.cost is None else checks.cost("cost", self.cost, D.shape[1])
         varied = slice(None) if cost is None else slice(-1, None)
-        grid = Grid(
+        grid = SettingsGrid(
             _offered("losses", self.losses, checked_loss),
             _offered("lams", self.lams, checks.number),
             _offered("shrinkages", self.shrinkages, checked_shrinkage)[varied],

@@ -25,7 +25,7 @@ _FEWEST_ROWS = 1500
 
 
 @dataclass(frozen=True)
-class Grid:
+class SettingsGrid:
     """The values on offer, each list rising."""
 
     losses: Sequence[str]
@@ -84,7 +84,7 @@ class Search:
         self.trials: dict[Setting, Trial] = {}
         self.best: Trial
 
-    def run(self, grid: Grid) -> Trial:
+    def run(self, grid: SettingsGrid) -> Trial:
         """The best trial found."""
         unit = 1.0 if self._cost is None else self._cost.max() or 1.0
         lam = min(grid.lams, key=lambda lam: abs(math.log(lam * unit / _FIRST_LAM)))
@@ -161,7 +161,7 @@ def _beats(trial: Trial, best: Trial) -> bool:
     return bool(gains.mean() > needed)
 
 
-def _moves(setting: Setting, grid: Grid) -> Iterator[Setting]:
+def _moves(setting: Setting, grid: SettingsGrid) -> Iterator[Setting]:
     """The neighbours of a setting."""
     for field, values in (("lam", grid.lams), ("shrinkage", grid.shrinkages), ("C", grid.Cs)):
         index = values.index(getattr(setting, field))

@@ -35,7 +35,7 @@ Row = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
-class Table:
+class DataTable:
     """Numbers, with NaN for missing ones, and where in the file they stand."""
 
     values: Floats
@@ -44,11 +44,13 @@ class Table:
     booleans: list[int]  # The columns of True and False.
     groups: list[str] | None
 
-    def without(self, column: int) -> "Table":
+    def without(self, column: int) -> "DataTable":
         """The table less one column."""
         names = self.names[:column] + self.names[column + 1 :]
         booleans = [i - (i > column) for i in self.booleans if i != column]
-        return Table(np.delete(self.values, column, 1), names, self.lines, booleans, self.groups)
+        return DataTable(
+            np.delete(self.values, column, 1), names, self.lines, booleans, self.groups
+        )
 
 
 def read_table(
@@ -60,7 +62,7 @@ def read_table(
     decimal: str | None,
     encoding: str | None = None,
     groups: str | None = None,
-) -> Table:
+) -> DataTable:
     """Parse a file. A first row that holds the `expected` names is surely the header.
 
     The column named by `groups` is set aside as text.
@@ -99,7 +101,7 @@ def read_table(
     used = [i for i, column in enumerate(kept) if names[column] or not np.isnan(values[:, i]).all()]
     booleans = [place for place, i in enumerate(used) if worded.get(kept[i])]
     keys = _groups(_cells(body(), grouping, len(names)), groups) if groups is not None else None
-    return Table(values[:, used], [shown[i] for i in used], lines, booleans, keys)
+    return DataTable(values[:, used], [shown[i] for i in used], lines, booleans, keys)
 
 
 def find_columns(names: Sequence[str], wanted: Sequence[str]) -> list[int]:

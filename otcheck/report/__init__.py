@@ -14,8 +14,8 @@ from otcheck.report.files import prepare_folder, publish
 from otcheck.report.ownership import is_foreign
 
 if TYPE_CHECKING:
-    from otcheck.engine.suite import Report
     from otcheck.exhibits import Section
+    from otcheck.outcomes.outcome import Report
     from otcheck.report.layout import Layout
 
 __all__ = ["prepare_folder", "write_document", "write_report"]

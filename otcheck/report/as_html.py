@@ -23,9 +23,9 @@ def document(title: str, chapters: Sequence[Chapter]) -> str:
 
 
 def report(audit: Audit) -> str:
-    from otcheck.engine.display import number
     from otcheck.language.tex import symbol
     from otcheck.mathml import mathml
+    from otcheck.outcomes.display import number
 
     script = (files("otcheck.report") / "templates" / "report.js").read_text("utf-8")
     return render(

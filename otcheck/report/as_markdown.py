@@ -61,14 +61,14 @@ def _index(entries: Sequence[Entry]) -> b.Grid:
 
 
 def _assignments(values: b.Values) -> str:
-    from otcheck.engine import display
-    from otcheck.engine.outcome import Instance
+    from otcheck.outcomes import display
+    from otcheck.outcomes.outcome import Instance
 
     return "\n".join(display.instance(Instance(dict(values.entries))))
 
 
 def _one_line(values: b.Values) -> str:
-    from otcheck.engine import display
+    from otcheck.outcomes import display
 
     return ", ".join(code(f"{name} = {display.array(value)}") for name, value in values.entries)
 

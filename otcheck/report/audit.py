@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from otcheck.engine.display import paragraphs
-from otcheck.engine.outcome import Outcome, Verdict
-from otcheck.engine.suite import Report
+from otcheck.outcomes.display import paragraphs
+from otcheck.outcomes.outcome import Outcome, Report
+from otcheck.outcomes.verdict import Verdict
 from otcheck.report import evidence, graph
 from otcheck.report.blocks import (
     Badge,

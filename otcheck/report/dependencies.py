@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from otcheck.engine.outcome import Outcome, Verdict
+from otcheck.outcomes.outcome import Outcome
+from otcheck.outcomes.verdict import Verdict
 
 
 class Dependencies:

@@ -4,10 +4,17 @@ from collections.abc import Iterator, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR
 from typing import Any
 
-from otcheck.engine import display
-from otcheck.engine.outcome import Approach, BestConstant, Instance, Outcome, Variation, Verdict
-from otcheck.language.atom import CrossCheck
 from otcheck.language.typeset import Formula
+from otcheck.outcomes import display
+from otcheck.outcomes.outcome import (
+    Approach,
+    BestConstant,
+    CrossCheck,
+    Instance,
+    Outcome,
+    Variation,
+)
+from otcheck.outcomes.verdict import Verdict
 from otcheck.report.blocks import (
     Block,
     Definitions,

@@ -17,10 +17,9 @@ from pathlib import Path
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from otcheck import exhibits
-from otcheck.engine.outcome import Instance, Outcome
-from otcheck.engine.suite import Report
 from otcheck.errors import InputError
-from otcheck.language import literals
+from otcheck.kernel import rationals
+from otcheck.outcomes.outcome import Instance, Outcome, Report
 
 FORMAT = 1
 MAX_BYTES = 32 * 2**20
@@ -28,7 +27,7 @@ MAX_DEPTH = 40
 MAX_CLAIMS = 10_000
 
 _EXHIBITS = {kind.__name__.lower(): kind for kind in get_args(exhibits.Exhibit) if kind is not str}
-_EXACT_FIELDS = ("values", "parameters", "choices")
+_EXACT_FIELDS = ("values", "parameters", "choices", "certificates")
 _TINY = r"1E-[0-9]{4,18}"
 _hints = cache(get_type_hints)
 
@@ -185,7 +184,7 @@ def _decode(kind: Any, value: Any, where: str) -> Any:
     if kind is Decimal:
         return Decimal(value)
     if kind is Fraction:
-        return literals.parse(value)
+        return rationals.parse(value)
     if kind is float and (type(value) in (int, float) or value in ("inf", "-inf", "nan")):
         return value if type(value) is int else float(value)
     if origin is None and issubclass(kind, Enum) and value in list(kind):
@@ -229,4 +228,4 @@ def _exact(value: Any) -> Any:
         return {key: _exact(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_exact(item) for item in value]
-    return value if type(value) is int else literals.parse(value)
+    return value if type(value) is int else rationals.parse(value)

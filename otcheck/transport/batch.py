@@ -14,14 +14,14 @@ import numpy as np
 from otcheck.solvers.interrupts import in_threads
 from otcheck.solvers.solutions import Floats
 from otcheck.transport import inputs
-from otcheck.transport.inputs import Array
+from otcheck.transport.inputs import AnyArray
 
 # Plan entries in a chunk: a few milliseconds of work, on arrays that stay in the processor's cache.
 _CHUNK_CELLS = 2**17
 _RANKS = (1, 1, 2, 0)
 
 
-class Batch:
+class ProblemBatch:
     """The problems (r, c, M) or (r, c, M, lam), numbered in C order of the broadcast axes."""
 
     def __init__(self, **arguments: Any) -> None:
@@ -41,11 +41,13 @@ class Batch:
         index = [int(k) for k in np.unravel_index(number, self.shape)] if self.shape else None
         return f"problem {index} of the batch" if index else "this problem"
 
-    def map(self, solve: Callable[..., Sequence[Array]], *, threaded: bool = True) -> list[Array]:
+    def map(
+        self, solve: Callable[..., Sequence[AnyArray]], *, threaded: bool = True
+    ) -> list[AnyArray]:
         """Join the fields that `solve` returns for each chunk, given to it as the kernels want."""
         length = max(1, _CHUNK_CELLS // self._cells)
 
-        def solve_chunk(start: int) -> Sequence[Array]:
+        def solve_chunk(start: int) -> Sequence[AnyArray]:
             stop = min(start + length, self.size)
             # Overflow in a chunk shows as a failed check, and floating-point state is per thread.
             with np.errstate(all="ignore"):
@@ -56,7 +58,7 @@ class Batch:
 
         if self.size <= length:
             return list(solve_chunk(0))
-        joined: list[Array] = []
+        joined: list[AnyArray] = []
         allocating = threading.Lock()
 
         def store(start: int) -> None:
@@ -75,7 +77,7 @@ class Batch:
                 store(start)
         return joined
 
-    def restore(self, field: Array) -> Any:
+    def restore(self, field: AnyArray) -> Any:
         """Give a field the caller's batch axes. One problem's scalar becomes a float."""
         field = field.reshape(self.shape + field.shape[1:])
         return field if field.ndim else float(field)

@@ -8,8 +8,8 @@ import numpy as np
 from flint import arb, fmpq, fmpz
 
 from otcheck.errors import InputError
-from otcheck.rigorous import entropic, rational_ot
-from otcheck.rigorous.number import as_fraction
+from otcheck.kernel.rationals import as_fraction
+from otcheck.solvers import certificates, rational_ot
 from otcheck.solvers.interrupts import run_foreign
 from otcheck.transport import inputs
 from otcheck.transport.balls import LARGEST_SQUARE, fits_balls, product_seconds, working_precision
@@ -72,7 +72,7 @@ def _enclose(
     r: list[fmpq], c: list[fmpq], M: list[list[fmpq]], lam: fmpq, precision: int
 ) -> SinkhornCertificate:
     with working_precision(precision):
-        found = entropic.enclose(r, c, M, lam)
+        found = certificates.enclose(r, c, M, lam)
         plan = [
             [_enclosure(x if isinstance(x, arb) else arb(0)) for x in row] for row in found.plan
         ]
@@ -80,7 +80,7 @@ def _enclose(
     return SinkhornCertificate(_enclosure(found.cost), _enclosure(found.objective), plan)
 
 
-def _one_problem(r: Any, c: Any, M: Any) -> list[inputs.Array]:
+def _one_problem(r: Any, c: Any, M: Any) -> list[inputs.AnyArray]:
     # Lists become arrays of objects, since NumPy would round large ints that sit beside floats.
     arrays = [
         inputs.as_array(name, x, None if isinstance(x, np.ndarray) else object)
@@ -92,7 +92,7 @@ def _one_problem(r: Any, c: Any, M: Any) -> list[inputs.Array]:
 
 
 def _read(
-    r: inputs.Array, c: inputs.Array, M: inputs.Array
+    r: inputs.AnyArray, c: inputs.AnyArray, M: inputs.AnyArray
 ) -> tuple[list[fmpq], list[fmpq], list[list[fmpq]]]:
     marginals = _masses("r", r), _masses("c", c)
     return *marginals, [
@@ -101,7 +101,7 @@ def _read(
     ]
 
 
-def _masses(name: str, array: inputs.Array) -> list[fmpq]:
+def _masses(name: str, array: inputs.AnyArray) -> list[fmpq]:
     masses = [_rational(name, (k,), x, inputs.FINITE_MASS) for k, x in enumerate(array.tolist())]
     for k, mass in enumerate(masses):
         if mass < 0:

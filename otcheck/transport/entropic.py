@@ -8,8 +8,8 @@ from otcheck.solvers import residuals
 from otcheck.solvers import sinkhorn as kernel
 from otcheck.solvers.solutions import Floats
 from otcheck.transport import accuracy
-from otcheck.transport.batch import Batch, normalised
-from otcheck.transport.inputs import Array
+from otcheck.transport.batch import ProblemBatch, normalised
+from otcheck.transport.inputs import AnyArray
 from otcheck.transport.refine import TARGET, refine
 from otcheck.transport.results import SinkhornResult
 
@@ -26,7 +26,7 @@ def sinkhorn(r: ArrayLike, c: ArrayLike, M: ArrayLike, *, lam: ArrayLike = 10.0)
     that check is solved again more precisely, and `SolverError` is raised if that fails too.
     Arguments that state no such problem raise `InputError`.
     """
-    batch = Batch(r=r, c=c, M=M, lam=lam)
+    batch = ProblemBatch(r=r, c=c, M=M, lam=lam)
     *fields, passed = batch.map(_solve_and_check)
     for k in map(int, (~passed).nonzero()[0]):
         try:
@@ -39,7 +39,7 @@ def sinkhorn(r: ArrayLike, c: ArrayLike, M: ArrayLike, *, lam: ArrayLike = 10.0)
     return SinkhornResult(cost, objective, plan, (f, g), marginal_error)
 
 
-def _solve_and_check(r: Floats, c: Floats, M: Floats, lam: Floats) -> tuple[Array, ...]:
+def _solve_and_check(r: Floats, c: Floats, M: Floats, lam: Floats) -> tuple[AnyArray, ...]:
     n, m = M.shape[1:]
     out = kernel.solve(normalised(r), normalised(c), M, lam, tol=TARGET)
     found = residuals.measure(r, c, M, out.plan, out.f, out.g, lam)

@@ -10,8 +10,8 @@ from otcheck.solvers import lp, pot, residuals, simplex
 from otcheck.solvers.interrupts import run_foreign
 from otcheck.solvers.solutions import ExactBatch, Floats, batch_size
 from otcheck.transport import accuracy
-from otcheck.transport.batch import Batch, normalised
-from otcheck.transport.inputs import Array
+from otcheck.transport.batch import ProblemBatch, normalised
+from otcheck.transport.inputs import AnyArray
 from otcheck.transport.rational import RationalOptimum
 from otcheck.transport.results import ExactResult
 
@@ -33,7 +33,7 @@ def exact_ot(r: ArrayLike, c: ArrayLike, M: ArrayLike, method: str = "auto") -> 
     """
     if not isinstance(method, str) or method not in _METHODS:
         raise InputError(f"method is {method!r}, not one of {', '.join(map(repr, _METHODS))}.")
-    batch = Batch(r=r, c=c, M=M)
+    batch = ProblemBatch(r=r, c=c, M=M)
     compiled = method in ("auto", "simplex")
     cost, plan, f, g, passed = batch.map(partial(_solve_and_check, method), threaded=compiled)
     for k in map(int, (~passed).nonzero()[0]):
@@ -52,7 +52,7 @@ def exact_ot(r: ArrayLike, c: ArrayLike, M: ArrayLike, method: str = "auto") -> 
     return ExactResult(restore(cost), restore(plan), (restore(f), restore(g)))
 
 
-def _solve_and_check(method: str, r: Floats, c: Floats, M: Floats) -> tuple[Array, ...]:
+def _solve_and_check(method: str, r: Floats, c: Floats, M: Floats) -> tuple[AnyArray, ...]:
     solve = simplex.solve if method in ("auto", "simplex") else partial(_solve_each, method)
     out = solve(normalised(r), normalised(c), M)
     found = residuals.measure(r, c, M, out.plan, out.f, out.g)
@@ -64,7 +64,7 @@ def _solve_and_check(method: str, r: Floats, c: Floats, M: Floats) -> tuple[Arra
     return out.cost, out.plan, out.f, out.g, passed & (found.marginal <= accuracy.MARGINAL)
 
 
-def _stays_for_free(r: Floats, c: Floats, M: Floats) -> Array:
+def _stays_for_free(r: Floats, c: Floats, M: Floats) -> AnyArray:
     """Where the optimum is 0 on sight. No error bound shows a cost of 0 to be relatively right."""
     return (r == c).all(axis=1) & (M >= 0).all(axis=(1, 2)) & ~M.diagonal(0, 1, 2).any(axis=1)
 

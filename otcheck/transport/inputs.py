@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otcheck.errors import InputError
+from otcheck.kernel.arrays import Shape as Shape
 
-Array = NDArray[Any]
-Shape = tuple[int, ...]
+AnyArray = NDArray[Any]
+
 
 MASS_TOLERANCE = 1e-5
 MOST_BINS = 20_000
@@ -24,7 +25,7 @@ FINITE_COST = "costs must be finite. To forbid a pair, give it a large cost such
 POSITIVE_LAM = "lam must be positive and finite. It is the inverse of POT's reg."
 
 
-def as_array(name: str, value: Any, dtype: type | None = None) -> Array:
+def as_array(name: str, value: Any, dtype: type | None = None) -> AnyArray:
     """`value` as an array of its own type, which is not copied if it is one already."""
     if hasattr(value, "toarray"):
         raise InputError(f"{name} is a sparse matrix. Pass {name}.toarray().")
@@ -71,7 +72,7 @@ def batch_shape(r: Shape, c: Shape, M: Shape, lam: Shape = ()) -> Shape:
     return batch
 
 
-def masses(name: str, array: Array) -> Array:
+def masses(name: str, array: AnyArray) -> AnyArray:
     """Probability vectors along the last axis, not yet divided by their sums."""
     array = _real(name, array)
     if not array.min() >= 0:
@@ -86,13 +87,13 @@ def masses(name: str, array: Array) -> Array:
     return array
 
 
-def costs(array: Array) -> Array:
+def costs(array: AnyArray) -> AnyArray:
     array = _real("M", array)
     _require("M", array, np.isfinite(array), FINITE_COST)
     return array
 
 
-def rates(array: Array) -> Array:
+def rates(array: AnyArray) -> AnyArray:
     array = _real("lam", array)
     _require("lam", array, (array > 0) & (array < np.inf), POSITIVE_LAM)
     return array
@@ -114,17 +115,17 @@ def entry(name: str, index: Shape) -> str:
     return f"{name}[{', '.join(map(str, index))}]" if index else name
 
 
-def first(flags: Array) -> Shape:
+def first(flags: AnyArray) -> Shape:
     return tuple(map(int, np.unravel_index(np.argmax(flags), np.shape(flags))))
 
 
-def _require(name: str, array: Array, good: Array, rule: str) -> None:
+def _require(name: str, array: AnyArray, good: AnyArray, rule: str) -> None:
     if np.count_nonzero(good) < good.size:
         index = first(~good)
         raise InputError(f"{entry(name, index)} is {array[index]}, but {rule}")
 
 
-def _real(name: str, array: Array) -> Array:
+def _real(name: str, array: AnyArray) -> AnyArray:
     """An array that float64 can hold, with the axes of an `np.broadcast_to` shrunk back to 1."""
     rank = {"M": 2, "lam": 0}.get(name, 1)
     if 0 in (strides := array.strides[: array.ndim - rank]):

@@ -6,7 +6,7 @@ from math import gcd
 import numpy as np
 
 from otcheck.errors import SolverError
-from otcheck.rigorous import rational_ot
+from otcheck.solvers import rational_ot
 from otcheck.solvers.solutions import Floats
 
 # A reduced cost beyond this, in units of 1 / lam, is as good as infinite.

@@ -10,8 +10,7 @@ import numpy as np
 from flint import fmpq
 
 from otcheck.errors import SolverError
-from otcheck.rigorous import entropic
-from otcheck.solvers import residuals, sinkhorn
+from otcheck.solvers import certificates, residuals, sinkhorn
 from otcheck.solvers.interrupts import run_foreign
 from otcheck.solvers.solutions import Floats
 from otcheck.transport import accuracy
@@ -145,13 +144,13 @@ def _in_balls(r: Floats, c: Floats, M: Floats, lam: float, bits: int) -> _Attemp
         return [mass / total for mass in masses]
 
     with working_precision(bits):
-        found = entropic.enclose(
+        found = certificates.enclose(
             shares(exactly(r)),
             shares(exactly(c)),
             list(map(exactly, M)),
             fmpq(*lam.as_integer_ratio()),
         )
-        parts = found.approximation()
+        parts = certificates.approximation(found)
     plan, f, g = (np.array(part, dtype=object).astype(np.float64) for part in parts)
     return _Attempt(float(found.cost), float(found.cost.rad()), plan, f, g)
 

@@ -6,21 +6,21 @@ from fractions import Fraction as F
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
-from otcheck.engine.outcome import (
+from otcheck.exhibits import Bullets, Heatmap, Plot, Section, Series, Table
+from otcheck.language.typeset import Formula
+from otcheck.outcomes.outcome import (
     Approach,
     BestConstant,
     ConstantBound,
     Counts,
+    CrossCheck,
     Instance,
     Interval,
     Outcome,
+    Report,
     Variation,
-    Verdict,
 )
-from otcheck.engine.suite import Report
-from otcheck.exhibits import Bullets, Heatmap, Plot, Section, Series, Table
-from otcheck.language.atom import CrossCheck
-from otcheck.language.typeset import Formula
+from otcheck.outcomes.verdict import Verdict
 
 HOSTILE = (
     '</title></svg><script>alert(1)</script><img src=x onerror="alert(2)"> &lt; $\\bad{$ '

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 import otcheck as oc
-from otcheck.engine.outcome import Instance, Interval
+from otcheck.outcomes.outcome import Instance, Interval
 from otcheck.report import evidence, write_document, write_report
 from tests.report.samples import HOSTILE, claim, parsed, report_of, section, words
 

@@ -13,9 +13,9 @@ from typer.testing import CliRunner
 import otcheck as oc
 from otcheck import fn
 from otcheck.cli import app
-from otcheck.engine.search import Search
 from otcheck.report import json_format
 from otcheck.report import replay as replay_module
+from otcheck.search.schedule import Schedule
 
 FIXTURE = Path(__file__).parents[1] / "releases" / "0.1.0" / "format-1.json"
 STORED = json.loads(FIXTURE.read_text())
@@ -43,7 +43,7 @@ def recheck(path):
 
 
 def test_replay_does_no_search(monkeypatch):
-    monkeypatch.delattr(Search, "__init__")
+    monkeypatch.delattr(Schedule, "__init__")
     assert [result.confirmed for result in recheck(FIXTURE)] == [True] * len(REFUTED)
 
 

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from otcheck import SolverError
-from otcheck.rigorous import rational_ot
-from otcheck.solvers import lp, pot, simplex, sinkhorn
+from otcheck.solvers import lp, pot, rational_ot, simplex, sinkhorn
 from tests.solvers.problems import draw, each_kind, exactly, plain, stacked, triangular, zero_masses
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")

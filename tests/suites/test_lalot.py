@@ -8,9 +8,9 @@ import pytest
 
 import otcheck as oc
 from otcheck import fn
-from otcheck.engine.proofs import prove
-from otcheck.language.atoms.sources import Constant
-from otcheck.language.statement import Statement, Step
+from otcheck.kernel.atoms.sources import Constant
+from otcheck.kernel.statement import Statement, Step
+from otcheck.prove.proofs import prove
 from otcheck.suites.lalot import complexity, generalisation, suite
 from otcheck.suites.lalot.probability import DELTA, root, with_confidence
 

@@ -11,8 +11,7 @@ import numpy as np
 import pytest
 
 import otcheck as oc
-from otcheck.rigorous import basis_hint
-from otcheck.solvers import interrupts, simplex, sinkhorn
+from otcheck.solvers import basis_hint, interrupts, simplex, sinkhorn
 from otcheck.transport import certify, exact, refine
 from tests.solvers.problems import stacked
 

@@ -1,0 +1,1 @@
+"""Claims and suites: declaring, loading and running them."""

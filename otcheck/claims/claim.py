@@ -1,0 +1,202 @@
+"""`@oc.claim`, and what can be asked of a claim."""
+
+import inspect
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral
+from typing import Any, Never
+
+import numpy as np
+from numpy.random import Generator
+
+from otcheck.claims.examples import read_example
+from otcheck.claims.record import record
+from otcheck.errors import InputError
+from otcheck.kernel.statement import Statement
+from otcheck.kernel.stored import encode_statement
+from otcheck.language.expression import Site
+from otcheck.language.trace import Recording, Traced, traced
+from otcheck.language.typeset import typeset
+from otcheck.outcomes.outcome import BestConstant, Outcome, Variation
+from otcheck.outcomes.verdict import EXPECTATIONS, Verdict
+from otcheck.search.best_constant import best_constant
+from otcheck.search.budget import Budget
+from otcheck.search.check import Check
+from otcheck.search.domains import Domain
+from otcheck.search.hypotheses import variations
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Claim:
+    """A statement for all values in some domains. Make one with `@oc.claim`.
+
+    Its function sees the values that names have at the decorator. A mistake in it is raised on
+    first use, which leaves a module's other claims usable.
+    """
+
+    function: Callable[..., Any]
+    domains: Mapping[str, Domain]
+    id: str
+    expect: str = "holds"
+    source: str | None = None
+    uses: tuple[str, ...] = ()
+    repairs: tuple[str, ...] = ()
+    kind: str | None = None
+    examples: Sequence[Mapping[str, Any]] = ()
+    _mistake: str | None = None
+    """Why the claim cannot be checked, where that is known before tracing it."""
+    _recording: Any = None
+
+    def __post_init__(self) -> None:
+        made = self._recording
+        if not made or made.function is not self.function or made.names != list(self.domains):
+            object.__setattr__(self, "_recording", Recording(self.function, self.domains))
+
+    @property
+    def description(self) -> str:
+        return inspect.cleandoc(self.function.__doc__ or "")
+
+    def check(
+        self,
+        seed: int = 0,
+        *,
+        budget: str | None = None,
+        cases: int | None = None,
+        seconds: float | None = None,
+    ) -> Outcome:
+        """Searches for a counterexample, and tries a proof if there is none.
+
+        The limit is a named `budget` (default "standard"), or `cases` and `seconds`.
+        """
+        limit, statement = Budget.of(budget, cases, seconds), self._statement
+        examples = [read_example(statement, example) for example in self.examples]
+        found = Check(statement, self._rng(seed), limit).run(
+            examples, persist=self.expect == "refuted"
+        )
+        refuted = found.verdict is Verdict.REFUTED
+        options = {"seed": seed, "budget": budget, "cases": cases, "seconds": seconds}
+        listed = ", ".join(f"{name}={x!r}" for name, x in options.items() if x is not None)
+        return replace(
+            self._labelled(found),
+            notes=found.notes + self._traced.notes + self._traced.refutation_notes * refuted,
+            formula=typeset(statement),
+            statement=encode_statement(statement),
+            seed=int(seed),
+            reproduce=f"{self.function.__name__}.check({listed})",
+        )
+
+    def best_constant(
+        self,
+        name: str | None = None,
+        seed: int = 0,
+        *,
+        budget: str | None = None,
+        cases: int | None = None,
+    ) -> BestConstant:
+        """How far the search can force the constant marked with `fn.constant`, for each size."""
+        marked = list(self._statement.constants)
+        if name not in marked and (name is not None or len(marked) != 1):
+            raise InputError(
+                f"{self.id} marks {' and '.join(marked) or 'no constant'}. Mark one with "
+                'fn.constant("C", value), and where there are several, pass its name.'
+            )
+        limit = Budget.of(budget, cases)
+        return best_constant(self._statement, name or marked[0], self._rng(seed), limit)
+
+    def hypotheses(
+        self, seed: int = 0, *, budget: str | None = None, cases: int | None = None
+    ) -> tuple[Variation, ...]:
+        """Checks the claim again on each wider domain, and without each assumption."""
+        return variations(self._statement, self._rng(seed), Budget.of(budget, cases))
+
+    def __repr__(self) -> str:
+        return f"<claim {self.id}>"
+
+    @property
+    def _site(self) -> Site:
+        return Site.of_function(self.function)
+
+    @property
+    def _statement(self) -> Statement:
+        return self._traced.statement
+
+    @cached_property
+    def _traced(self) -> Traced:
+        if self._mistake:
+            raise InputError(self._mistake)
+        if not isinstance(self.expect, str) or self.expect not in EXPECTATIONS:
+            choices = ", ".join(map(repr, EXPECTATIONS))
+            raise InputError(self._site.blame(f"expect={self.expect!r} is not one of {choices}."))
+        return traced(self._recording, self.domains)
+
+    def _rng(self, seed: int) -> Generator:
+        """Depends on the seed and the id alone, not on which claims run, or where."""
+        check_seed(seed)
+        return np.random.default_rng([int(seed), zlib.crc32(self.id.encode(errors="replace"))])
+
+    def _labelled(self, outcome: Outcome) -> Outcome:
+        return replace(
+            outcome,
+            id=self.id,
+            expected=str(self.expect),
+            description=self.description,
+            source=self.source,
+            kind=self.kind,
+            uses=self.uses,
+            repairs=self.repairs,
+        )
+
+    def _broken(self, message: str) -> Outcome:
+        return self._labelled(Outcome("", Verdict.INCONCLUSIVE, reason=message, broken=True))
+
+
+def claim(
+    *misplaced: Never,
+    id: str | None = None,
+    expect: str = "holds",
+    source: str | None = None,
+    uses: str | Sequence[str] = (),
+    repairs: str | Sequence[str] = (),
+    kind: str | None = None,
+    examples: Sequence[Mapping[str, Any]] = (),
+    **domains: Domain,
+) -> Callable[[Callable[..., Any]], Claim]:
+    """Turns a function that returns a condition into a Claim. Other keywords give the domains.
+
+    `id` defaults to the function's name with hyphens. `uses` names the claims that its proof rests
+    on, and `repairs` those that it replaces. `kind` says what sort of finding a refutation is.
+    `examples` are instances to try first.
+    """
+    if misplaced:
+        raise InputError(
+            "@oc.claim takes its domains by keyword, as in @oc.claim(x=oc.Real(0, 1))."
+        )
+    for option, value in {"id": id, "source": source, "kind": kind}.items():
+        if value is not None and not (isinstance(value, str) and value):
+            raise InputError(
+                f"{option}= is an option of @oc.claim and takes text, not {value!r}. "
+                "If it is meant as a variable, give that another name."
+            )
+
+    def decorate(function: Callable[..., Any]) -> Claim:
+        if not inspect.isfunction(inspect.unwrap(function)):
+            raise InputError(f"@oc.claim decorates a function, not {function!r}.")
+        name = id or function.__name__.replace("_", "-")
+        made = Claim(
+            function, domains, name, expect, source, _ids(uses), _ids(repairs), kind, examples
+        )
+        return record(made)
+
+    return decorate
+
+
+def check_seed(seed: Any) -> None:
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"seed={seed!r} is not a whole number from 0 up.")
+
+
+def _ids(value: Any) -> tuple[str, ...]:
+    items = value if isinstance(value, list | tuple) else [value] * (value is not None)
+    return tuple(item.id if isinstance(item, Claim) else str(item) for item in items)

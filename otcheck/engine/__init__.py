@@ -1,1 +1,0 @@
-"""From a statement to a verdict: search, simplification, certification, proofs and probes."""

@@ -1,0 +1,185 @@
+"""What an array must offer so that an atom can be written once for every arithmetic."""
+
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from otcheck.kernel.number import Number
+from otcheck.kernel.truth import Truth
+
+Shape = tuple[int, ...]
+Axes = int | tuple[int, ...] | None
+
+
+@cache
+def axes_of(axis: Axes, ndim: int) -> tuple[int, ...]:
+    """NumPy's `axis` argument as a tuple of non-negative axes."""
+    if axis is None:
+        return tuple(range(ndim))
+    return np.lib.array_utils.normalize_axis_tuple(axis, ndim)
+
+
+class Array(ABC):
+    """Numbers or truth values for a batch of cases.
+
+    The batch is a hidden *last* axis of `data`. NumPy's broadcasting then needs no help, and
+    reductions over short axes run over long contiguous rows.
+    """
+
+    data: np.ndarray
+
+    @property
+    def shape(self) -> Shape:
+        return self.data.shape[:-1]
+
+    @property
+    def ndim(self) -> int:
+        return self.data.ndim - 1
+
+    @classmethod
+    @abstractmethod
+    def constant(cls, values: Any) -> Self:
+        """From ints, Fractions or infinities, alone or in an array."""
+
+    @classmethod
+    @abstractmethod
+    def rearranged(cls, move: Callable[..., np.ndarray], *arrays: Self) -> Self:
+        """Applies a function that only moves entries about, and keeps the last axis last."""
+
+    @abstractmethod
+    def map(self, operation: str, *others: Self) -> Self:
+        """Applies a primitive entry by entry: `Rigorous` has the list."""
+
+    @abstractmethod
+    def fold(self, operation: str, axes: tuple[int, ...]) -> Self:
+        """Reduces with add, maximum, minimum, both or either."""
+
+    @abstractmethod
+    def compare(self, relation: str, other: Self) -> Self: ...
+
+    def __add__(self, other: Self) -> Self:
+        return self.map("add", other)
+
+    def __sub__(self, other: Self) -> Self:
+        return self.map("subtract", other)
+
+    def __mul__(self, other: Self) -> Self:
+        return self.map("multiply", other)
+
+    def __truediv__(self, other: Self) -> Self:
+        return self.map("divide", other)
+
+    def __neg__(self) -> Self:
+        return self.map("negative")
+
+    def __getitem__(self, key: Any) -> Self:
+        parts = key if isinstance(key, tuple) else (key,)
+        return self.rearranged(lambda x: x[(*parts, slice(None))], self)
+
+    def reshape(self, shape: Sequence[int]) -> Self:
+        return self.rearranged(lambda x: x.reshape(*shape, x.shape[-1]), self)
+
+    def transpose(self, order: Sequence[int]) -> Self:
+        return self.rearranged(lambda x: x.transpose(*order, self.ndim), self)
+
+    def reduce(self, operation: str, axis: Axes = None, keepdims: bool = False) -> Self:
+        axes = axes_of(axis, self.ndim)
+        result = self.fold(operation, axes) if axes else self
+        if keepdims:
+            return result.reshape([1 if i in axes else n for i, n in enumerate(self.shape)])
+        return result
+
+    def sum(self, axis: Axes = None, keepdims: bool = False) -> Self:
+        return self.reduce("add", axis, keepdims)
+
+    def max(self, axis: Axes = None, keepdims: bool = False) -> Self:
+        return self.reduce("maximum", axis, keepdims)
+
+    def min(self, axis: Axes = None, keepdims: bool = False) -> Self:
+        return self.reduce("minimum", axis, keepdims)
+
+    def combine(self, weights: np.ndarray) -> Self:
+        """The product `weights @ self` along the first axis, for a matrix of integers."""
+        spread = self.constant(weights).reshape(weights.shape + (1,) * (self.ndim - 1))
+        return (spread * self).sum(1)
+
+
+class ObjectArray(Array):
+    """An array of Python objects, for a single case."""
+
+    operations: ClassVar[dict[str, Callable[..., Any]]]
+
+    def __init__(self, data: np.ndarray) -> None:
+        self.data = data
+
+    @staticmethod
+    @abstractmethod
+    def scalar(value: Any) -> Any: ...
+
+    @staticmethod
+    @abstractmethod
+    def relate(lhs: Any, relation: str, rhs: Any) -> Any: ...
+
+    @classmethod
+    def of(cls, entries: Any) -> Self:
+        return cls(np.asarray(entries, dtype=object)[..., None])
+
+    @property
+    def entries(self) -> np.ndarray:
+        return self.data[..., 0]
+
+    @classmethod
+    def constant(cls, values: Any) -> Self:
+        return cls(np.frompyfunc(cls.scalar, 1, 1)(cls.of(values).data))
+
+    @classmethod
+    def rearranged(cls, move: Callable[..., np.ndarray], *arrays: Self) -> Self:
+        return cls(move(*(array.data for array in arrays)))
+
+    def map(self, operation: str, *others: Self) -> Self:
+        function = np.frompyfunc(self.operations[operation], 1 + len(others), 1)
+        return type(self)(function(self.data, *(other.data for other in others)))
+
+    def fold(self, operation: str, axes: tuple[int, ...]) -> Self:
+        function, data = np.frompyfunc(self.operations[operation], 2, 1), self.data
+        for axis in sorted(axes, reverse=True):
+            data = function.reduce(data, axis)
+        return type(self)(data)
+
+    def compare(self, relation: str, other: Self) -> Self:
+        function = np.frompyfunc(lambda a, b: self.relate(a, relation, b), 2, 1)
+        return type(self)(function(self.data, other.data))
+
+
+class Rigorous(ObjectArray):
+    """The only arithmetic that may refute a claim."""
+
+    scalar = staticmethod(Number.of)
+    relate = staticmethod(Truth.compare)
+    operations: ClassVar[dict[str, Callable[..., Any]]] = {
+        "add": operator.add,
+        "subtract": operator.sub,
+        "multiply": operator.mul,
+        "divide": operator.truediv,
+        "power": operator.pow,
+        "negative": operator.neg,
+        "abs": abs,
+        "sqrt": Number.sqrt,
+        "exp": Number.exp,
+        "log": Number.log,
+        "lambertw": Number.lambertw,
+        "relative_entropy": Number.relative_entropy,
+        "share_of": Number.share_of,
+        "binomial": Number.binomial,
+        "maximum": Number.maximum,
+        "minimum": Number.minimum,
+        "both": operator.and_,
+        "either": operator.or_,
+        "invert": operator.invert,
+        "implies": Truth.implies,
+        "select": Truth.select,
+    }

@@ -1,0 +1,124 @@
+"""The base of every operation that a statement can use."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any, ClassVar, Protocol, Self
+
+import numpy as np
+
+from otcheck.errors import InputError
+from otcheck.kernel.arrays import Array, Shape
+
+Size = int | str
+"""A length, or the name of the Dim that gives it."""
+
+MAX_LENGTH = 10_000
+
+Supplier = Callable[[int, str, Any], Any]
+"""Untrusted: given a problem's number, the name of a part of its certificate and the problem
+itself, it returns that part as nested lists of rationals."""
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    CONDITION = "condition"
+    SOLUTION = "solver result"
+
+
+class NoMeaningError(Exception):
+    """An atom has no value in the arithmetic that was asked for."""
+
+
+@dataclass(frozen=True)
+class Atom:
+    """An operation. Its fields are parameters such as an axis.
+
+    `apply` defines it once, from the primitives that every arithmetic has. A subclass gives `shape`
+    and `apply` one parameter for each kind that it `takes`.
+    """
+
+    name: ClassVar[str]
+    takes: ClassVar[tuple[Kind, ...]] = (Kind.NUMBER,)
+    gives: ClassVar[Kind] = Kind.NUMBER
+    sized: ClassVar[tuple[str, ...]] = ()
+    """The fields that may name a Dim."""
+    entrywise: ClassVar[bool] = False
+
+    def kinds(self, count: int) -> tuple[Kind, ...]:
+        """The kinds of its arguments, when there are `count` of them."""
+        return self.takes
+
+    def bind(self, dims: dict[str, int]) -> Self:
+        """The same atom with numbers in place of the names of Dims."""
+        sizes = {field: dims.get(getattr(self, field)) for field in self.sized}
+        known = {field: size for field, size in sizes.items() if size is not None}
+        return replace(self, **known) if known else self
+
+    def shape(self, *shapes: Any, **_: Any) -> Shape:
+        """The result's shape. Raises InputError if the arguments' shapes do not fit."""
+        return broadcast(*shapes)
+
+    def work(self, result: Shape, *shapes: Shape) -> int:
+        """Roughly how many numbers one evaluation touches."""
+        return max(map(math.prod, (result, *shapes)))
+
+    def apply(self, *args: Any, **_: Any) -> Array:
+        raise NoMeaningError(self.name)
+
+
+class Layout(tuple[int, ...]):
+    """The shape of a compound result, which knows the shapes of its fields."""
+
+    fields: dict[str, Shape]
+
+
+class Solution(Protocol):
+    """A compound result, in some arithmetic."""
+
+    def field(self, name: str) -> Any: ...
+
+
+class Solver(Atom):
+    """An atom whose result has fields, and must be found before it can be checked."""
+
+    gives = Kind.SOLUTION
+    fields: ClassVar[dict[str, Any]]
+    ambiguous: ClassVar[tuple[str, ...]] = ()
+    """The fields that the arguments do not determine. A claim is about every valid value."""
+
+    def checked(self, supplier: Supplier, *args: Any, **_: Any) -> Any:
+        """The rigorous `Solution`. Its `certificates()` lists what the supplier gave it."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Field(Atom):
+    name = "field"
+    takes = (Kind.SOLUTION,)
+    field: str
+
+    def shape(self, layout: Layout) -> Shape:
+        if self.field not in layout.fields:
+            raise InputError(f"this solver's result has no field {self.field!r:.60}.")
+        return layout.fields[self.field]
+
+    def apply(self, solution: Solution) -> Array:
+        return solution.field(self.field)
+
+
+def broadcast(*shapes: Shape) -> Shape:
+    try:
+        return np.broadcast_shapes(*shapes)
+    except ValueError:
+        raise InputError(f"the shapes {' and '.join(map(str, shapes))} do not match.") from None
+
+
+def length(size: Size) -> int:
+    """A size once its Dim is bound."""
+    if isinstance(size, bool) or not isinstance(size, int) or size < 0:
+        raise InputError(f"{size!r:.60} is not a size or the name of a Dim.")
+    if size > MAX_LENGTH:
+        raise InputError(f"a size of {size:,} exceeds the limit of {MAX_LENGTH:,}.")
+    return size

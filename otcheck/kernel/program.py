@@ -1,0 +1,83 @@
+"""A statement at fixed sizes, ready to evaluate in any arithmetic."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from otcheck.errors import InputError
+from otcheck.kernel.arrays import Array, Shape
+from otcheck.kernel.atom import Atom
+from otcheck.kernel.atoms.sources import Source, Variable
+from otcheck.kernel.domains import Domain
+from otcheck.kernel.statement import Statement
+
+MAX_WORK = 1_000_000
+"""The most numbers that evaluating one case may touch."""
+
+MAX_AXES = 20
+
+Case = dict[str, np.ndarray]
+"""The parameters of every variable, as arrays of Fractions."""
+
+Rule = Callable[[int, Atom, list[Any]], Any]
+"""From a step's position, atom and arguments, its value. None leaves it to the atom."""
+
+
+class Program:
+    """Building one checks every shape, and refuses a statement that is too large to evaluate."""
+
+    def __init__(self, statement: Statement, sizes: Mapping[str, int]) -> None:
+        self.statement, self.sizes = statement, dict(sizes)
+        self.domains: dict[str, Domain] = {}
+        self.atoms = [step.atom.bind(self.sizes) for step in statement.steps]
+        self.shapes: list[Shape] = []
+        self.work = 0
+        listed = ", ".join(f"{name} = {size}" for name, size in sizes.items())
+        where = f"at {listed}, " if listed else ""
+        try:
+            for name, domain in statement.domains.items():
+                self.domains[name] = bound = domain.bind(sizes)
+                self._charge(bound.shape, math.prod(bound.parameter_shape + bound.shape[1:]))
+        except InputError as error:
+            raise InputError(f"{where}{name}: {error}") from None
+        for step, atom in zip(statement.steps, self.atoms, strict=True):
+            shapes = [self.shapes[arg] for arg in step.args]
+            try:
+                variable = isinstance(atom, Variable) and self.domains[atom.label]
+                shape = variable.shape if variable else atom.shape(*shapes)
+                self._charge(shape, atom.work(shape, *shapes))
+            except InputError as error:
+                raise step.error(f"{where}{error}") from None
+            self.shapes.append(shape)
+
+    def _charge(self, shape: Shape, work: int) -> None:
+        self.work += work
+        if min(shape, default=1) < 1 or len(shape) > MAX_AXES:
+            raise InputError(f"the shape {shape} is empty or has more than {MAX_AXES} axes.")
+        if self.work > MAX_WORK:
+            raise InputError(
+                f"one case would take {self.work:,} operations or more; the limit is "
+                f"{MAX_WORK:,}. Use smaller sizes."
+            )
+
+    def evaluate(self, arithmetic: type[Array], inputs: Mapping[str, Any], rule: Rule) -> list[Any]:
+        """The value of every step, from those of the variables."""
+        values: list[Any] = []
+        for position, (step, atom) in enumerate(zip(self.statement.steps, self.atoms, strict=True)):
+            args = [values[arg] for arg in step.args]
+            try:
+                if isinstance(atom, Variable):
+                    values.append(inputs[atom.label])
+                elif (value := rule(position, atom, args)) is not None:
+                    values.append(value)
+                elif isinstance(atom, Source):
+                    values.append(arithmetic.constant(atom.values()))
+                else:
+                    values.append(atom.apply(*args))
+            except InputError as error:
+                if step.site is None or type(error) is not InputError:
+                    raise
+                raise step.error(str(error)) from error.__cause__
+        return values

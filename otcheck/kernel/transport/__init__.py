@@ -1,0 +1,1 @@
+"""Checking transport certificates. docs/enclosures.md has the proofs in full."""

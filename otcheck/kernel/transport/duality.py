@@ -1,0 +1,49 @@
+"""Exact transport, certified by a plan P and potentials f and g.
+
+Weak duality: if f_i + g_j <= M_ij, then every coupling Q of r and c has
+<Q, M> >= Σ Q_ij (f_i + g_j) = <f, r> + <g, c>.
+"""
+
+from functools import reduce
+from operator import mul, sub
+from typing import Any
+
+import numpy as np
+from flint import arb
+
+from otcheck.kernel.checks import require
+
+_FAULT = "a stored transport plan is not an optimal one: "
+
+
+def optimal_cost(r: Any, c: Any, M: Any, plan: Any, f: Any, g: Any) -> Any:
+    """For rational inputs. A coupling whose cost meets the bound above is optimal."""
+    _require_non_negative(plan)
+    require(list(map(sum, plan)) == list(r), _FAULT + "its rows do not sum to r.")
+    columns = zip(*plan, strict=True)
+    require(list(map(sum, columns)) == list(c), _FAULT + "its columns do not sum to c.")
+    feasible = all(min(map(sub, costs, g)) >= price for costs, price in zip(M, f, strict=True))
+    require(feasible, _FAULT + "its potentials exceed a cost.")
+    cost = sum(sum(map(mul, flows, costs)) for flows, costs in zip(plan, M, strict=True))
+    require(cost == sum(map(mul, f, r)) + sum(map(mul, g, c)), _FAULT + "there is a duality gap.")
+    return cost
+
+
+def enclose_cost(r: Any, c: Any, M: Any, plan: Any, f: Any, g: Any) -> arb:
+    """For laws and costs known as balls, from any potentials and any plan of mass 1.
+
+    Below: adding min(M - f - g) to f makes the potentials feasible. Above: the plan becomes a
+    coupling of r and c when half of its marginals' l1 error moves, within columns and then within
+    rows, at a price of at most max M - min M for each unit.
+    """
+    _require_non_negative(plan)
+    require(plan.sum() == 1, _FAULT + "its mass is not 1.")
+    costs = [arb(x) for x in M.flat]
+    below = f @ r + g @ c + reduce(arb.min, map(arb, (M - f[:, None] - g).flat))
+    error = sum(abs(arb(x)) for x in np.concatenate([plan.sum(1) - r, plan.sum(0) - c]))
+    spread = reduce(arb.max, costs) - reduce(arb.min, costs)
+    return arb(below).union((plan * M).sum() + spread * error / 2)
+
+
+def _require_non_negative(plan: Any) -> None:
+    require(min(map(min, plan)) >= 0, _FAULT + "it has a negative entry.")

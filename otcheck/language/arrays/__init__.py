@@ -1,1 +1,0 @@
-"""The arithmetics in which an expression is evaluated: floats, rigorous numbers and sympy."""

@@ -1,0 +1,142 @@
+"""Making, naming, indexing and joining arrays, and sums over an index."""
+
+from collections.abc import Callable, Sequence
+from operator import index
+from typing import Any
+
+import numpy as np
+
+from otcheck.errors import InputError
+from otcheck.kernel.atom import Kind, Size, length
+from otcheck.kernel.atoms.arithmetic import (
+    Binomial,
+)
+from otcheck.kernel.atoms.series import SeriesIndex, SeriesSum
+from otcheck.kernel.atoms.sources import Arange, Eye, Let, Marked, Ones, Variable, Zeros
+from otcheck.kernel.atoms.structure import (
+    CumulativeSum,
+    Diagonal,
+    Dot,
+    Index,
+    Outer,
+    Stack,
+    Transpose,
+)
+from otcheck.language.expression import Expr, apply, expression, like_numpy
+
+
+def size_of(value: Any) -> Size:
+    """A Dim's name, or a whole number."""
+    if isinstance(value, Expr) and isinstance(value.atom, Variable):
+        return value.atom.label
+    if isinstance(value, Expr):
+        raise InputError("a size must be a whole number or a Dim itself, not a formula.")
+    return length(int(value) if isinstance(value, np.integer) else value)
+
+
+def ones(d: Any) -> Expr:
+    """The vector of `d` ones."""
+    return apply(Ones(size_of(d)))
+
+
+def zeros(d: Any) -> Expr:
+    """The vector of `d` zeros."""
+    return apply(Zeros(size_of(d)))
+
+
+def eye(d: Any) -> Expr:
+    """The identity matrix of size `d`."""
+    return apply(Eye(size_of(d)))
+
+
+def arange(d: Any) -> Expr:
+    """The vector (0, ..., d - 1)."""
+    return apply(Arange(size_of(d)))
+
+
+def let(name: str, value: Any) -> Expr:
+    """`value`, which the typeset statement shows as `name` and defines underneath."""
+    return apply(Let(name), value)
+
+
+def constant(name: str, value: Any) -> Expr:
+    """Like `let`, and marks a constant whose best value `Claim.best_constant` looks for."""
+    return apply(Marked(name), value)
+
+
+@like_numpy(Expr.__getitem__)
+def _index(x: Expr, key: Any) -> Expr:
+    def encode(part: Any) -> Any:
+        if isinstance(part, Expr) and part.atom.gives is Kind.CONDITION:
+            raise InputError("a condition cannot be an index. Use fn.where(condition, x, 0).")
+        if isinstance(part, slice):
+            ends = (part.start, part.stop, part.step)
+            return ("slice", *(end if end is None else index(end) for end in ends))
+        if isinstance(part, list | np.ndarray):
+            return ("take", *map(position, part))
+        return "..." if part is ... else part if part is None else position(part)
+
+    def position(value: Any) -> int:
+        if isinstance(value, bool | np.bool_):
+            raise InputError("an index cannot be True or False.")
+        return index(value)
+
+    return apply(Index(tuple(map(encode, key if isinstance(key, tuple) else (key,)))), x)
+
+
+@like_numpy(np.stack)
+def stack(arrays: Sequence[Any], axis: int = 0) -> Expr:
+    """Joins values of one shape along a new axis."""
+    return apply(Stack(index(axis)), *arrays)
+
+
+@like_numpy(np.diag)
+def diag(x: Any) -> Expr:
+    """The diagonal of a matrix, or the diagonal matrix of a vector."""
+    return apply(Diagonal(), x)
+
+
+@like_numpy(np.cumsum)
+def cumsum(x: Any) -> Expr:
+    """The partial sums of a vector."""
+    return apply(CumulativeSum(), x)
+
+
+@like_numpy(np.outer)
+def outer(a: Any, b: Any) -> Expr:
+    """The matrix of products of two vectors' entries."""
+    return apply(Outer(), a, b)
+
+
+like_numpy(np.transpose)(lambda x: apply(Transpose(), x))
+like_numpy(np.dot)(lambda a, b: apply(Dot(), a, b))
+like_numpy(np.trace)(lambda x: diag(x[:, :]).sum())
+
+
+def series(term: Callable[[Expr], Any], last: Any) -> Expr:
+    """term(0) + ... + term(last), where `last` is a Dim or a whole number."""
+    index = apply(SeriesIndex(size_of(last)))
+    body = expression(term(index))
+    uses_index: dict[Expr, bool] = {}
+
+    def visit(node: Expr) -> bool:
+        if node not in uses_index:
+            below = [visit(arg) for arg in node.args]
+            uses_index[node] = isinstance(node.atom, SeriesIndex) or any(below)
+            if any(below) and not node.atom.entrywise:
+                raise InputError(
+                    f"the index of a series cannot be an argument of {node.atom.name}. Write the "
+                    "term with entrywise functions, as in p * fn.log(p / q), or take fn.arange(n) "
+                    "as the index and add up with fn.sum and axis=."
+                )
+        return uses_index[node]
+
+    fixed = [] if visit(body) else [body]
+    varying = [node for node, uses in uses_index.items() if uses]
+    fixed += [arg for node in varying for arg in node.args if not uses_index[arg]]
+    return apply(SeriesSum(), body, index, last, *fixed)
+
+
+def binomial(n: Any, k: Any) -> Expr:
+    """n choose k, for whole numbers."""
+    return apply(Binomial(), n, k)

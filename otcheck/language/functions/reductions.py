@@ -1,0 +1,120 @@
+"""Sums, extremes, norms, quantifiers, entropies and the softmax."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from otcheck.errors import InputError
+from otcheck.kernel.arrays import Axes
+from otcheck.kernel.atoms.information import KL, Entropy, LogSumExp, Softmax
+from otcheck.kernel.atoms.reductions import (
+    L1,
+    L2,
+    All,
+    Folding,
+    LInf,
+    Max,
+    Mean,
+    Min,
+    Reduction,
+    Some,
+    Sum,
+)
+from otcheck.language.expression import Expr, apply, like_numpy
+
+_TWO_VALUES = "For the larger or smaller of two values write fn.maximum(a, b) or fn.minimum(a, b)."
+
+
+def reduced(atom: type[Reduction], x: Any, axis: Any = None, keepdims: bool = False) -> Expr:
+    if isinstance(axis, Expr):
+        raise InputError(f"the second argument of {atom.name} is an axis. {_TWO_VALUES}")
+    axes = np.asarray(axis).tolist()
+    return apply(atom(tuple(axes) if isinstance(axes, list) else axes, bool(keepdims)), x)
+
+
+@like_numpy(np.sum)
+def sum(x: Any, axis: Axes = None, *, keepdims: bool = False) -> Expr:
+    """The sum of the entries."""
+    return reduced(Sum, x, axis, keepdims)
+
+
+@like_numpy(np.mean)
+def mean(x: Any, axis: Axes = None, *, keepdims: bool = False) -> Expr:
+    """The mean of the entries."""
+    return reduced(Mean, x, axis, keepdims)
+
+
+def max(x: Any, *ambiguous: Any, axis: Axes = None, keepdims: bool = False) -> Expr:
+    """The largest entry. The axis needs its keyword, since max(x, 0) reads as a positive part."""
+    return _extreme(Max, x, ambiguous, axis, keepdims)
+
+
+def min(x: Any, *ambiguous: Any, axis: Axes = None, keepdims: bool = False) -> Expr:
+    """The smallest entry. The axis needs its keyword."""
+    return _extreme(Min, x, ambiguous, axis, keepdims)
+
+
+def _extreme(atom: type[Folding], x: Any, ambiguous: Any, axis: Axes, keepdims: bool) -> Expr:
+    if ambiguous:
+        raise InputError(f"fn.{atom.name} takes one array, and axis= by keyword. {_TWO_VALUES}")
+    return reduced(atom, x, axis, keepdims)
+
+
+like_numpy(np.max, np.amax)(partial(reduced, Max))
+like_numpy(np.min, np.amin)(partial(reduced, Min))
+
+
+@like_numpy(np.all)
+def all(condition: Any, axis: Axes = None) -> Expr:
+    """Whether every entry holds."""
+    return reduced(All, condition, axis)
+
+
+@like_numpy(np.any)
+def any(condition: Any, axis: Axes = None) -> Expr:
+    """Whether some entry holds."""
+    return reduced(Some, condition, axis)
+
+
+def l1(x: Any, axis: Axes = None) -> Expr:
+    """The sum of the absolute entries."""
+    return reduced(L1, x, axis)
+
+
+def l2(x: Any, axis: Axes = None) -> Expr:
+    """The Euclidean norm of the entries: for a matrix, the Frobenius norm."""
+    return reduced(L2, x, axis)
+
+
+def linf(x: Any, axis: Axes = None) -> Expr:
+    """The largest absolute entry."""
+    return reduced(LInf, x, axis)
+
+
+@like_numpy(np.linalg.norm)
+def _norm(x: Any, ord: Any = None, axis: Axes = None) -> Expr:
+    # On a matrix, NumPy's other orders are operator norms.
+    if ord is not None:
+        raise InputError("write fn.l1, fn.l2 or fn.linf, which act on the entries.")
+    return l2(x, axis)
+
+
+def entropy(p: Any, axis: Axes = None) -> Expr:
+    """-sum(p log p) with 0 log 0 = 0. The entries are not normalised."""
+    return reduced(Entropy, p, axis)
+
+
+def kl(p: Any, q: Any, axis: Axes = None) -> Expr:
+    """sum(p log(p / q)), which is +inf where p has mass and q has none."""
+    return apply(KL(axis), p, q)
+
+
+def logsumexp(x: Any, axis: Axes = None) -> Expr:
+    """log(sum(exp(x)))."""
+    return reduced(LogSumExp, x, axis)
+
+
+def softmax(x: Any, axis: Axes = None) -> Expr:
+    """exp(x) / sum(exp(x)), over `axis` or over all entries."""
+    return reduced(Softmax, x, axis)

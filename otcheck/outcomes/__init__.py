@@ -1,0 +1,1 @@
+"""What a check found, as plain data and as text."""

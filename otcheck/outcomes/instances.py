@@ -1,0 +1,94 @@
+"""The kernel's judgement of a case, as an `Instance` to show and to store."""
+
+from functools import reduce
+from operator import and_
+from typing import Any
+
+import numpy as np
+
+from otcheck.kernel.atom import Solver
+from otcheck.kernel.number import Number
+from otcheck.kernel.precision import working_precision
+from otcheck.kernel.program import Case, Program
+from otcheck.kernel.statement import Clause
+from otcheck.kernel.truth import Level, Truth
+from otcheck.kernel.witness import Judgement
+from otcheck.outcomes.outcome import Instance, Interval
+
+
+def bare_instance(program: Program, case: Case, **evaluated: Any) -> Instance:
+    domains = program.domains.items()
+    values = {
+        name: int(case[name].item()) if d._whole_numbers else d.value(case[name]).tolist()
+        for name, d in domains
+    }
+    parameters = {n: {d.parameter_name: case[n].tolist()} for n, d in domains if d.parameter_name}
+    return Instance(values, parameters, **evaluated)
+
+
+def instance(judgement: Judgement, clause: Clause | None = None) -> Instance:
+    """Shows the comparison that decides the statement, or that comes closest in `clause`."""
+    truth = judgement.truth if clause is None else closest(judgement, clause)
+    if truth is None:
+        return bare_instance(judgement.program, judgement.case)
+    clauses, values = judgement.program.statement.clauses, judgement.values
+    owners = (c for c in clauses if any(t is truth for t in values[c.conclusion].data.flat))
+    owner = clause or next(owners, None)
+    with working_precision(judgement.bits):
+        distance = truth.distance
+    with working_precision(128):
+        return bare_instance(
+            judgement.program,
+            judgement.case,
+            choices=choices(judgement),
+            lhs=interval(truth.lhs),
+            relation=truth.relation,
+            rhs=interval(truth.rhs),
+            margin=distance.least() if judgement.refutes and truth.level is Level.FALSE else None,
+            clause=None if owner is None else clauses.index(owner),
+            bits=judgement.bits,
+            certificates=judgement.certificates() if judgement.refutes else {},
+        )
+
+
+def choices(judgement: Judgement) -> dict[int, Any]:
+    """By step and by problem, the ambiguous fields, if the statement looked at any."""
+    found = {}
+    for position, atom in enumerate(judgement.program.atoms):
+        solution = judgement.values[position]
+        if isinstance(atom, Solver) and any(p.choice_matters for p in solution.problems):
+            found[position] = [
+                [parts[name] for name in atom.ambiguous if problem.choice_matters]
+                for problem, parts in zip(solution.problems, solution.certificates(), strict=True)
+            ]
+    return found
+
+
+def admitted(judgement: Judgement, clause: Clause) -> list[Truth]:
+    """The entries of a clause that meet its assumptions."""
+    arrays = (judgement.values[i].data for i in (clause.conclusion, *clause.assumptions))
+    rows = zip(*(array.flat for array in np.broadcast_arrays(*arrays)), strict=True)
+    return [entry for entry, *assumed in rows if all(a.level > Level.OPEN for a in assumed)]
+
+
+def closest(judgement: Judgement, clause: Clause) -> Truth | None:
+    """The entry of a clause that is nearest to failing, by ratio where there is one."""
+    entries = admitted(judgement, clause)
+    ratios = {entry: x for entry in entries if (x := ratio(entry)) is not None}
+    if ratios:
+        return max(ratios, key=ratios.__getitem__)
+    return reduce(and_, entries) if entries else None
+
+
+@working_precision(256)
+def ratio(truth: Truth) -> float | None:
+    """The side claimed to be smaller over the other, where that other is positive."""
+    small, large = (truth.rhs, truth.lhs) if ">" in truth.relation else (truth.lhs, truth.rhs)
+    if truth.relation in ("==", "!=") or large.sign != 1 or not (small.finite and large.finite):
+        return None
+    value = float(small / large)
+    return value if np.isfinite(value) else None
+
+
+def interval(number: Number) -> Interval:
+    return Interval(*number.bounds())

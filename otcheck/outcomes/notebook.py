@@ -1,0 +1,48 @@
+"""An outcome as compact HTML. It brings no style sheet, and suits light and dark notebooks."""
+
+from __future__ import annotations
+
+from html import escape
+from typing import TYPE_CHECKING
+
+from otcheck.language.typeset import Formula
+from otcheck.mathml import mathml
+from otcheck.outcomes import display
+from otcheck.outcomes.verdict import Verdict
+
+if TYPE_CHECKING:
+    from otcheck.outcomes.outcome import Outcome
+
+COLOURS = {
+    Verdict.REFUTED: "#b3261e",
+    Verdict.PROVED: "#1a7243",
+    Verdict.SUPPORTED: "#1f5fa8",
+    Verdict.INCONCLUSIVE: "#6b4fa1",
+}
+
+
+def outcome(value: Outcome) -> str:
+    """The verdict and the typeset statement, above the evidence that a terminal shows."""
+    colour = COLOURS[value.verdict]
+    badge = f"background: {colour}; color: white; padding: 0.1em 0.5em; border-radius: 0.3em"
+    heading = f'<b style="{badge}">{value.verdict}</b> <b>{escape(value.id)}</b>'
+    if value.source:
+        heading += f" · {escape(value.source)}"
+    if not value.as_expected:
+        heading += f" <i>(expected: {escape(value.expected)})</i>"
+    words = display.in_words(value.description)
+    evidence = escape("\n".join(display.evidence(value)))
+    parts = [heading, escape(words), *_statement(value.formula)]
+    parts.append(evidence and f'<pre style="margin: 0; background: none">{evidence}</pre>')
+    rows = "".join(f'<div style="margin: 0.4em 0">{part}</div>' for part in parts if part)
+    frame = f"border-left: 3px solid {colour}; padding: 0.1em 0.8em; overflow-x: auto"
+    # The classes keep a notebook from typesetting what stands between two dollar signs.
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="{frame}">{rows}</div>'
+
+
+def _statement(formula: Formula | None) -> list[str]:
+    if formula is None:
+        return []
+    domains = ", ".join(map(mathml, formula.domains))
+    definitions = [f"where {mathml(definition)}" for definition in formula.definitions]
+    return [domains and f"For all {domains}:", *map(mathml, formula.clauses), *definitions]

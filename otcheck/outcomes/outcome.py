@@ -1,0 +1,266 @@
+"""What a check found, as plain data."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from otcheck.exhibits import Section
+from otcheck.language.typeset import Formula
+from otcheck.outcomes import display
+from otcheck.outcomes.verdict import EXPECTATIONS, Verdict
+
+
+@dataclass(frozen=True)
+class CrossCheck:
+    """What an independent solver made of a problem inside a certified instance."""
+
+    problem: str
+    solver: str
+    certified: float
+    value: float | None
+    agrees: bool
+    failure: str | None = None
+
+
+SecondOpinion = Callable[[], list[CrossCheck]]
+"""Cross-checks still to be made. They can be pickled, so that one process makes them all."""
+
+
+@dataclass(frozen=True)
+class Interval:
+    """Proven bounds on a number: Fractions, or floats where infinite."""
+
+    lower: Fraction | float
+    upper: Fraction | float
+
+
+@dataclass(frozen=True)
+class Instance:
+    """Exact values of the variables, and one comparison `lhs relation rhs` evaluated on them."""
+
+    values: dict[str, Any]
+    """For each variable an int, a Fraction or nested lists of Fractions."""
+    parameters: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """What generates some of the values, as in {"M": {"points": ...}}."""
+    choices: dict[int, Any] = field(default_factory=dict)
+    """By step, the optimal plans that were used where there may be several."""
+    lhs: Interval | None = None
+    relation: str | None = None
+    """As claimed."""
+    rhs: Interval | None = None
+    margin: Fraction | Decimal | float | None = None
+    """Where the comparison certainly fails, a proven lower bound on the distance of its sides.
+
+    One below 1e-1956 is a Decimal, since a Fraction could outgrow the memory.
+    """
+    clause: int | None = None
+    """Which of the formula's clauses it belongs to."""
+    cross_checks: tuple[CrossCheck, ...] = ()
+    estimated: bool = False
+    """Whether the sides come from floats, because the claim has no rigorous meaning."""
+    bits: int = 256
+    """The precision at which it was evaluated."""
+    certificates: dict[int, list[dict[str, Any]]] = field(default_factory=dict, repr=False)
+    """For a violation, by step and by problem, the plans, duals and scalings that check it."""
+    _pending: tuple[SecondOpinion, ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def is_tie(self) -> bool:
+        """Whether a strict comparison fails because its sides are exactly equal."""
+        return self.margin == 0 and self.relation in ("<", ">", "!=") and self.lhs == self.rhs
+
+    def _cross_checked(self) -> "Instance":
+        checks = (check for ask in self._pending for check in ask())
+        return replace(self, cross_checks=(*self.cross_checks, *checks), _pending=())
+
+
+@dataclass(frozen=True)
+class Approach:
+    """How close the search came to violating one clause."""
+
+    cases: int
+    """How many cases met the clause's assumptions."""
+    tightness: float | None = None
+    """The largest lhs / rhs. Equalities and comparisons with zero have none."""
+    residual: float | None = None
+    """For an equality, the largest |lhs - rhs| in floats."""
+    instance: Instance | None = None
+
+
+@dataclass(frozen=True)
+class Counts:
+    attempted: int = 0
+    admissible: int = 0
+    """Cases that met the assumptions, were defined, and were decided by floats or by balls."""
+    undefined: int = 0
+    alarms: int = 0
+    """Cases that seemed to violate the claim in floats."""
+    dismissed: int = 0
+    """Alarms that the rigorous check showed to be no violation."""
+    rigorous_checks: int = 0
+    solver_failures: int = 0
+    """Cases where a float solver gave up, or a float value lay far from its enclosure."""
+    undecided: int = 0
+    """Cases that floats could not judge, and that balls were not given or did not decide."""
+
+
+@dataclass(frozen=True)
+class ConstantBound:
+    """The claim is certainly false with the constant set to `bound`, as `witness` shows."""
+
+    at: dict[str, int]
+    stated: float
+    bound: Fraction | None
+    """None if the search forced nothing."""
+    witness: Instance | None
+
+
+@dataclass(frozen=True)
+class BestConstant:
+    """How far the search could force a marked constant."""
+
+    name: str
+    side: str | None
+    """">" if a valid constant must exceed each bound, "<" if it must stay below; None if free."""
+    bounds: tuple[ConstantBound, ...]
+
+    @property
+    def best(self) -> Fraction | None:
+        """The strongest of the bounds."""
+        found = [row.bound for row in self.bounds if row.bound is not None]
+        return (max if self.side == ">" else min)(found, default=None)
+
+    def __str__(self) -> str:
+        return display.printable(display.best_constant(self))
+
+
+@dataclass(frozen=True)
+class Variation:
+    """The verdict on a claim with one hypothesis changed."""
+
+    change: str
+    """In words, such as "M without the triangle inequality"."""
+    variable: str | None
+    domain: str | None
+    assumption: str | None
+    """The LaTeX of the assumption that was dropped."""
+    verdict: Verdict
+    cases: int
+    witness: Instance | None
+    dropped: str | None = None
+    """That assumption as plain text."""
+    reason: str | None = None
+    """Why the run is inconclusive, as when the claim becomes undefined."""
+
+    @property
+    def breaks(self) -> bool:
+        return self.verdict is Verdict.REFUTED
+
+    def __str__(self) -> str:
+        return display.printable(display.variation(self))
+
+
+@dataclass(frozen=True, repr=False)
+class Outcome:
+    """The verdict on one claim, and the evidence for it."""
+
+    id: str
+    verdict: Verdict
+    expected: str = "holds"
+    description: str = ""
+    """The claim's docstring. Its first paragraph states the claim, and the rest are remarks."""
+    source: str | None = None
+    kind: str | None = None
+    uses: tuple[str, ...] = ()
+    repairs: tuple[str, ...] = ()
+    formula: Formula | None = None
+    statement: dict[str, Any] | None = None
+    """The statement as data, from which `replay` works."""
+    scope: str | None = None
+    """Where a proof holds, and how it was done."""
+    reason: str | None = None
+    """Why the run is inconclusive."""
+    broken: bool = False
+    """Whether that reason is a mistake in how the claim is written."""
+    notes: tuple[str, ...] = ()
+    counts: Counts = Counts()
+    counterexample: Instance | None = None
+    """The simplest certified violation."""
+    worst: Instance | None = None
+    """The largest certified violation, if that is another one."""
+    candidate: Instance | None = None
+    """An apparent violation that could be neither certified nor dismissed."""
+    approaches: tuple[Approach, ...] = ()
+    """One for each clause of the formula."""
+    best_constants: tuple[BestConstant, ...] = ()
+    variations: tuple[Variation, ...] = ()
+    seed: int = 0
+    reproduce: str | None = None
+    """A command or call that gives this outcome again."""
+
+    @property
+    def witness(self) -> dict[str, Any] | None:
+        return self.counterexample.values if self.counterexample else None
+
+    @property
+    def margin(self) -> Fraction | Decimal | float | None:
+        """A proven lower bound on the witness's violation: 0 for a strict comparison that ties."""
+        return self.counterexample.margin if self.counterexample else None
+
+    @property
+    def cases(self) -> int:
+        """How many admissible cases were tried."""
+        return self.counts.admissible
+
+    @property
+    def tightness(self) -> float | None:
+        """The largest lhs / rhs reached in any inequality. 1 means sharp."""
+        found = (approach.tightness for approach in self.approaches)
+        return max((ratio for ratio in found if ratio is not None), default=None)
+
+    @property
+    def as_expected(self) -> bool:
+        return self.verdict in EXPECTATIONS.get(self.expected, ())
+
+    def cross_checked(self) -> "Outcome":
+        """The same, once cvxpy and POT have solved the transport problems of its instances."""
+
+        def checked(instance: Instance | None) -> Instance | None:
+            return instance and instance._cross_checked()
+
+        return replace(
+            self,
+            counterexample=checked(self.counterexample),
+            worst=checked(self.worst),
+            approaches=tuple(replace(x, instance=checked(x.instance)) for x in self.approaches),
+        )
+
+    def __repr__(self) -> str:
+        return display.printable(display.outcome(self))
+
+    def _repr_html_(self) -> str:
+        from otcheck.outcomes import notebook
+
+        return notebook.outcome(self)
+
+
+@dataclass(frozen=True)
+class Report:
+    """Everything that a report shows, as data."""
+
+    title: str
+    outcomes: tuple[Outcome, ...]
+    seed: int
+    budget: str
+    versions: Mapping[str, str] = field(default_factory=dict)
+    introduction: str = ""
+    conclusion: str = ""
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    slips: tuple[str, ...] = ()
+    sections: tuple[Section, ...] = ()
+
+    @property
+    def as_expected(self) -> bool:
+        return all(outcome.as_expected for outcome in self.outcomes)

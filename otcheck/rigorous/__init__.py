@@ -1,1 +1,0 @@
-"""Rational and ball arithmetic. Takes float solutions as hints and trusts none."""

@@ -1,0 +1,1 @@
+"""Floats: evaluation, sampling, climbs, simplification and probes. Nothing here is trusted."""

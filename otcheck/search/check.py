@@ -1,0 +1,271 @@
+"""One check of one statement, from search to verdict."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from otcheck.kernel.atom import Kind
+from otcheck.kernel.atoms.logic import Compare
+from otcheck.kernel.program import MAX_WORK, Case
+from otcheck.kernel.statement import Clause, Statement
+from otcheck.outcomes.instances import choices, ratio
+from otcheck.outcomes.outcome import Approach, Outcome
+from otcheck.outcomes.verdict import Verdict
+from otcheck.search import proposals, rules
+from otcheck.search.budget import Budget
+from otcheck.search.domains import Dim
+from otcheck.search.log import Found, Record, SearchLog
+from otcheck.search.schedule import Schedule
+from otcheck.search.scores import Scores, join
+from otcheck.search.simplify import DENOMINATORS, Simplifier
+from otcheck.search.trial import Status, Trial
+
+MAX_EXHAUSTED = 5_000
+"""A claim about whole numbers alone is checked on each of its cases, if there are no more."""
+
+MAX_FAILED_SHARE = 0.05
+MAX_DISAGREEING_SHARE = 0.25
+MAX_UNDEFINED_SHARE = 0.005
+"""Of typical cases. Values that are undefined on a boundary alone get a note instead."""
+
+SAMPLE_WORK = 2_000
+"""What is spent on comparing typical cases with their enclosures, beyond two of them."""
+
+
+class Check:
+    def __init__(self, statement: Statement, rng: Generator, budget: Budget) -> None:
+        self.statement, self.rng, self.budget = statement, rng, budget
+        self.log = SearchLog(statement, budget)
+        self.typical: list[Trial] = []
+
+    def run(self, examples: Sequence[Case] = (), persist: bool = False) -> Outcome:
+        """With `persist`, the search goes on for the budget's patience until it refutes."""
+        log = self.log
+        for case in examples:
+            self._try(case)
+        exhausted = self._exhaust()
+        if exhausted is None:
+            self._search()
+        if exhausted is None and persist and self.budget.patience and not self._settled():
+            log.meter.budget = Budget(self.budget.patience)
+            self._search()
+        approaches = () if log.violation else self._approaches()
+        if log.violation:
+            fields = self._refuted(log.violation, searched=exhausted is None)
+        else:
+            fields = self._unrefuted(exhausted) | {"approaches": approaches}
+        return Outcome("", counts=log.counts, notes=self._notes(fields["verdict"]), **fields)
+
+    def _settled(self) -> bool:
+        undecided = self.log.undecided
+        return bool(self.log.violation or (undecided and undecided.missing))
+
+    def _search(self) -> None:
+        meter = self.log.meter
+        search = Schedule(self.log, self.rng, lambda: self._settled() or meter.progress >= 1)
+        search.run(self.statement.combinations)
+
+    def _try(self, case: Case, typical: bool = False) -> Trial:
+        log = self.log
+        program = log.program({name: int(case[name].item()) for name in self.statement.sizes})
+        return log.try_case(program, case, typical)
+
+    def _exhaust(self) -> bool | None:
+        """Whether every case certainly holds. None if there are too many to try."""
+        domains = self.statement.domains
+        ranges = [domain.range for domain in domains.values() if isinstance(domain, Dim)]
+        count, work = (
+            math.prod(map(len, ranges)),
+            self.log.program(self.statement.combinations[-1]).work,
+        )
+        if len(ranges) < len(domains) or count > MAX_EXHAUSTED or count * work > MAX_WORK:
+            return None
+        certain = True
+        for values in sorted(itertools.product(*ranges), key=lambda v: sum(map(abs, v))):
+            trial = self._try(
+                {n: np.array(Fraction(v)) for n, v in zip(domains, values, strict=True)},
+                typical=True,
+            )
+            # A case that holds for one optimal plan need not hold for another.
+            certain &= trial.status is Status.HOLDS and not (
+                trial.judgement and choices(trial.judgement)
+            )
+            if trial.status is Status.UNDECIDED and not trial.missing:
+                self.log.undecided = self.log.undecided or trial
+            if self.log.violation or self.log.meter.out_of_time:
+                return False
+        return certain
+
+    def _refuted(self, found: Trial, searched: bool) -> dict[str, Any]:
+        log, worst = self.log, found
+        if searched:
+            # What is left of a budget of cases buys effort. One of seconds returns early.
+            unspent = self.budget.cases - log.meter.admissible
+            effort = 1.0 if math.isinf(unspent) else min(max(unspent / 15_000, 1.0), 8.0)
+            simplifier = Simplifier(log, self.rng, effort)
+            found = simplifier.smallest(found)
+            log.violation, log.checks_alarms = found, False
+            if found.program.free:
+                worst = simplifier.worst(found)
+                found = simplifier.simplest(found, worst)
+        simple, largest = (x.instance() for x in (found, worst))
+        is_worse = (largest.margin or 0) > (simple.margin or 0) and largest.values != simple.values
+        return {
+            "verdict": Verdict.REFUTED,
+            "counterexample": simple,
+            "worst": largest if is_worse else None,
+        }
+
+    def _unrefuted(self, exhausted: bool | None) -> dict[str, Any]:
+        log = self.log
+        if (undecided := log.undecided) is not None:
+            reason = (
+                "an apparent violation could be neither certified nor dismissed. Balls cannot "
+                "decide a tie between irrational numbers, or pick an exact plan for such inputs."
+            )
+            if undecided.missing:
+                reason = (
+                    f"floats show a violation, but {undecided.missing} has no rigorous meaning "
+                    "with which to certify it. Give it one with oc.function(rigorous=...)."
+                )
+                log.checks_alarms = False
+                if undecided.program.free:
+                    undecided = Simplifier(log, self.rng).simplest(undecided)
+            return {
+                "verdict": Verdict.INCONCLUSIVE,
+                "reason": reason,
+                "candidate": undecided.instance(),
+            }
+        if obstacle := self._obstacle(bool(exhausted)):
+            return {"verdict": Verdict.INCONCLUSIVE, "reason": obstacle}
+        # A proof must cover every member, and only a built-in domain's members are known.
+        provable = all(domain._built_in for domain in self.statement.domains.values())
+        scope = self._proof() if provable else None
+        if provable and exhausted and not scope:
+            dims = self.statement.domains.items()
+            scopes = [d.describe(name) for name, d in dims if isinstance(d, Dim)]
+            scope = f"by exhaustion, for {' and '.join(scopes) or 'its one case'}"
+        return {"verdict": Verdict.PROVED if scope else Verdict.SUPPORTED, "scope": scope}
+
+    def _proof(self) -> str | None:
+        """sympy is slow to import, so it is asked only where it stands a chance."""
+        steps, clauses = self.statement.steps, self.statement.clauses
+        if any(step.atom.gives is Kind.SOLUTION for step in steps) or not all(
+            clause.relation == "==" or (clause.relation == "<=" and clause.assumptions)
+            for clause in clauses
+        ):
+            return None
+        from otcheck.prove import proofs
+
+        return proofs.prove(self.statement)
+
+    def _obstacle(self, exhausted: bool) -> str | None:
+        tally, counts = self.log.tally, self.log.counts
+        if tally["failed"] > MAX_FAILED_SHARE * counts.attempted:
+            return f"a float solver gave up on {tally['failed']:,} of {counts.attempted:,} cases."
+        if tally["disagreed"] > MAX_DISAGREEING_SHARE * counts.rigorous_checks and not exhausted:
+            return (
+                f"floats were far from the proven value in {tally['disagreed']} of "
+                f"{counts.rigorous_checks} checks, so the search cannot be trusted."
+            )
+        if tally["typical_undefined"] > MAX_UNDEFINED_SHARE * tally["typical"] or (
+            tally["undefined"] and not counts.admissible
+        ):
+            return self._undefined("on part of the domain")
+        if tally["sample_undefined"] or 0 < tally["undefined_exactly"] == counts.rigorous_checks:
+            return "the claim is undefined in exact arithmetic where floats give it a value."
+        if tally["unroundable"]:
+            return "an apparent violation could not be rounded to an exact member of its domain."
+        if counts.undecided and not counts.admissible:
+            return f"neither floats nor balls could decide any of {counts.undecided:,} cases."
+        if not counts.admissible:
+            return f"none of {counts.attempted:,} cases met the assumptions: no admissible case."
+        return None
+
+    def _undefined(self, where: str) -> str:
+        counts = self.log.counts
+        step = self.statement.steps[self.log.undefined_at.most_common(1)[0][0]]
+        message = (
+            f"{step.atom.name} is undefined {where} ({counts.undefined:,} of {counts.attempted:,} "
+            f"cases). {rules.needs(step.atom)}"
+            "Narrow the domain, or guard it with fn.implies or fn.where."
+        )
+        return step.site.blame(message) if step.site else message
+
+    def _notes(self, verdict: Verdict) -> tuple[str, ...]:
+        log, counts, notes = self.log, self.log.counts, []
+        if counts.undefined and not self._obstacle(False):
+            notes.append(self._undefined("on cases that were therefore left out"))
+        if counts.admissible and not log.violation:
+            notes += [
+                f"No decided case met the assumptions of clause {position}, so it is untested."
+                for position, record in enumerate(log.records.values(), 1)
+                if not record.cases
+            ]
+        if verdict is Verdict.SUPPORTED:
+            notes += log.coverage.notes()
+            if log.unverifiable:
+                notes.append("Balls cannot evaluate the cases that tie, so those rest on floats.")
+            elif counts.undecided > 2 * counts.admissible:
+                notes.append(
+                    f"Floats could not judge most cases. Balls took a share; the other "
+                    f"{counts.undecided:,} do not count."
+                )
+        assumed = (self.statement.steps[i].atom for c in log.records for i in c.assumptions)
+        if Compare("==") in assumed and not log.violation:
+            notes.append("A search seldom meets an assumed equality: solve it for a variable.")
+        return tuple(notes)
+
+    def _approaches(self) -> tuple[Approach, ...]:
+        """Checks the closest approaches rigorously, which may yet refute the claim."""
+        log = self.log
+        affordable = SAMPLE_WORK // log.program(self.statement.combinations[-1]).work
+        spaced = np.linspace(0, len(log.samples) - 1, min(max(affordable, 2), 16)).astype(int)
+        samples = [log.samples[i] for i in dict.fromkeys(spaced) if log.samples]
+        judged = (log.judge_floats(*x) for x in samples if not log.meter.out_of_time)
+        self.typical = [trial for trial in judged if trial]
+        log.tally["sample_undefined"] = sum(x.status is Status.UNDEFINED for x in self.typical)
+        for clause, record in log.records.items():
+            if clause.is_strict and record.closest and record.closest[1]:
+                # A strict comparison may fail at one rational point alone.
+                log.check_next_alarms()
+                log.read(record.closest[0], proposals.nearby_fractions(*record.closest))
+        return tuple(self._approach(clause, record) for clause, record in log.records.items())
+
+    def _approach(self, clause: Clause, record: Record) -> Approach:
+        log, shown, tightness = self.log, None, None
+        if record.tightest:
+            shown = log.judge_floats(*_readable(record.tightest, clause, record.ratio))
+            tightness = record.ratio if shown and shown.missing else None
+            # Rounding loses a little, and the exact plan may not be the one that floats saw.
+            others = [] if log.meter.out_of_time else [log.judge_floats(*record.tightest)]
+            for trial in (shown, *others, *self.typical):
+                truth = trial and trial.closest(clause)
+                reached = ratio(truth) if truth else None
+                if reached is not None and (tightness is None or reached > tightness):
+                    clearly = tightness is None or reached > tightness + 2e-4 * abs(tightness)
+                    shown, tightness = trial if clearly else shown, reached
+        if record.closest and not (shown and log.meter.out_of_time):
+            closest = log.judge_floats(*record.closest)
+            shown = shown or closest
+        return Approach(
+            record.cases,
+            tightness,
+            record.residual if clause.relation == "==" and record.cases else None,
+            shown.instance(clause) if shown else None,
+        )
+
+
+def _readable(found: Found, clause: Clause, reached: float) -> Found:
+    """The case on the coarsest grid on which it is as tight, to four digits."""
+    program, batch = found
+    if not batch:
+        return found
+    grids = [*(proposals.snapped(program, batch, n) for n in DENOMINATORS), batch]
+    as_tight = Scores(program, join(*grids)).ratio(clause) >= reached - 1e-4 * abs(reached)
+    return program, grids[int(as_tight.argmax())] if as_tight.any() else batch

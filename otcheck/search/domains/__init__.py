@@ -1,0 +1,31 @@
+"""The sets over which a claim's variables range."""
+
+from otcheck.search.domains.base import Domain
+from otcheck.search.domains.costs import (
+    Cost,
+    Metric,
+    PseudoMetric,
+    SymmetricCost,
+    ZeroDiagonalCost,
+)
+from otcheck.search.domains.distributions import DoublyStochastic, Joint, Simplex
+from otcheck.search.domains.embeddings import Kernel, SquaredEuclidean
+from otcheck.search.domains.numbers import Dim, FunctionTable, LossTable, Real
+
+__all__ = [
+    "Cost",
+    "Dim",
+    "Domain",
+    "DoublyStochastic",
+    "FunctionTable",
+    "Joint",
+    "Kernel",
+    "LossTable",
+    "Metric",
+    "PseudoMetric",
+    "Real",
+    "Simplex",
+    "SquaredEuclidean",
+    "SymmetricCost",
+    "ZeroDiagonalCost",
+]

@@ -1,0 +1,206 @@
+"""What the search needs from a domain, and the defaults that serve most."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.random import Generator
+
+from otcheck.errors import InputError
+from otcheck.kernel import domains
+from otcheck.kernel.atom import Size, length
+from otcheck.kernel.rationals import each
+from otcheck.language import latex, literals, tex
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+
+class Domain(domains.Domain):
+    """A set of numbers or arrays.
+
+    A subclass passes its shape to `__init__` and defines `sample`, `repair` and `contains`. Only
+    `contains` is trusted: the other methods merely steer the search. They run on a copy whose
+    `shape` holds numbers, and their float arrays have a leading axis of cases.
+
+    A domain may be generated from *parameters*, such as points: every method but `value` then
+    works on those.
+    """
+
+    _decimals: tuple[str, ...] = ()
+
+    def __init__(self, shape: Size | Sequence[Size] = ()) -> None:
+        sizes = shape if isinstance(shape, tuple | list) else (shape,)
+        self.shape: tuple[Any, ...] = tuple(map(self._size, sizes))
+
+    @abstractmethod
+    def sample(self, rng: Generator, count: int) -> np.ndarray:
+        """Typical members."""
+
+    @abstractmethod
+    def repair(self, x: np.ndarray) -> np.ndarray:
+        """Members close to arbitrary finite arrays."""
+
+    def corners(self, rng: Generator, count: int) -> np.ndarray:
+        """Extreme and structured members."""
+        return self.snap(self.sample(rng, count), 2)
+
+    def move(self, rng: Generator, x: np.ndarray, scale: np.ndarray) -> np.ndarray:
+        """Members near `x`. Each case has its own `scale`, in (0, 1]."""
+        return self.repair(jiggle(rng, x, scale))
+
+    def snap(self, x: np.ndarray, denominator: int) -> np.ndarray:
+        """Members near `x` whose entries are short fractions."""
+        return self.repair(np.round(x * denominator) / denominator)
+
+    def rationalise(self, x: np.ndarray) -> np.ndarray:
+        """One member as Fractions. It is discarded if `contains` rejects it."""
+        return each(literals.simplest, x)
+
+    def tie(self, x: np.ndarray, leaders: np.ndarray) -> np.ndarray:
+        """Makes each index alike to its leader, along every axis as long as `leaders`' rows."""
+        for axis in range(1, x.ndim):
+            if x.shape[axis] == leaders.shape[1]:
+                spread = [1] * x.ndim
+                spread[0], spread[axis] = leaders.shape
+                x = np.take_along_axis(x, leaders.reshape(spread), axis)
+        return self.repair(x)
+
+    def silence(self, x: np.ndarray, silent: np.ndarray) -> np.ndarray:
+        """Makes the indices that a mask picks play as small a part as they can."""
+        return x
+
+    def mirror(self, x: np.ndarray) -> np.ndarray:
+        """The images of members under the reversal of indices."""
+        return np.flip(x, tuple(range(1, x.ndim)))
+
+    def relaxation(self, x: np.ndarray) -> tuple[Fraction | int, Fraction | int, list[Any]] | None:
+        """For proofs: bounds on every entry of a member, and linear forms in it that vanish."""
+        return None
+
+    def strategy(self) -> "SearchStrategy[Any]":
+        """Float members for Hypothesis."""
+        from hypothesis import strategies as st
+
+        generators = st.integers(0, 2**32).map(np.random.default_rng)
+        return generators.map(lambda rng: self.value(self.sample(rng, 1))[0])
+
+    def ladder(self) -> list[tuple[str, "Domain"]]:
+        """Ever wider domains that include this one, each with what it no longer assumes."""
+        return []
+
+    def arguments(self) -> dict[str, Any]:
+        """The keyword arguments that build this domain again."""
+        return {}
+
+    def latex(self) -> str:
+        """The set, as it stands after an element sign."""
+        return tex.call(tex.word(type(self).__name__), *map(tex.symbol, self.shape)).text
+
+    @property
+    def is_built_in(self) -> bool:
+        """False for a user's subclass, whose members may differ from those of its parent."""
+        return self._built_in is not None
+
+    def __repr__(self) -> str:
+        return domains.call(type(self).__name__, self.arguments())
+
+    def _size(self, size: Any) -> Size:
+        if isinstance(size, str) and size.isidentifier():
+            return size
+        if isinstance(size, int | np.integer) and not isinstance(size, bool) and size >= 1:
+            return length(int(size))
+        raise InputError(
+            f"{type(self).__name__} needs a positive size or the name of a Dim in quotes, "
+            f'such as "d", not {size!r}.'
+        )
+
+    def _bound(self, name: str, value: Any) -> Fraction:
+        """An exact end of a range."""
+        try:
+            bound = literals.exact(value)
+        except InputError as error:
+            raise InputError(f"{type(self).__name__}'s {name}: {error}") from None
+        if isinstance(bound, float) or abs(bound) > 10**150 or 0 < abs(bound) * 10**150 < 1:
+            raise InputError(
+                f"{type(self).__name__}'s {name} must be 0 or between 1e-150 and 1e150 in size."
+            )
+        self._decimals += literals.long_decimals(value)
+        return bound
+
+    def _from_integers(self, convert: Callable[[np.ndarray], np.ndarray]) -> "SearchStrategy[Any]":
+        """A strategy that draws whole numbers, which Hypothesis shrinks and targets well."""
+        from hypothesis import strategies as st
+        from hypothesis.extra.numpy import arrays
+
+        def on_grid(top: int) -> "SearchStrategy[Any]":
+            shape = (1, *self.parameter_shape)
+            whole = arrays(int, shape, elements=st.integers(0, top), fill=st.nothing())
+            return whole.map(lambda x: self.value(self.repair(convert(x / top)))[0])
+
+        return st.one_of(on_grid(2), on_grid(12), on_grid(1000))
+
+
+class Described(Domain):
+    """A built-in domain, or a subclass of one. The kernel states what its members are."""
+
+    @property
+    def _description(self) -> domains.BuiltIn:
+        ours: Any = next(
+            kind for kind in type(self).__mro__ if kind.__module__.startswith("otcheck.")
+        )
+        return domains.describe(ours.__name__, ours.arguments(self))
+
+    @property
+    def _built_in(self) -> domains.BuiltIn | None:
+        return self._description if type(self).__module__.startswith("otcheck.") else None
+
+    def contains(self, x: np.ndarray) -> bool:
+        return self._description.contains(x)
+
+    def relaxation(self, x: np.ndarray) -> Any:
+        named = {c.name: c for c in self._description.constraints}
+        forms = (c.slack(x, c.constant) for c in named.values() if c.relation == "==")
+        top = named["upper"].constant if "upper" in named else 1
+        return -named["lower"].constant, top, [entry for form in forms for entry in form.flat]
+
+    def latex(self) -> str:
+        return latex.of_domain(self._description)
+
+
+def per_case(values: np.ndarray, like: np.ndarray) -> np.ndarray:
+    """One value for each case, shaped to broadcast against a batch."""
+    return values.reshape(-1, *[1] * (like.ndim - 1))
+
+
+def log_uniform(rng: Generator, low: float, high: float, size: Any) -> np.ndarray:
+    return np.exp(rng.uniform(np.log(low), np.log(high), size))
+
+
+def mixture(rng: Generator, count: int, *families: Callable[[int], np.ndarray]) -> np.ndarray:
+    """`count` draws, each from a family picked at random."""
+    shares = rng.multinomial(count, np.full(len(families), 1 / len(families)))
+    draws = [family(share) for family, share in zip(families, shares, strict=True) if share]
+    return np.concatenate(draws)[rng.permutation(count)]
+
+
+def jiggle(
+    rng: Generator, x: np.ndarray, scale: np.ndarray, low: float = 0.0, high: float = 1.0
+) -> np.ndarray:
+    """Shifts, stretches, copies or pins to an end of [low, high] one, some or all entries."""
+    flat = x.reshape(len(x), -1)
+    count, size = flat.shape
+    rows, kind = np.arange(count), rng.random((count, 1))
+    chosen = rng.random((count, size)) < rng.choice([0.0, 0.0, 0.3, 1.0], (count, 1))
+    chosen[rows, rng.integers(size, size=count)] = True
+    step = rng.standard_normal((count, size)) * scale[:, None]
+    common = step[:, :1]
+    shifted = flat + np.where(kind < 0.08, common, step) * (high - low) / 2
+    stretched = flat * np.exp(2 * np.where(kind < 0.62, step, common))
+    copied = flat[rows, rng.integers(size, size=count)][:, None]
+    pinned = np.where(kind < 0.94, copied, np.where(kind < 0.975, low, high))
+    moved = np.where(kind < 0.4, shifted, np.where(kind < 0.88, stretched, pinned))
+    chosen |= (kind > 0.72) & (kind < 0.88)
+    return np.where(chosen, moved, flat).reshape(x.shape)

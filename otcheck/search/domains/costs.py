@@ -1,0 +1,200 @@
+"""Cost matrices, from any non-negative matrix up to a metric."""
+
+import math
+from fractions import Fraction
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.random import Generator
+
+from otcheck.errors import InputError
+from otcheck.kernel.atom import Size
+from otcheck.kernel.rationals import each
+from otcheck.language import literals
+from otcheck.search.domains.base import Described, Domain, jiggle, log_uniform, mixture
+
+
+class Cost(Described):
+    """Matrices with entries in [0, max]: square, or with `columns` columns."""
+
+    assumes: ClassVar[str] = ""
+    """What this domain assumes beyond its parent class."""
+
+    def __init__(self, d: Size, max: Any = 1, *, columns: Size | None = None) -> None:
+        super().__init__((d, d if columns is None else columns))
+        self.max = self._bound("max", max)
+        if self.max <= 0:
+            raise InputError(f"{type(self).__name__}'s max must be positive, not {max}.")
+        if columns is not None and self.assumes:
+            raise InputError(f"a {type(self).__name__} is square, so it takes no columns.")
+
+    def _conform(self, x: np.ndarray) -> np.ndarray:
+        """Imposes the structure on matrices of floats or Fractions that lie in [0, max]."""
+        return x
+
+    def sample(self, rng: Generator, count: int) -> np.ndarray:
+        return self.repair(rng.random((count, *self.shape)) * float(self.max))
+
+    def corners(self, rng: Generator, count: int) -> np.ndarray:
+        d = max(self.shape)
+        off_diagonal = 1 - np.eye(d)
+
+        def typical(n: int) -> np.ndarray:
+            floor = rng.choice([0.0, 0.5], (n, 1, 1))
+            return floor + (1 - floor) * rng.random((n, d, d))
+
+        def levels(n: int, far: np.ndarray) -> np.ndarray:
+            near = np.where(rng.random(n) < 0.7, rng.choice([0.0, 0.5, 0.5], n), rng.random(n))
+            return np.where(far, 1.0, near[:, None, None])
+
+        def two_valued(n: int) -> np.ndarray:
+            return levels(n, rng.random((n, d, d)) < rng.random((n, 1, 1)))
+
+        def discrete(n: int) -> np.ndarray:
+            return np.tile(off_diagonal, (n, 1, 1))
+
+        def grouped(n: int) -> np.ndarray:
+            group = np.sort(rng.integers(rng.integers(2, 4, (n, 1)), size=(n, d)))
+            together = group[:, :, None] == group[:, None, :]
+            return levels(n, together ^ (rng.random((n, 1, 1)) < 0.5)) * off_diagonal
+
+        def embedded(n: int) -> np.ndarray:
+            points = np.where(rng.random((n, 1, 1)) < 0.3, np.arange(d)[:, None] / d, 0.0)
+            scattered = rng.random((n, d, 3)) * (np.arange(3) < rng.integers(1, 4, (n, 1, 1)))
+            points = np.where(points.any((1, 2), keepdims=True), points, scattered)
+            distances = np.abs(points[:, :, None] - points[:, None]).sum(3)
+            return distances ** rng.choice([0.5, 1, 1, 2], (n, 1, 1))
+
+        def graph(n: int) -> np.ndarray:
+            gap = np.abs(np.arange(d)[:, None] - np.arange(d))
+            ring = (np.minimum(gap, d - gap) == 1) & (rng.random((n, 1, 1)) < 0.5)
+            edges = np.triu(ring | (rng.random((n, d, d)) < rng.random((n, 1, 1)) ** 2), 1)
+            return shortest_paths(np.where(edges | edges.swapaxes(1, 2), 1.0, d) * off_diagonal)
+
+        def banded(n: int) -> np.ndarray:
+            shift = np.arange(d) - np.arange(d)[:, None]
+            index = np.where(rng.random((n, 1, 1)) < 0.5, shift % d, shift + d)
+            profile = np.where(rng.random((n, 1)) < 0.5, 1, rng.random((n, 2 * d)))
+            profile = profile * (rng.random((n, 2 * d)) < 0.7)
+            return profile[np.arange(n)[:, None, None], index]
+
+        def scattered(n: int) -> np.ndarray:
+            return log_uniform(rng, 1e-3, 1, (n, d, d))
+
+        families = (typical, two_valued, discrete, grouped, embedded, graph, banded, scattered)
+        x = mixture(rng, count, typical, *families)[:, : self.shape[0], : self.shape[1]]
+        scale = np.where(rng.random(count) < 0.7, 1.0, log_uniform(rng, 1e-3, 1, count))
+        x = x * (scale / (x.max((1, 2)) + 1e-300))[:, None, None]
+        return self.repair(x * float(self.max))
+
+    def move(self, rng: Generator, x: np.ndarray, scale: np.ndarray) -> np.ndarray:
+        return self.repair(jiggle(rng, x, scale, high=float(self.max)))
+
+    def repair(self, x: np.ndarray) -> np.ndarray:
+        return self._conform(np.clip(x, 0.0, float(self.max)))
+
+    def snap(self, x: np.ndarray, denominator: int) -> np.ndarray:
+        unit = float(self.max) / denominator
+        return self.repair(np.round(x / unit) * unit)
+
+    def rationalise(self, x: np.ndarray) -> np.ndarray:
+        shares = each(literals.simplest, x / float(self.max))
+        return self._conform(shares[None] * self.max)[0]
+
+    def tie(self, x: np.ndarray, leaders: np.ndarray) -> np.ndarray:
+        d = leaders.shape[1]
+        if self.shape != (d, d):
+            return super().tie(x, leaders)
+        # Two members of one group lie as far apart as its leader and the next one.
+        rows, columns = leaders[:, :, None], leaders[:, None, :]
+        columns = np.where((rows == columns) & ~np.eye(d, dtype=bool), (rows + 1) % d, columns)
+        return self.repair(x[np.arange(len(x))[:, None, None], rows, columns])
+
+    def strategy(self) -> Any:
+        return self._from_integers(lambda unit: unit * float(self.max))
+
+    def ladder(self) -> list[tuple[str, Domain]]:
+        if self.shape[0] != self.shape[1] or type(self) not in LADDER:
+            return []
+        dropped = ["", *(rung.assumes for rung in LADDER[:-1])]
+        rungs = [rung(self.shape[0], self.max) for rung in LADDER]
+        return list(zip(dropped, rungs, strict=True))
+
+    def arguments(self) -> dict[str, Any]:
+        rows, columns = self.shape
+        return {"d": rows, "max": self.max} | ({} if rows == columns else {"columns": columns})
+
+
+class ZeroDiagonalCost(Cost):
+    """Costs with a zero diagonal."""
+
+    assumes = "the zero diagonal"
+
+    def _conform(self, x: np.ndarray) -> np.ndarray:
+        return x * (1 - np.eye(self.shape[0], dtype=int))
+
+
+class SymmetricCost(ZeroDiagonalCost):
+    """Symmetric costs with a zero diagonal."""
+
+    assumes = "symmetry"
+
+    def _conform(self, x: np.ndarray) -> np.ndarray:
+        upper = x * (1 - np.tri(self.shape[0], dtype=int))
+        return upper + upper.swapaxes(1, 2)
+
+    def move(self, rng: Generator, x: np.ndarray, scale: np.ndarray) -> np.ndarray:
+        moved, (i, j) = x.copy(), np.triu_indices(self.shape[0], 1)
+        if len(i):
+            moved[:, i, j] = jiggle(rng, x[:, i, j], scale, high=float(self.max))
+        return self.repair(moved)
+
+
+class PseudoMetric(SymmetricCost):
+    """Symmetric costs with a zero diagonal that satisfy the triangle inequality."""
+
+    assumes = "the triangle inequality"
+
+    def _conform(self, x: np.ndarray) -> np.ndarray:
+        return shortest_paths(super()._conform(x))
+
+    def strategy(self) -> Any:
+        # A few zeros collapse a whole matrix, so most draws start from a positive floor.
+        from hypothesis.strategies import sampled_from
+
+        def above(floor: float) -> Any:
+            return self._from_integers(lambda unit: (floor + (1 - floor) * unit) * float(self.max))
+
+        return sampled_from([0.5, 0.25, 0.1, 0.0]).flatmap(above)
+
+
+class Metric(PseudoMetric):
+    """Pseudo-metrics that are positive off the diagonal."""
+
+    assumes = "positive distances"
+
+    def repair(self, x: np.ndarray) -> np.ndarray:
+        return super().repair(np.where(x > 0, x, float(self.max) / 10_000))
+
+    def snap(self, x: np.ndarray, denominator: int) -> np.ndarray:
+        return super().snap(np.maximum(x, float(self.max) / denominator), denominator)
+
+
+LADDER = (Metric, PseudoMetric, SymmetricCost, ZeroDiagonalCost, Cost)
+
+
+def shortest_paths(lengths: np.ndarray) -> np.ndarray:
+    """Floyd and Warshall's closure of a batch of matrices, in floats or Fractions."""
+    if lengths.dtype == object:
+        # Whole numbers are some thirty times as quick to add and compare.
+        unit = math.lcm(*(x.denominator for x in lengths.flat))
+        whole = each(lambda x: x.numerator * (unit // x.denominator), lengths)
+        return each(lambda x: Fraction(x, unit), _closure(whole))
+    return _closure(lengths)
+
+
+def _closure(lengths: np.ndarray) -> np.ndarray:
+    paths = np.moveaxis(lengths, 0, -1).copy()
+    for k in range(len(paths)):
+        np.minimum(paths, paths[:, k, None] + paths[None, k], out=paths)
+    return np.ascontiguousarray(np.moveaxis(paths, -1, 0))

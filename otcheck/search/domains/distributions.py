@@ -1,0 +1,195 @@
+"""Probability vectors and matrices with given sums."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from otcheck.kernel.atom import Size
+from otcheck.kernel.rationals import each
+from otcheck.language import literals
+from otcheck.search.domains.base import Described, jiggle, log_uniform, mixture
+
+
+class Simplex(Described):
+    """Probability vectors of length d, zeros included. With `rows`, an array of such rows."""
+
+    def __init__(self, d: Size, rows: Size | None = None) -> None:
+        super().__init__((d,) if rows is None else (rows, d))
+
+    @property
+    def _length(self) -> int:
+        """How many consecutive entries sum to 1."""
+        return self.shape[-1]
+
+    def _laws(self, x: np.ndarray) -> np.ndarray:
+        return x.reshape(-1, self._length)
+
+    def sample(self, rng: Generator, count: int) -> np.ndarray:
+        return self.repair(rng.exponential(size=(count, *self.shape)))
+
+    def corners(self, rng: Generator, count: int) -> np.ndarray:
+        d = self._length
+
+        def typical(n: int) -> np.ndarray:
+            return rng.exponential(size=(n, d))
+
+        def subset(n: int) -> np.ndarray:
+            ranks = rng.random((n, d)).argsort(1)
+            return 1.0 * (ranks < rng.integers(1, d + 1, (n, 1)))
+
+        def uniform(n: int) -> np.ndarray:
+            return np.ones((n, d))
+
+        def sparse(n: int) -> np.ndarray:
+            return subset(n) * typical(n)
+
+        def few(n: int) -> np.ndarray:
+            return 1.0 * (rng.random((n, d)).argsort(1) < rng.integers(1, 3, (n, 1)))
+
+        def two_valued(n: int) -> np.ndarray:
+            return subset(n) + log_uniform(rng, 1e-4, 10, (n, 1))
+
+        def scattered(n: int) -> np.ndarray:
+            return typical(n) ** rng.uniform(1, 8, (n, 1))
+
+        def near_a_face(n: int) -> np.ndarray:
+            return sparse(n) + typical(n) * log_uniform(rng, 1e-9, 0.1, (n, 1))
+
+        families = (typical, subset, subset, uniform, sparse, sparse, few, two_valued, scattered)
+        laws = mixture(rng, count * math.prod(self.shape) // d, *families, near_a_face)
+        return self.repair(laws.reshape(count, *self.shape))
+
+    def move(self, rng: Generator, x: np.ndarray, scale: np.ndarray) -> np.ndarray:
+        laws = self._laws(x)
+        count, d = laws.shape
+        scale, rows = np.repeat(scale, count // len(x)), np.arange(count)
+        donor, taker = rng.integers(d, size=(2, count))
+        amount = np.minimum(laws[rows, donor], scale * rng.exponential(0.5, count))
+        transferred = laws.copy()
+        transferred[rows, donor] -= amount
+        transferred[rows, taker] += amount
+        jiggled = jiggle(rng, laws, scale, high=0.5)
+        # Half of the moves stay on their face: leaving it is mostly a loss.
+        kind = rng.random((count, 1))
+        jiggled = np.where((kind < 0.7) & (laws == 0), 0.0, jiggled)
+        return self.repair(np.where(kind < 0.35, transferred, jiggled).reshape(x.shape))
+
+    def repair(self, x: np.ndarray) -> np.ndarray:
+        masses = np.maximum(self._laws(x), 0.0)
+        masses += ~masses.any(1, keepdims=True)
+        return (masses / masses.sum(1, keepdims=True)).reshape(x.shape)
+
+    def silence(self, x: np.ndarray, silent: np.ndarray) -> np.ndarray:
+        return self.repair(np.where(silent, 0.0, x)) if self.shape[-1:] == silent.shape else x
+
+    def snap(self, x: np.ndarray, denominator: int) -> np.ndarray:
+        return (apportion(self._laws(x), denominator) / denominator).reshape(x.shape)
+
+    def rationalise(self, x: np.ndarray) -> np.ndarray:
+        laws = each(literals.simplest, self._laws(x))
+        for law in laws:
+            law[law.argmax()] += 1 - law.sum()
+        return laws.reshape(x.shape)
+
+    def strategy(self) -> Any:
+        return self._from_integers(lambda weights: weights)
+
+    def arguments(self) -> dict[str, Any]:
+        return {"d": self.shape[-1]} | ({"rows": self.shape[0]} if len(self.shape) > 1 else {})
+
+
+class Joint(Simplex):
+    """Non-negative matrices whose entries sum to 1: square, or with `columns` columns."""
+
+    def __init__(self, d: Size, columns: Size | None = None) -> None:
+        super().__init__(d if columns is None else columns, rows=d)
+
+    @property
+    def _length(self) -> int:
+        return math.prod(self.shape)
+
+    def corners(self, rng: Generator, count: int) -> np.ndarray:
+        def coupled(n: int) -> np.ndarray:
+            rows, columns = (Simplex(size).corners(rng, n) for size in self.shape)
+            pattern = np.where(rng.random((n, 1, 1)) < 0.5, 1.0, np.eye(*self.shape))
+            return rows[:, :, None] * columns[:, None, :] * pattern
+
+        def unstructured(n: int) -> np.ndarray:
+            return Simplex.corners(self, rng, n)
+
+        return self.repair(mixture(rng, count, unstructured, unstructured, coupled))
+
+    def arguments(self) -> dict[str, Any]:
+        return {"d": self.shape[0], "columns": self.shape[1]}
+
+
+class DoublyStochastic(Described):
+    """Non-negative square matrices whose rows and columns each sum to 1."""
+
+    def __init__(self, d: Size) -> None:
+        super().__init__((d, d))
+
+    def _permutations(self, rng: Generator, *count: int) -> np.ndarray:
+        d = self.shape[0]
+        return np.eye(d)[rng.random((*count, d)).argsort(-1)]
+
+    def _blend(self, rng: Generator, weights: np.ndarray) -> np.ndarray:
+        return np.einsum("nk,nkij->nij", weights, self._permutations(rng, *weights.shape))
+
+    def sample(self, rng: Generator, count: int) -> np.ndarray:
+        return self._blend(rng, Simplex(3 * self.shape[0]).sample(rng, count))
+
+    def corners(self, rng: Generator, count: int) -> np.ndarray:
+        d = self.shape[0]
+        sparse = self._blend(rng, Simplex(d).corners(rng, count))
+        share = Simplex(2).corners(rng, count)[:, :1, None]
+        return share * sparse + (1 - share) / d
+
+    def move(self, rng: Generator, x: np.ndarray, scale: np.ndarray) -> np.ndarray:
+        step = (scale * rng.uniform(-1, 1, len(x)))[:, None, None]
+        return self.repair(x + step * (self.corners(rng, len(x)) - x))
+
+    def repair(self, x: np.ndarray) -> np.ndarray:
+        # Shrink rows and columns that are too heavy, then spread what is missing.
+        x = np.maximum(x, 0.0)
+        x = x / np.maximum(x.sum(2, keepdims=True), 1)
+        x = x / np.maximum(x.sum(1, keepdims=True), 1)
+        rows, columns = (np.maximum(1 - x.sum(axis, keepdims=True), 0) for axis in (2, 1))
+        return x + rows * columns / (rows.sum(1, keepdims=True) + 1e-300)
+
+    def snap(self, x: np.ndarray, denominator: int) -> np.ndarray:
+        nearest = np.round(x * denominator)
+        fits = np.maximum(nearest.sum(1), nearest.sum(2)).max(1) <= denominator
+        whole = np.where(fits[:, None, None], nearest, np.floor(x * denominator))
+        return _complete(whole, denominator) / denominator
+
+    def rationalise(self, x: np.ndarray) -> np.ndarray:
+        short = super().rationalise(x)
+        if self.contains(short):
+            return short
+        whole = _complete(np.floor(x[None] * (10**15 - 100)), 10**15)[0]
+        return each(lambda entry: Fraction(int(entry), 10**15), whole)
+
+    def strategy(self) -> Any:
+        return self._from_integers(lambda weights: weights)
+
+    def arguments(self) -> dict[str, Any]:
+        return {"d": self.shape[0]}
+
+
+def apportion(laws: np.ndarray, total: int) -> np.ndarray:
+    """Whole numbers near `total * laws` whose rows sum to `total`, by largest remainders."""
+    whole = np.floor(laws * total)
+    ranks = (whole - laws * total).argsort(1, kind="stable").argsort(1)
+    return whole + (ranks < total - whole.sum(1, keepdims=True))
+
+
+def _complete(whole: np.ndarray, total: int) -> np.ndarray:
+    """Tops up matrices of whole numbers, by the north-west corner rule, to sums of `total`."""
+    rows, columns = (total - whole.sum(axis, keepdims=True) for axis in (2, 1))
+    row_ends, column_ends = rows.cumsum(1), columns.cumsum(2)
+    overlap = np.minimum(row_ends, column_ends) - np.maximum(row_ends - rows, column_ends - columns)
+    return whole + np.maximum(overlap, 0)

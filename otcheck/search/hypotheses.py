@@ -1,0 +1,57 @@
+"""Which of its hypotheses does a claim need?"""
+
+from functools import cache
+
+import numpy as np
+from numpy.random import Generator
+
+from otcheck.kernel.statement import Statement
+from otcheck.language.plain import plain
+from otcheck.language.typeset import fragments
+from otcheck.outcomes.outcome import Variation
+from otcheck.outcomes.verdict import Verdict
+from otcheck.search.budget import Budget
+from otcheck.search.check import Check
+from otcheck.search.domains import Domain
+
+SHARE = 4
+"""Each variation gets the budget divided by this."""
+
+
+def variations(statement: Statement, rng: Generator, budget: Budget) -> tuple[Variation, ...]:
+    """Climbs each domain's ladder until the claim breaks, then drops each assumption."""
+    share, found = Budget(max(budget.cases // SHARE, 1)), []
+
+    @cache
+    def undefined_already() -> set[int]:
+        baseline = Check(statement, np.random.default_rng(0), share)
+        baseline.run()
+        return set(baseline.log.undefined_at)
+
+    def vary(changed: Statement, change: str, *labels: str | None) -> Variation:
+        check = Check(changed, rng, share)
+        outcome, steps = check.run(), set(check.log.undefined_at)
+        verdict, reason = outcome.verdict, outcome.reason
+        if verdict is not Verdict.REFUTED and steps and (new := steps - undefined_already()):
+            verdict = Verdict.INCONCLUSIVE
+            reason = f"the claim becomes undefined, at {plain(changed, min(new))}"
+        variable, domain, assumption, dropped = labels
+        witness = outcome.counterexample
+        return Variation(
+            change, variable, domain, assumption, verdict, outcome.cases, witness, dropped, reason
+        )
+
+    for name, domain in statement.domains.items():
+        ladder = domain.ladder() if isinstance(domain, Domain) else []
+        for dropped, wider in ladder[1:] if ladder and repr(ladder[-1][1]) != repr(domain) else []:
+            changed = statement.with_domain(name, wider)
+            found.append(vary(changed, f"{name} without {dropped}", name, repr(wider), None, None))
+            if found[-1].breaks:
+                break
+    parts, _ = fragments(statement)
+    assumptions = dict.fromkeys(i for clause in statement.clauses for i in clause.assumptions)
+    for number, step in enumerate(assumptions, 1):
+        change = f"without assumption {number}"
+        labels = None, None, parts[step].text, plain(statement, step)
+        found.append(vary(statement.without(step), change, *labels))
+    return tuple(found)

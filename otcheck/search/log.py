@@ -1,0 +1,245 @@
+"""The record of a search: it counts cases, keeps the closest, and has alarms checked."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from otcheck.kernel.program import Case
+from otcheck.kernel.statement import Clause, Statement
+from otcheck.kernel.truth import Level
+from otcheck.outcomes.outcome import Counts
+from otcheck.search import proposals
+from otcheck.search.budget import Budget, Meter
+from otcheck.search.coverage import Coverage
+from otcheck.search.program import Batch, FloatProgram
+from otcheck.search.scores import Scores, take
+from otcheck.search.trial import Status, Trial, try_exactly
+
+ALARM_CHECKS = 24
+"""How many batches' worst alarms are checked, spread over the budget. Records come on top."""
+
+BLIND_CREDIT, TIE_CREDIT = 6.0, 0.25
+"""The work in balls that each case earns which floats cannot judge, or can only see as a tie."""
+
+FIRST_CREDIT = 8_000.0
+CHECK_OVERHEAD = 80
+
+Found = tuple[FloatProgram, Batch]
+"""A single float case."""
+
+
+@dataclass
+class Record:
+    """The closest approaches to one clause."""
+
+    cases: int = 0
+    ratio: float = -np.inf
+    tightest: Found | None = None
+    closeness: float = -np.inf
+    closest: Found | None = None
+    residual: float = 0.0
+
+
+class SearchLog:
+    def __init__(self, statement: Statement, budget: Budget) -> None:
+        self.statement, self.meter = statement, Meter(budget)
+        self.records = {clause: Record() for clause in statement.clauses}
+        self.tally: Counter[str] = Counter()
+        self.violation: Trial | None = None
+        self.undecided: Trial | None = None
+        self.undefined_at: Counter[int] = Counter()
+        """The steps at which cases became undefined. Typical cases weigh more."""
+        self.coverage = Coverage(statement)
+        self.unverifiable = False
+        """Whether balls cannot evaluate the claim's ties, which must then be taken on trust."""
+        self.samples: list[Found] = []
+        """A few typical cases, on which to compare floats with enclosures."""
+        self.checks_alarms = True
+        """Whether alarms are checked as they come."""
+        self._programs: dict[tuple[int, ...], FloatProgram] = {}
+        self._judged: dict[str, Trial] = {}
+        self._largest_alarm, self._next_check = 1.0, 0.0
+        self._credit = {"blind": FIRST_CREDIT, "tied": FIRST_CREDIT / 2}
+        self._counted: set[int] = set()
+        self._picker = np.random.default_rng(0)
+
+    def program(self, sizes: dict[str, int]) -> FloatProgram:
+        key = tuple(sizes.values())
+        if key not in self._programs:
+            self._programs[key] = FloatProgram(self.statement, sizes)
+        return self._programs[key]
+
+    @property
+    def counts(self) -> Counts:
+        return Counts(
+            self.meter.attempted,
+            self.meter.admissible,
+            self.tally["undefined"],
+            self.tally["alarms"],
+            self.tally["dismissed"],
+            len(self._judged),
+            self.tally["failed"] + self.tally["disagreed"],
+            self.tally["undecided"],
+        )
+
+    def read(self, program: FloatProgram, batch: Batch, typical: bool = False) -> Scores:
+        scored = Scores(program, batch)
+        tested = np.zeros(scored.size, dtype=bool)
+        for clause, admitted in zip(scored.clauses, scored.admitted, strict=True):
+            decided = admitted & ~scored.blind if self.unverifiable else scored.decided(clause)
+            self.records[clause].cases += int(decided.sum())
+            self._record(scored, clause, admitted)
+            tested |= decided
+        self.meter.count(scored.size, int(tested.sum()))
+        self.coverage.add(program, batch, tested)
+        untested = (scored.admissible | scored.blind) & ~tested
+        self.tally.update(
+            failed=int(scored.failed.sum()),
+            alarms=int(scored.alarms.sum()),
+            undecided=int(untested.sum()),
+        )
+        if typical:
+            self.tally["typical"] += int((~scored.blind).sum())
+            self.samples += [
+                (program, take(batch, [i])) for i in np.flatnonzero(scored.admissible)[:1]
+            ]
+        if scored.undefined.any():
+            self._undefined(scored, scored.undefined, typical)
+        if self.checks_alarms and scored.alarms.any():
+            self._check_alarms(scored)
+        if self.checks_alarms:
+            self._resolve(scored, "blind", BLIND_CREDIT, untested, typical)
+            self._resolve(scored, "tied", TIE_CREDIT, untested, typical)
+        return scored
+
+    def try_case(self, program: FloatProgram, case: Case, typical: bool = False) -> Trial:
+        """Counts one exact case by what the balls say of it."""
+        trial, scored = self.judge(program, case), Scores(program, program.as_batch(case))
+        for clause, admitted in zip(scored.clauses, scored.admitted, strict=True):
+            self._record(scored, clause, admitted)
+        if trial.missing:
+            self.read(program, scored.batch, typical)
+        else:
+            self.meter.count(1, 0)
+            self.tally["undecided"] += 1
+            self._count(trial, scored, 0, typical)
+        return trial
+
+    def _resolve(
+        self, scored: Scores, kind: str, credit: float, untested: np.ndarray, typical: bool
+    ) -> None:
+        """Gives the balls a random share of the cases that floats left open, by the work earned."""
+        cases, program = np.flatnonzero(getattr(scored, kind)), scored.program
+        self._credit[kind] += credit * len(cases)
+        # No batch takes all that is saved up, so that each size and each region gets its turn.
+        floor = max(self._credit[kind] - credit * len(cases), 0) * 0.75
+        for index in self._picker.permutation(cases) if self._credit[kind] > 0 else ():
+            if self._credit[kind] <= floor or self.violation or self.meter.out_of_time:
+                return
+            known = len(self._judged)
+            trial = self.judge_floats(program, scored.batch, index)
+            effort = math.sqrt(trial.bits / 64) if trial and len(self._judged) > known else 0
+            self._credit[kind] -= CHECK_OVERHEAD + effort * program.work
+            if trial is None:
+                continue
+            if trial.level is Level.SEEMS_FALSE:
+                self.undecided = self.undecided or trial
+            if kind == "tied" and trial.level is Level.OPEN:
+                self.unverifiable |= trial.status is Status.UNDECIDED and typical
+            if untested[index]:
+                self._count(trial, scored, index, typical and kind == "blind")
+
+    def _count(self, trial: Trial, scored: Scores, index: int, typical: bool) -> None:
+        """Moves a case from the undecided ones to where the balls put it."""
+        alone = np.arange(scored.size) == index
+        if trial.status in (Status.UNDECIDED, Status.UNRESOLVED):
+            return
+        self.tally.update(undecided=-1, typical=typical)
+        if trial.status is Status.UNDEFINED:
+            self._undefined(scored, alone, typical)
+        elif id(trial) not in self._counted:
+            self._counted.add(id(trial))
+            met = [clause for clause in scored.clauses if trial.admitted(clause)]
+            for clause in met:
+                self.records[clause].cases += 1
+            self.meter.count(0, bool(met))
+            self.coverage.add(scored.program, scored.batch, alone & bool(met))
+
+    def _undefined(self, scored: Scores, cases: np.ndarray, typical: bool) -> None:
+        count = int(cases.sum())
+        self.tally.update(undefined=count, typical_undefined=count * typical)
+        step = scored.culprit(int(cases.argmax()))
+        self.undefined_at[step] += count * (1000 if typical else 1)
+
+    def judge(self, program: FloatProgram, case: Case) -> Trial:
+        key = repr({name: x.tolist() for name, x in case.items()})
+        if key not in self._judged:
+            with self.meter.timing():
+                self._judged[key] = trial = try_exactly(program, case)
+            self.tally["disagreed"] += trial.floats_disagree()
+            self.tally["undefined_exactly"] += trial.status is Status.UNDEFINED
+            if trial.status is Status.VIOLATED:
+                self.violation = self.violation or trial
+        return self._judged[key]
+
+    def judge_floats(self, program: FloatProgram, batch: Batch, index: int = 0) -> Trial | None:
+        case = program.rationalise(batch, index)
+        return None if case is None else self.judge(program, case)
+
+    def _confirm(self, scored: Scores) -> None:
+        """Checks the worst alarm of a batch, on a coarse grid first."""
+        program = scored.program
+        alarmed = take(scored.batch, np.argsort(-alarm_size(scored), kind="stable")[:32])
+        for denominator in (2, 12, 1000, None):
+            rounded = proposals.snapped(program, alarmed, denominator) if denominator else alarmed
+            rescored = Scores(program, rounded)
+            if not rescored.alarms.any() or (self.meter.out_of_time and denominator):
+                continue
+            known = len(self._judged)
+            trial = self.judge_floats(program, rounded, int(alarm_size(rescored).argmax()))
+            if trial is None:
+                self.tally["unroundable"] += denominator is None
+            elif trial.status is Status.VIOLATED:
+                return
+            elif trial.status is Status.UNDECIDED:
+                self.undecided = self.undecided or trial
+            elif len(self._judged) > known:
+                self.tally["dismissed"] += 1
+
+    def check_next_alarms(self) -> None:
+        """Checks the next alarms, however many came before."""
+        self.checks_alarms, self.tally["checked"], self._largest_alarm = True, 0, 1.0
+
+    def _check_alarms(self, scored: Scores) -> None:
+        largest, checked = float(alarm_size(scored).max()), self.tally["checked"]
+        is_record = largest > 10 * self._largest_alarm
+        if is_record or checked < 4 or self.meter.progress >= self._next_check:
+            self.tally["checked"] += 1
+            self._largest_alarm = max(self._largest_alarm, largest)
+            self._next_check = self.meter.progress + 1 / ALARM_CHECKS
+            self._confirm(scored)
+
+    def _record(self, scored: Scores, clause: Clause, admitted: np.ndarray) -> None:
+        record = self.records[clause]
+        if not admitted.any():
+            return
+
+        def best(scores: np.ndarray) -> tuple[float, Found]:
+            index = int(np.where(admitted, scores, -np.inf).argmax())
+            return float(scores[index]), (scored.program, take(scored.batch, [index]))
+
+        if (closest := best(scored.closeness(clause)))[0] > record.closeness:
+            record.closeness, record.closest = closest
+        if clause.relation == "==":
+            record.residual = max(record.residual, float(scored.residual(clause).max()))
+        has_ratio = clause.is_inequality and not scored.compares_with_zero(clause)
+        if has_ratio and (found := best(scored.ratio(clause)))[0] > record.ratio:
+            record.ratio, record.tightest = found
+
+
+def alarm_size(scored: Scores) -> np.ndarray:
+    """How far each alarm stands above the noise; -inf where there is none."""
+    significance = scored.over_clauses(Scores.significance)
+    return np.where(scored.alarms, np.maximum(significance, 0.0), -np.inf)

@@ -1,0 +1,89 @@
+"""A statement at fixed sizes, as the search evaluates it: on batches of floats."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from otcheck.kernel.atom import Atom
+from otcheck.kernel.atoms.arithmetic import Divide, Multiply
+from otcheck.kernel.checks import RejectedError
+from otcheck.kernel.program import Case, Program
+from otcheck.kernel.statement import Clause, Statement, Step
+from otcheck.kernel.witness import require_members
+from otcheck.search import rules
+from otcheck.search.domains import Domain
+from otcheck.search.estimates import Estimates
+
+INPUT_ACCURACY = 1e-15
+"""How far a float input lies from the exact member of its domain that it stands for."""
+
+_ADDITIVE = ("add", "subtract", "negative", "let", "marked")
+
+Batch = dict[str, np.ndarray]
+"""The float parameters of each variable that is not a size, with a leading axis of cases."""
+
+
+class FloatProgram(Program):
+    def __init__(self, statement: Statement, sizes: Mapping[str, int]) -> None:
+        super().__init__(statement, sizes)
+        self._fixed: dict[int, Any] = {}
+        self.free = {
+            n: d for n, d in self.domains.items() if n not in sizes and isinstance(d, Domain)
+        }
+        alike: dict[str, list[str]] = {}
+        for name, domain in self.free.items():
+            alike.setdefault(f"{domain!r}{domain.parameter_shape}", []).append(name)
+        self.families = [names for names in alike.values() if len(names) > 1]
+        """The groups of variables that share a domain."""
+
+    def floats(self, batch: Batch, known: Mapping[int, Any] | None = None) -> list[Any]:
+        """The value of every step on a float batch, given those that are already `known`."""
+        inputs = {name: Estimates.constant(size) for name, size in self.sizes.items()}
+        given = known or self._fixed
+
+        def rule(position: int, atom: Atom, args: list[Any]) -> Any:
+            return given[position] if position in given else rules.in_floats(atom, args)
+
+        with np.errstate(all="ignore"):
+            for name, domain in self.free.items():
+                data = np.moveaxis(domain.value(batch[name]), 0, -1).astype(float, order="C")
+                inputs[name] = Estimates(data, INPUT_ACCURACY * np.abs(data))
+            values = self.evaluate(Estimates, inputs, rule)
+        if not self._fixed:
+            fixed = (names.isdisjoint(self.free) for names in self.statement.variables_of)
+            self._fixed = {i: values[i] for i, is_fixed in enumerate(fixed) if is_fixed}
+        return values
+
+    @cached_property
+    def terms(self) -> dict[Clause, tuple[int, ...]]:
+        """The variable quantities that are added up on the two sides, without constant factors."""
+        variables = self.statement.variables_of
+
+        def parts(step: Step) -> tuple[int, ...]:
+            varying = tuple(arg for arg in step.args if variables[arg])
+            scaled = isinstance(step.atom, Multiply | Divide) and len(varying) == 1
+            if step.atom.name in _ADDITIVE or (scaled and step.args[0] in varying):
+                return varying
+            return varying if scaled and isinstance(step.atom, Multiply) else ()
+
+        return {
+            clause: tuple(i for i in self.statement.leaves(clause.sides, parts) if variables[i])
+            for clause in self.statement.clauses
+        }
+
+    def rationalise(self, batch: Batch, index: int) -> Case | None:
+        """One case of a batch in Fractions, if that lies exactly in the domains."""
+        case = {name: np.array(Fraction(size)) for name, size in self.sizes.items()}
+        for name, domain in self.free.items():
+            case[name] = np.asarray(domain.rationalise(batch[name][index, ...]), dtype=object)
+        try:
+            require_members(self, case)
+        except RejectedError:
+            return None
+        return case
+
+    def as_batch(self, case: Case) -> Batch:
+        return {name: case[name][None].astype(float) for name in self.free}

@@ -1,0 +1,100 @@
+"""What the search must know of atoms that are not defined from primitives alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from otcheck.kernel.atom import Atom
+from otcheck.kernel.atoms.transport import ExactOT, Sinkhorn
+from otcheck.kernel.witness import StepSupplier
+from otcheck.language.custom import Custom
+from otcheck.outcomes.outcome import SecondOpinion
+from otcheck.search import cross_check
+from otcheck.search.estimates import Estimates
+from otcheck.search.float_transport import FloatTransport
+
+ASSUMED_ACCURACY = 1e-13
+"""The error of a wrapped function, relative to its value and its arguments."""
+
+
+@dataclass(frozen=True)
+class SolverRules:
+    """The untrusted side of a `Solver`."""
+
+    estimate: Callable[..., Any]
+    """From the layout and float arguments, a result with `field`, `failed` and `undefined`."""
+    supplier: Callable[[], Callable[[str, Any], Any]]
+    """Makes the function that finds each part of a certificate."""
+    second_opinions: Callable[[Any], list[SecondOpinion]]
+    span: Callable[[Any], int]
+    """In bits, how small the numbers inside a rigorous result get."""
+    needs: str
+    """A sentence on where it is defined."""
+
+
+def _transport_supplier() -> Callable[[str, Any], Any]:
+    from otcheck.solvers.certificates import TransportSupplier
+
+    return TransportSupplier()
+
+
+def _transport_span(solution: Any) -> int:
+    rates = (abs(float(p.lam * x)) for p in solution.problems if p.lam for x in p.M.flat)
+    return int(min(max((1.5 * x for x in rates if x >= 0), default=0), 1e18))
+
+
+_TRANSPORT = SolverRules(
+    FloatTransport,
+    _transport_supplier,
+    cross_check.second_opinions,
+    _transport_span,
+    "Each marginal must be non-negative with mass 1, the costs finite, and any lam > 0. ",
+)
+SOLVERS: dict[type[Atom], SolverRules] = {ExactOT: _TRANSPORT, Sinkhorn: _TRANSPORT}
+
+_NEEDS = {
+    "field": "Sinkhorn's potentials and gradient need marginals without zeros. ",
+    **dict.fromkeys(
+        ("sample_law", "expected_rademacher", "product_law"),
+        "A law must be non-negative with mass 1. ",
+    ),
+}
+
+
+def needs(atom: Atom) -> str:
+    """A sentence on where an atom is defined, if its name does not say."""
+    return SOLVERS[type(atom)].needs if type(atom) in SOLVERS else _NEEDS.get(atom.name, "")
+
+
+def supplier(atoms: list[Atom]) -> StepSupplier:
+    """Finds the certificates for the steps of one program."""
+    found = {i: SOLVERS[type(x)].supplier() for i, x in enumerate(atoms) if type(x) in SOLVERS}
+    return lambda step, number, part, problem: found[step](part, problem)
+
+
+def in_floats(atom: Atom, args: list[Any]) -> Any:
+    """None where the atom's own definition serves."""
+    if type(atom) in SOLVERS:
+        return SOLVERS[type(atom)].estimate(atom.shape(*(arg.shape for arg in args)), *args)
+    return _custom(atom, *args) if isinstance(atom, Custom) else None
+
+
+def _custom(atom: Custom, *args: Estimates) -> Estimates:
+    cases = max(arg.data.shape[-1] for arg in args)
+    shape = atom.shape(*(arg.shape for arg in args))
+    # Copies, since the function may write to its arguments.
+    batches = [
+        np.moveaxis(np.broadcast_to(arg.data, (*arg.shape, cases)), -1, 0).copy() for arg in args
+    ]
+    if atom.vectorized:
+        data = atom.call(batches, (cases, *shape))
+    else:
+        data = np.array([atom.call(case, shape) for case in zip(*batches, strict=True)])
+    data = np.moveaxis(data, 0, -1)
+    inherited = sum(
+        (arg.error + ASSUMED_ACCURACY * np.abs(arg.data)).reshape(-1, arg.data.shape[-1]).max(0)
+        for arg in args
+    )
+    return Estimates.rounded(data, inherited + ASSUMED_ACCURACY * np.abs(data))

@@ -1,0 +1,144 @@
+"""The schedule of a search: survey every size, then climb from corners, again and again."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import count
+
+import numpy as np
+from numpy.random import Generator
+
+from otcheck.kernel.statement import Clause
+from otcheck.search import proposals
+from otcheck.search.climb import Climb
+from otcheck.search.coverage import spread
+from otcheck.search.domains import Dim
+from otcheck.search.log import SearchLog
+from otcheck.search.program import Batch, FloatProgram
+from otcheck.search.proposals import Symmetry
+from otcheck.search.scores import Objective, Scores
+
+BATCH = 256
+NUMBERS_PER_BATCH = 4_000_000
+"""Large statements get smaller batches, which bounds memory."""
+
+PATIENCE = 2
+"""A climb moves on after this many steps without a real gain."""
+
+SURVEYED_SIZES = 1_000
+SURVEY_SHARE = 0.25
+"""Of the budget, for the corners of all sizes. As much may go to Dims that fix no shape."""
+
+POLISH_FROM = 0.85
+"""The rest of the budget goes to the closest approaches."""
+
+OBJECTIVES: tuple[Objective, ...] = (
+    Scores.closeness,
+    Scores.against_least_term,
+    Scores.against_separation,
+    Scores.against_terms,
+)
+
+
+class Schedule:
+    """Feeds cases to a log until `done`, which is asked after every batch."""
+
+    def __init__(self, log: SearchLog, rng: Generator, done: Callable[[], bool]) -> None:
+        self.log, self.rng, self.done = log, rng, done
+        self.objectives: Sequence[Objective] = OBJECTIVES
+
+    def batch_size(self, program: FloatProgram) -> int:
+        affordable = min(BATCH, NUMBERS_PER_BATCH // program.work, self.log.meter.budget.cases / 16)
+        return int(max(affordable, 8)) if program.free else 1
+
+    def run(self, sizes: Sequence[dict[str, int]]) -> None:
+        self.survey()
+        episodes = self._episodes(sizes)
+        while not self.done() and self.log.meter.progress < POLISH_FROM:
+            next(episodes)
+        self.polish()
+        while not self.done():
+            next(episodes)
+
+    def survey(self) -> None:
+        """Every size, smallest first, so that a witness is found where it is easiest to read."""
+        log, ranges = self.log, self.log.statement.sizes
+        budget = min(log.meter.budget.cases, 50_000)
+        chosen = spread(
+            list(ranges.values()), int(min(max(budget / 8, 2), SURVEYED_SIZES)), self.rng
+        )
+        share = int(SURVEY_SHARE * budget / len(chosen))
+        for sizes in sorted(chosen, key=sum):
+            if self.done():
+                return
+            program = log.program(dict(zip(ranges, sizes, strict=True)))
+            count = max(min(self.batch_size(program), share), 2)
+            log.read(program, proposals.corners(program, self.rng, count))
+            for batch in self._typical(program, max(count // 2, 2), max(share, 2)):
+                log.read(program, batch, typical=True)
+
+    def _typical(self, program: FloatProgram, count: int, limit: int) -> Iterator[Batch]:
+        """Typical cases, which run through the values of the Dims that fix no shape."""
+        ranges = {name: d.range for name, d in program.free.items() if isinstance(d, Dim)}
+        values = np.array(spread(list(ranges.values()), limit, self.rng), dtype=float)
+        rows = self.rng.permutation(max(count, len(values))) % len(values)
+        for part in np.array_split(rows, -(-len(rows) // max(self.batch_size(program), count))):
+            if not self.done():
+                batch = proposals.typical(program, self.rng, len(part))
+                yield batch | dict(zip(ranges, values[part].T, strict=True))
+
+    def explore(self, sizes: Sequence[dict[str, int]]) -> None:
+        """Climbs from fresh corners until done."""
+        episodes = self._episodes(sizes)
+        while not self.done():
+            next(episodes)
+
+    def _episodes(self, sizes: Sequence[dict[str, int]]) -> Iterator[None]:
+        """Each step of the iterator is one climb from fresh corners."""
+        clauses, turns = self.log.statement.clauses, self._turns(sizes)
+        for episode in count():
+            program = self.log.program(next(turns))
+            clause = clauses[episode % len(clauses)]
+            objective = self.objectives[int(self.rng.integers(len(self.objectives)))]
+            cases = 2 * self.batch_size(program)
+            symmetry = Symmetry.draw(program, self.rng, cases)
+            batch = symmetry.impose(program, proposals.corners(program, self.rng, cases))
+            start = self.log.read(program, batch)
+            self.climb(start, partial(_score, objective, clause), symmetry)
+            yield
+
+    def climb(
+        self,
+        start: Scores,
+        score: Callable[[Scores], np.ndarray],
+        symmetry: Symmetry = Symmetry(),  # noqa: B008
+        stages: Sequence[tuple[int, int]] = ((16, 3), (4, 25)),
+    ) -> Climb:
+        """In each stage, so many of the best walkers take up to so many steps."""
+        climb = Climb(start, score, self.rng, stages[0][0], symmetry)
+        for walkers, steps in stages:
+            climb.keep(walkers)
+            climb.stalled = 0
+            for _ in range(steps):
+                if self.done() or climb.stalled >= PATIENCE or not start.batch:
+                    break
+                climb.step(self.log.read, self.batch_size(start.program))
+        return climb
+
+    def polish(self) -> None:
+        for clause, record in sorted(self.log.records.items(), key=lambda item: -item[1].ratio):
+            found = record.tightest or (record.closest if clause.is_strict else None)
+            if found and not self.done():
+                score = partial(_score, Scores.closeness, clause)
+                self.climb(self.log.read(*found), score, stages=[(2, 10)] * 4)
+
+    def _turns(self, sizes: Sequence[dict[str, int]]) -> Iterator[dict[str, int]]:
+        """Every size in turn, with extra turns for the smallest and the largest."""
+        while True:
+            for turn, position in enumerate(self.rng.permutation(len(sizes))):
+                if turn % 4 == 0:
+                    yield sizes[0 if turn % 8 == 0 else -1]
+                yield sizes[position]
+
+
+def _score(objective: Objective, clause: Clause, scored: Scores) -> np.ndarray:
+    return objective(scored, clause)

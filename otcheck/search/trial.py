@@ -1,0 +1,168 @@
+"""Putting one exact case to the kernel, at rising precision until it is decided."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import Any
+
+import numpy as np
+from flint import arb
+
+from otcheck.kernel import witness
+from otcheck.kernel.atom import Field, Kind, NoMeaningError, Solver
+from otcheck.kernel.atoms.logic import Compare
+from otcheck.kernel.atoms.sources import Constant
+from otcheck.kernel.number import Number
+from otcheck.kernel.precision import working_precision
+from otcheck.kernel.program import Case
+from otcheck.kernel.statement import Clause
+from otcheck.kernel.truth import Level, Truth
+from otcheck.outcomes import instances
+from otcheck.outcomes.outcome import Instance
+from otcheck.search import rules
+from otcheck.search.program import FloatProgram
+from otcheck.search.scores import Scores
+
+PRECISIONS = (256, 1024, 4096, 16_384, 65_536)
+"""Working precisions in bits, tried in turn."""
+
+USUAL_LIMIT = 4096
+"""The highest one, unless a small statement without a solver has numbers that call for more."""
+
+SMALL_WORK = 200
+
+
+class Status(Enum):
+    VIOLATED = auto()
+    HOLDS = auto()
+    DISMISSED = auto()
+    """No violation: the sides agree to a precision that resolves every number in the case."""
+    UNRESOLVED = auto()
+    """No violation is seen, but the case has numbers that the highest precision cannot resolve."""
+    UNDEFINED = auto()
+    UNDECIDED = auto()
+
+
+_STATUS = {
+    Level.FALSE: Status.VIOLATED,
+    Level.TRUE: Status.HOLDS,
+    Level.SEEMS_TRUE: Status.DISMISSED,
+}
+
+
+@dataclass(frozen=True)
+class Trial:
+    program: FloatProgram
+    case: Case
+    status: Status
+    judgement: witness.Judgement | None = None
+    """None if an atom has no rigorous meaning; `missing` then names it."""
+    missing: str | None = None
+
+    @property
+    def level(self) -> Level:
+        return self.judgement.truth.level if self.judgement else Level.OPEN
+
+    @property
+    def bits(self) -> int:
+        return self.judgement.bits if self.judgement else PRECISIONS[0]
+
+    def admitted(self, clause: Clause) -> list[Truth]:
+        return instances.admitted(self.judgement, clause) if self.judgement else []
+
+    def closest(self, clause: Clause) -> Truth | None:
+        return instances.closest(self.judgement, clause) if self.judgement else None
+
+    def instance(self, clause: Clause | None = None) -> Instance:
+        if self.judgement is None:
+            return instances.bare_instance(self.program, self.case, **self._estimated_sides(clause))
+        asks = (ask for atom, x in _solved(self.judgement) for ask in atom.second_opinions(x))
+        return replace(instances.instance(self.judgement, clause), _pending=tuple(asks))
+
+    def _estimated_sides(self, clause: Clause | None) -> dict[str, Any]:
+        """What floats make of the closest comparison, where balls have nothing to say."""
+        scored = Scores(self.program, self.program.as_batch(self.case))
+        clause = clause or max(scored.clauses, key=lambda c: scored.closeness(c)[0])
+        step = self.program.statement.steps[clause.conclusion]
+        if not isinstance(step.atom, Compare):
+            return {}
+        slack, *rest = np.broadcast_arrays(
+            *(scored.values[i].data for i in (clause.conclusion, *step.args, *clause.assumptions))
+        )
+        entry = np.where(np.all([x > 0 for x in rest[2:]], axis=0), slack, np.inf).argmin()
+        if np.isnan(sides := [x.flat[entry] for x in rest[:2]]).any():
+            return {}
+        lhs, rhs = (instances.interval(Number.of(float(side))) for side in sides)
+        return {"lhs": lhs, "relation": step.atom.relation, "rhs": rhs, "estimated": True}
+
+    @working_precision(64)
+    def floats_disagree(self) -> bool:
+        """Whether a float value lies far from its enclosure.
+
+        Where a solver's answer is ambiguous floats may have another, so that is not compared.
+        """
+        if self.judgement is None:
+            return False
+        statement, atoms = self.program.statement, self.program.atoms
+        floats, exact = self.program.floats(self.program.as_batch(self.case)), self.judgement.values
+        pairs, ambiguous = [], set()
+        for position, step in enumerate(statement.steps):
+            source = atoms[step.args[0]] if step.args else None
+            if isinstance(source, Solver) and source.ambiguous and isinstance(step.atom, Field):
+                ambiguous |= {position} if step.atom.field in source.ambiguous else set()
+                unique = source.fields.keys() - source.ambiguous
+                pairs += [[x[step.args[0]].field(f) for x in (exact, floats)] for f in unique]
+            elif ambiguous.intersection(step.args):
+                ambiguous.add(position)
+        sides = {i for clause in statement.clauses for i in clause.sides} - ambiguous
+        return any(_far_apart(*pair) for pair in pairs + [[exact[i], floats[i]] for i in sides])
+
+
+def try_exactly(program: FloatProgram, case: Case) -> Trial:
+    small = program.work <= SMALL_WORK and not any(isinstance(x, Solver) for x in program.atoms)
+    needed, bits = 0, PRECISIONS[0]
+    while True:
+        try:
+            judgement = witness.judge(program, case, bits, rules.supplier(program.atoms))
+        except NoMeaningError as error:
+            return Trial(program, case, Status.UNDECIDED, missing=str(error))
+        truth = judgement.truth
+        status = _STATUS.get(truth.level, Status.UNDECIDED)
+        if truth.level is Level.OPEN and (truth.lhs.undefined or truth.rhs.undefined):
+            status = Status.UNDEFINED
+        if truth.certain or status is Status.UNDEFINED:
+            break
+        needed = needed or max(128 + 2 * _span(judgement), USUAL_LIMIT if small else 0)
+        if status is Status.DISMISSED and bits >= needed:
+            break
+        status = Status.UNRESOLVED if status is Status.DISMISSED else status
+        wanted = min(needed, PRECISIONS[-1] if small else USUAL_LIMIT)
+        if bits >= max(wanted, USUAL_LIMIT):
+            break
+        bits = next(more for more in PRECISIONS if more > bits and more >= wanted)
+    return Trial(program, case, status, judgement)
+
+
+def _solved(judgement: witness.Judgement) -> list[tuple[rules.SolverRules, Any]]:
+    steps = zip(judgement.program.atoms, judgement.values, strict=True)
+    return [(rules.SOLVERS[type(atom)], x) for atom, x in steps if isinstance(atom, Solver)]
+
+
+@working_precision(64)
+def _span(judgement: witness.Judgement) -> int:
+    """In bits, how far from 1 the numbers of a case lie, which a gap may be as small as."""
+    spans = [0, *(atom.span(solution) for atom, solution in _solved(judgement))]
+    for atom, value in zip(judgement.program.atoms, judgement.values, strict=True):
+        for x in value.data.flat if atom.gives is Kind.NUMBER else ():
+            if x.finite and x.sign:
+                mantissa, exponent = arb(x.value).mid().man_exp()
+                spans.append(abs(int(exponent) + mantissa.bit_length()))
+                spans += [x.value.height_bits()] if isinstance(atom, Constant) and x.exact else []
+    return max(spans)
+
+
+def _far_apart(exact: Any, floats: Any) -> bool:
+    balls = [arb(x.value if x.finite else "nan") for x in exact.data.flat]
+    middle, radius = np.array([(float(x.mid()), float(x.rad())) for x in balls]).T
+    value, error = floats.data.ravel(), floats.error.ravel()
+    with np.errstate(all="ignore"):
+        return bool((abs(middle - value) > radius + 100 * error + 1e-9 * abs(value) + 1e-290).any())
