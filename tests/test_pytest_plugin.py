@@ -83,3 +83,10 @@ def test_a_run_without_claims_imports_nothing_heavy(pytester):
         """
     )
     pytester.runpytest_subprocess().assert_outcomes(passed=1)
+
+
+def test_no_hook_needs_a_pluggy_newer_than_pytest_7_does(pytestconfig):
+    manager = pytestconfig.pluginmanager
+    plugin = manager.get_plugin("otcheck")
+    hooks = [h for caller in manager.get_hookcallers(plugin) for h in caller.get_hookimpls()]
+    assert {hook.wrapper for hook in hooks if hook.plugin is plugin} == {False}
