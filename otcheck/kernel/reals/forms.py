@@ -1,0 +1,231 @@
+"""Normal forms: quotients of polynomials in variables and in a few functions of other forms.
+
+A form is defined where its symbols are and its denominator is not 0. Arithmetic only cancels, so
+its result is defined, and right, wherever its operands are defined and no divisor is 0. Relations
+between symbols may be missed: forms that differ can be equal, but equal forms never differ.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+from otcheck.kernel.checks import require
+
+MAX_SYMBOLS, MAX_DEGREE, MAX_BITS = 64, 120, 8_000
+MAX_TERMS, MAX_PRODUCT, MAX_FACTORED = 3_000, 300_000, 300
+MAX_ROOT = 12
+"""The highest n for which the n-th power of an n-th root is simplified."""
+
+Polynomial = Any
+
+
+@dataclass(frozen=True, eq=False)
+class Symbol:
+    """A "variable", or a function of u = `argument`. Each is continuous wherever it is defined.
+
+    "exp" is defined for every u, and "log" for u > 0. For u ≥ 0 there are "xlogx", which is
+    u log u with 0 log 0 = 0, and "root", which is u to the power `data`, between 0 and 1.
+    """
+
+    kind: str
+    argument: Any
+    data: Any
+    generator: Polynomial
+    position: int
+    variables: frozenset[str]
+
+
+class Algebra:
+    """The symbols of one proof, and the count of the work that it has taken."""
+
+    def __init__(self, budget: int) -> None:
+        self.ring = fmpq_mpoly_ctx.get(("s", MAX_SYMBOLS), "lex")
+        self.symbols: dict[Any, Symbol] = {}
+        self.root_relations: list[Polynomial] = []
+        self.known: dict[str, Form] = {}
+        self.budget = budget
+
+    def spend(self, work: int) -> None:
+        self.budget -= work
+        require(self.budget >= 0, "the proof takes too much work to check.")
+
+    def number(self, value: int | fmpq) -> Form:
+        return self.form(self.ring.constant(value))
+
+    def symbol(self, kind: str, argument: Any = None, data: Any = None) -> Form:
+        if (kind, argument, data) not in self.symbols:
+            require(len(self.symbols) < MAX_SYMBOLS, "the proof has too many symbols.")
+            # Later symbols lead in the order of monomials, so rⁿ leads in rⁿ − u.
+            position = MAX_SYMBOLS - 1 - len(self.symbols)
+            names = frozenset([data]) if kind == "variable" else argument.variables
+            new = Symbol(kind, argument, data, self.ring.gen(position), position, names)
+            self.symbols[kind, argument, data] = new
+            if kind == "root" and data.p == 1 and data.q <= MAX_ROOT and argument.below == 1:
+                self.root_relations.insert(0, new.generator ** int(data.q) - argument.above)
+        return self.form(self.symbols[kind, argument, data].generator)
+
+    def product(self, left: Polynomial, right: Polynomial) -> Polynomial:
+        if left.is_constant() or right.is_constant():
+            return left * right
+        self._allow(left, right)
+        result = left * right
+        for relation in self.root_relations:
+            self._allow(result, relation)
+            result %= relation
+        return result
+
+    def _allow(self, left: Polynomial, right: Polynomial) -> None:
+        require(len(left) * len(right) <= MAX_PRODUCT, "a product has too many terms.")
+        self.spend(1 + len(left) * len(right) // 100)
+
+    def form(self, above: Polynomial, below: Polynomial = None) -> Form:
+        """The one object that stands for this quotient, in lowest terms."""
+        below = self.ring.constant(1) if below is None else below
+        require(below != 0, "a denominator is 0.")
+        for part in (above, below):
+            small = len(part) <= MAX_TERMS and part.total_degree() <= MAX_DEGREE
+            require(small, "a polynomial has too many terms or too high a degree.")
+        if below != 1:
+            self.spend(2 + len(above) + len(below))
+            common = above.gcd(below) * below.leading_coefficient()
+            above, below = above / common, below / common
+        self.spend(1 + len(above) // 4)
+        if (key := f"{above}|{below}") not in self.known:
+            bits = max(c.height_bits() for c in above.coeffs() + below.coeffs())
+            require(bits <= MAX_BITS, "a coefficient has too many digits.")
+            self.spend(len(key) // 100)
+            self.known[key] = Form(self, above, below)
+        return self.known[key]
+
+
+@dataclass(eq=False)
+class Form:
+    algebra: Algebra
+    above: Polynomial
+    below: Polynomial
+
+    def _lift(self, other: Form | int | fmpq) -> Form:
+        return other if isinstance(other, Form) else self.algebra.number(other)
+
+    def __add__(self, other: Form | int | fmpq) -> Form:
+        other, product = self._lift(other), self.algebra.product
+        if self.below == other.below:
+            return self.algebra.form(self.above + other.above, self.below)
+        above = product(self.above, other.below) + product(other.above, self.below)
+        return self.algebra.form(above, product(self.below, other.below))
+
+    def __neg__(self) -> Form:
+        return self.algebra.form(-self.above, self.below)
+
+    def __sub__(self, other: Form | int | fmpq) -> Form:
+        return self + -other
+
+    def __mul__(self, other: Form | int | fmpq) -> Form:
+        other, product = self._lift(other), self.algebra.product
+        return self.algebra.form(product(self.above, other.above), product(self.below, other.below))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __truediv__(self, other: Form | int | fmpq) -> Form:
+        other = self._lift(other)
+        return self * self.algebra.form(other.below, other.above)
+
+    def __pow__(self, n: int) -> Form:
+        if n <= 0:
+            return self._lift(1) / self**-n if n else self._lift(1)
+        return self if n == 1 else self * self ** (n - 1) if n % 2 else (self * self) ** (n // 2)
+
+    @cached_property
+    def rational(self) -> fmpq | None:
+        constant = self.above.is_constant() and self.below == 1
+        return sum(self.above.coeffs(), fmpq(0)) if constant else None
+
+    @cached_property
+    def parts(self) -> tuple[Form, Form]:
+        return self.algebra.form(self.above), self.algebra.form(self.below)
+
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        above, below = self.above.degrees(), self.below.degrees()
+        every = self.algebra.symbols.values()
+        return [s for s in every if above[s.position] > 0 or below[s.position] > 0]
+
+    @cached_property
+    def functions(self) -> list[Symbol]:
+        """The symbols that have an argument, at any depth."""
+        outer = [s for s in self.symbols if s.argument]
+        return list(dict.fromkeys([t for s in outer for t in s.argument.functions] + outer))
+
+    @cached_property
+    def variables(self) -> frozenset[str]:
+        return frozenset[str]().union(*(symbol.variables for symbol in self.symbols))
+
+    @cached_property
+    def alone(self) -> Symbol | None:
+        """The symbol that this form is, if it is one."""
+        return next(
+            (s for s in self.symbols if s.generator == self.above and self.below == 1), None
+        )
+
+    @cached_property
+    def monomials(self) -> list[tuple[fmpq, list[tuple[Symbol, int]]]]:
+        """The terms of the numerator: each a coefficient, and symbols with their exponents."""
+        return [
+            (c, [(s, int(powers[s.position])) for s in self.symbols if powers[s.position]])
+            for powers, c in self.above.terms()
+        ]
+
+    @cached_property
+    def factors(self) -> tuple[fmpq, list[tuple[Form, int]]]:
+        """c and the pairs (g, k) in c·Π gᵏ. Each g is a polynomial; k < 0 in the denominator."""
+        content, found = fmpq(1), []
+        for part, side in ((self.above, 1), (self.below, -1)):
+            self.algebra.spend(len(part) * (2 + int(part.total_degree())))
+            c, pairs = part.factor() if len(part) <= MAX_FACTORED else (fmpq(1), [(part, 1)])
+            content *= c**side
+            found += [(self.algebra.form(g), int(k) * side) for g, k in pairs]
+        return content, found
+
+    def at(self, value: Callable[[Symbol], Form]) -> Form:
+        """The form with a value in place of each symbol. Its denominator must not become 0."""
+        values = {symbol: value(symbol) for symbol in self.symbols}
+        if all(form.alone is symbol for symbol, form in values.items()):
+            return self
+        totals = [self._lift(0), self._lift(0)]
+        for side, part in enumerate(self.parts):
+            for coefficient, powers in part.monomials:
+                term = self._lift(coefficient)
+                for symbol, k in powers:
+                    term *= values[symbol] ** k
+                totals[side] += term
+        return totals[0] / totals[1]
+
+    def derivative(self, name: str) -> Form:
+        """By the chain rule. It is right where the form is defined and its `kinks` are positive."""
+        total, form = self._lift(0), self.algebra.form
+        below = self.parts[1]
+        for symbol in (s for s in self.symbols if name in s.variables):
+            top, bottom = (form(p.derivative(symbol.position)) for p in (self.above, self.below))
+            slope = (top - self * bottom) / below
+            if u := symbol.argument:
+                slope *= _SLOPES[symbol.kind](form(symbol.generator), u, symbol.data)
+                slope *= u.derivative(name)
+            total += slope
+        return total
+
+    def kinks(self, name: str) -> list[Form]:
+        """The arguments that depend on the variable, of functions that have no slope at 0."""
+        return [s.argument for s in self.functions if s.kind != "exp" and name in s.variables]
+
+
+_SLOPES: dict[str, Callable[[Form, Form, Any], Form]] = {
+    "exp": lambda value, u, _: value,
+    "log": lambda value, u, _: u**-1,
+    "xlogx": lambda value, u, _: value / u + 1,
+    "root": lambda value, u, exponent: value / u * exponent,
+}

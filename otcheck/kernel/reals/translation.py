@@ -1,0 +1,106 @@
+"""A statement as goals: one for each choice of the sizes that its arrays can have."""
+
+import itertools
+import math
+from collections.abc import Callable, Collection
+from fractions import Fraction
+from typing import Any, ClassVar
+
+import numpy as np
+
+from otcheck.kernel.arrays import ObjectArray
+from otcheck.kernel.atom import Atom, NoMeaningError
+from otcheck.kernel.atoms.series import SeriesIndex, SeriesSum
+from otcheck.kernel.checks import require
+from otcheck.kernel.program import Program
+from otcheck.kernel.rationals import as_fmpq, each
+from otcheck.kernel.reals.forms import Algebra
+from otcheck.kernel.reals.meaning import OPERATIONS
+from otcheck.kernel.reals.regions import Region
+from otcheck.kernel.reals.rules import Goal
+from otcheck.kernel.reals.terms import RELATIONS, Term, has_sign, leaf
+from otcheck.kernel.statement import Statement
+
+MAX_CASES, MAX_NUMBERS = 100, 20_000
+
+
+class _Primitives(dict[str, Callable[..., Term]]):
+    def __missing__(self, name: str) -> Callable[..., Term]:
+        if name not in OPERATIONS:
+            raise NoMeaningError(name)
+        return lambda *args: Term(name, args)
+
+
+class Terms(ObjectArray):
+    operations: ClassVar[dict[str, Callable[..., Any]]] = _Primitives()
+
+    @staticmethod
+    def scalar(value: Any) -> Term:
+        return leaf(float(value) if value in (math.inf, -math.inf) else as_fmpq(Fraction(value)))
+
+    @staticmethod
+    def relate(lhs: Term, relation: str, rhs: Term) -> Term:
+        sides = (rhs, lhs) if "<" in relation else (lhs, rhs)
+        return has_sign(Term("subtract", sides), RELATIONS[relation.replace("<", ">")])
+
+
+def shaping(statement: Statement) -> set[str]:
+    """The Dims that fix a shape. The length of a series need not be fixed."""
+    names = {name for domain in statement.domains.values() for name in domain.dims()}
+    atoms = (step.atom for step in statement.steps if not isinstance(step.atom, SeriesIndex))
+    names |= {getattr(atom, field) for atom in atoms for field in atom.sized}
+    return names & set(statement.sizes)
+
+
+def programs(statement: Statement, fixed: Collection[str]) -> list[tuple[dict[str, int], Program]]:
+    """Each choice of the Dims in `fixed`, with its program. Any other size there goes unused."""
+    require(shaping(statement) <= set(fixed), "a Dim that gives a shape is not fixed.")
+    ranges = {name: statement.dims[name] for name in sorted(fixed)}
+    require(math.prod(map(len, ranges.values())) <= MAX_CASES, "there are too many sizes.")
+    found: list[tuple[dict[str, int], Program]] = []
+    for values in itertools.product(*ranges.values()):
+        choice = dict(zip(ranges, values, strict=True))
+        sizes = {name: choice.get(name, sizes[0]) for name, sizes in statement.sizes.items()}
+        found.append((choice, Program(statement, sizes)))
+        require(sum(p.work for _, p in found) <= MAX_NUMBERS, "the arrays are too large.")
+    return found
+
+
+def goal_of(
+    fixed: dict[str, int], program: Program, needs: Collection[tuple[str, str]], algebra: Algebra
+) -> Goal:
+    """The statement, on the region that the constraints in `needs` define."""
+    statement = program.statement
+    inputs = {name: Terms.constant(size) for name, size in fixed.items()}
+    used = set(statement.sizes).union(*statement.variables_of)
+    names: set[str] = set()
+    facts = []
+    for name, domain in program.domains.items():
+        if name in fixed or name not in used:
+            continue
+        if (known := domain._built_in) is None:
+            raise NoMeaningError(f"the domain of {name}")
+        x = np.empty(known.parameter_shape, dtype=object)
+        for index in np.ndindex(x.shape):
+            names.add(label := f"{name}{list(index) or ''}")
+            x[index] = algebra.symbol("variable", data=label)
+        inputs[name] = Terms.of(each(leaf, known.value(x)))
+        for constraint in known.constraints:
+            if (name, constraint.name) in needs:
+                slacks = constraint.slack(x, as_fmpq(constraint.constant))
+                facts += [(slack, RELATIONS[constraint.relation]) for slack in slacks.flat]
+    region = Region(algebra, frozenset(names), frozenset(names & set(statement.dims)))
+    for fact in facts:
+        region = region.assuming(*fact)
+
+    def is_open(index: int) -> bool:
+        atom = statement.steps[index].atom
+        return isinstance(atom, SeriesIndex) and isinstance(atom.size, str) and atom.size in names
+
+    def rule(position: int, atom: Atom, args: list[Any]) -> Terms | None:
+        if isinstance(atom, SeriesSum) and is_open(statement.steps[position].args[1]):
+            return Terms.of(Term("series", (args[0].data.item(), args[2].data.item())))
+        return Terms.of([Term("index")]) if is_open(position) else None
+
+    claims = tuple(program.evaluate(Terms, inputs, rule)[-1].data.flat)
+    return Goal(region, claims[0] if len(claims) == 1 else Term("both", claims))
