@@ -1,0 +1,219 @@
+"""A checked proof in words and formulas."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from flint import fmpq
+
+from otcheck.kernel.checks import RejectedError
+from otcheck.kernel.precision import working_precision
+from otcheck.kernel.reals import Derivation, Inference
+from otcheck.kernel.reals.certificate import MAX_WORK, PRECISION
+from otcheck.kernel.reals.forms import Form
+from otcheck.kernel.reals.meaning import decide, finite
+from otcheck.kernel.reals.terms import ANY, ZERO, Term
+from otcheck.prove.reals.notation import grouped, number, relation, show, show_sign
+
+MAX_LINES, MAX_PRODUCTS = 40, 6
+
+Lines = Iterator[str]
+
+
+def describe(derivation: Derivation) -> list[str]:
+    """The steps of the proof. Those inside a case or a lemma are indented by two spaces."""
+    lines: list[str] = []
+    with working_precision(PRECISION):
+        for sizes, proof in derivation.cases:
+            proof.goal.region.algebra.budget = MAX_WORK
+            heading = ", ".join(f"{name} = {size}" for name, size in sizes.items())
+            lines += _under(f"For {heading}", _lines(proof)) if sizes else _lines(proof)
+    if len(lines) > MAX_LINES:
+        lines[MAX_LINES - 1 :] = [f"… and {len(lines) - MAX_LINES + 1} more lines."]
+    return lines
+
+
+def _lines(step: Inference) -> Lines:
+    return _WRITERS[step.rule](step)
+
+
+def _under(heading: str, lines: Lines) -> list[str]:
+    body = list(lines)
+    if len(body) == 1:
+        word, space, rest = body[0].partition(" ")
+        return [f"{heading}: {word.lower() if word[1:].isalpha() else word}{space}{rest}"]
+    return [f"{heading}:", *(f"  {line}" for line in body)]
+
+
+def _argument(step: Inference, name: str = "term") -> Form:
+    return finite(step.goal.region, step.arguments[name])
+
+
+def _goal(step: Inference) -> str:
+    return show_sign(*step.goal.comparison())
+
+
+def _conclusions(step: Inference, claim: Term) -> Lines:
+    """What is left of a claim once its assumptions have been decided."""
+    region = step.goal.region
+    if claim.operation == "both":
+        for part in claim.args:
+            yield from _conclusions(step, part)
+    elif claim.operation == "implies" and decide(region, claim.args[0]):
+        yield from _conclusions(step, claim.args[1])
+    elif claim.operation == "sign":
+        try:
+            f = finite(region, claim.args[0])
+        except RejectedError:
+            yield "one side is infinite"
+        else:
+            yield "the two sides are equal" if f.rational == 0 else show_sign(f, claim.data)
+    elif claim.operation != "implies":
+        yield "the claim holds"
+
+
+def _is_vacuous(step: Inference) -> bool:
+    if step.rule != "evident":
+        return False
+    return step.goal.region.empty or not list(_conclusions(step, step.goal.claim))
+
+
+def _evident(step: Inference) -> Lines:
+    if _is_vacuous(step):
+        yield "The assumptions cannot all hold."
+        return
+    shown = list(dict.fromkeys(_conclusions(step, step.goal.claim)))
+    if shown == ["the two sides are equal"]:
+        yield "Once expanded, the two sides are the same."
+    else:
+        yield f"Evidently {' and '.join(shown[:3])}{', and so on' * (len(shown) > 3)}."
+
+
+def _conjunction(step: Inference) -> Lines:
+    for count, premise in enumerate(step.premises, 1):
+        yield from _under(f"Part {count}", _lines(premise))
+
+
+def _cases(step: Inference) -> Lines:
+    if step.rule == "whole_cases":
+        name, point = step.arguments["variable"], step.arguments["point"]
+        conditions = [f"{name} ≤ {number(point)}", f"{name} ≥ {number(point + 1)}"]
+    else:
+        signs = step.arguments["signs"]
+        conditions = [show_sign(_argument(step), side) for side in (signs, ANY - signs)]
+    live = [
+        pair for pair in zip(conditions, step.premises, strict=True) if not _is_vacuous(pair[1])
+    ]
+    if len(live) == 1:
+        yield f"Assume {live[0][0]}; otherwise there is nothing to prove."
+        yield from _lines(live[0][1])
+        return
+    for condition, premise in live:
+        yield from _under(f"If {condition}", _lines(premise))
+    if not live:
+        yield "The assumptions cannot all hold."
+
+
+def _have(step: Inference) -> Lines:
+    lemma, rest = step.premises
+    if _argument(step).rational is not None:
+        yield from _under("The assumptions contradict one another", _lines(lemma))
+    elif rest.rule == "evident":
+        with suppress(RejectedError):
+            f = step.goal.comparison()[0]
+            if (_argument(step) / f).rational is None:
+                yield f"For {_goal(step)} it is enough that {_goal(lemma)}."
+        yield from _lines(lemma)
+    else:
+        yield from _under(f"First, {_goal(lemma)}", _lines(lemma))
+        yield from _lines(rest)
+
+
+def _replace_variable(step: Inference) -> Lines:
+    yield f"Substitute {step.arguments['variable']} = {show(_argument(step))}."
+    yield from _lines(step.premises[0])
+
+
+def _change(step: Inference) -> Lines:
+    yield f"Write everything in {step.arguments['new']} = {show(_argument(step, 'definition'))}."
+    yield from _lines(step.premises[0])
+
+
+def _reworded(how: Callable[[Inference], str]) -> Callable[[Inference], Lines]:
+    def write(step: Inference) -> Lines:
+        yield f"{how(step)}, {_goal(step)} reads {_goal_or_claim(step.premises[0])}."
+        yield from _lines(step.premises[0])
+
+    return write
+
+
+def _goal_or_claim(step: Inference) -> str:
+    try:
+        return _goal(step)
+    except RejectedError:
+        return "as follows"
+
+
+def _closure(step: Inference) -> Lines:
+    yield "With 0·log(0) = 0, the function is continuous up to the edge."
+    yield from _lines(step.premises[0])
+
+
+def _combination(step: Inference) -> Lines:
+    region, (f, signs) = step.goal.region, step.goal.comparison()
+    parts = []
+    for product in step.arguments["products"]:
+        root, *factors = (finite(region, term) for term in product)
+        powers = [(root, 2), *((g, factors.count(g)) for g in dict.fromkeys(factors))]
+        c = math.prod((g.rational**k for g, k in powers if g.rational is not None), start=fmpq(1))
+        parts.append(grouped(c, [(g, k) for g, k in powers if g.rational is None]))
+    total = " + ".join(parts[:MAX_PRODUCTS]).replace("+ −", "− ") or "0"
+    total += f" + … ({len(parts)} such products)" * (len(parts) > MAX_PRODUCTS)
+    yield f"{show(f)} = {total} {relation(signs)} 0."
+
+
+def _mean_value(step: Inference) -> Lines:
+    (f, signs), x = step.goal.comparison(), step.arguments["variable"]
+    _, _, start, slope = step.premises
+    a, claimed = show(_argument(step)), step.arguments["start"]
+    at_start = f"{relation(claimed)} 0"
+    with suppress(RejectedError):
+        value = start.goal.comparison()[0]
+        at_start = (
+            "= 0" if start.goal.region.signs(value) == ZERO else f"= {show(value)} {at_start}"
+        )
+    derivative = f"{show(f.derivative(x))} {relation(step.arguments['slope'])} 0"
+    yield (
+        f"f({x}) = {show(f)} has f({a}) {at_start}, and f′({x}) = {derivative} between {a} and {x}."
+        f" So f({x}) {relation(signs)} 0."
+    )
+    for heading, premise in ((f"At {x} = {a}", start), ("The sign of f′", slope)):
+        if premise.rule != "evident":
+            yield from _under(heading, _lines(premise))
+
+
+def _bisection(step: Inference) -> Lines:
+    count = step.arguments["cuts"].count(None)
+    boxes = "one box" if count == 1 else f"{count:,} boxes"
+    if step.goal.comparison()[0].rational is not None:
+        yield f"Interval arithmetic on {boxes} finds no point that meets them."
+    else:
+        yield f"Interval arithmetic on {boxes} gives {_goal(step)}."
+
+
+_WRITERS: dict[str, Callable[[Inference], Lines]] = {
+    "evident": _evident,
+    "conjunction": _conjunction,
+    "cases": _cases,
+    "whole_cases": _cases,
+    "have": _have,
+    "replace_variable": _replace_variable,
+    "change": _change,
+    "closure": _closure,
+    "scale": _reworded(lambda step: f"Multiplied by {show(_argument(step))}"),
+    "logarithms": _reworded(lambda step: "In logarithms"),
+    "exponentials": _reworded(lambda step: "Exponentiated"),
+    "combination": _combination,
+    "mean_value": _mean_value,
+    "bisection": _bisection,
+}

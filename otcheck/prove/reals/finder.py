@@ -1,0 +1,127 @@
+"""Finds a certificate that uses as few of the declared constraints as it can."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from otcheck.errors import InputError
+from otcheck.kernel.atom import NoMeaningError, Solver
+from otcheck.kernel.checks import RejectedError
+from otcheck.kernel.precision import working_precision
+from otcheck.kernel.reals import check
+from otcheck.kernel.reals.certificate import MAX_WORK, PRECISION, constraints
+from otcheck.kernel.reals.forms import Algebra
+from otcheck.kernel.reals.translation import goal_of, programs, shaping
+from otcheck.kernel.statement import Statement
+from otcheck.prove.failure import NoProofError
+from otcheck.prove.reals.notation import show_goal
+from otcheck.prove.reals.plan import OpenError, Writer
+from otcheck.prove.reals.search import Search
+
+WORK = 250_000
+"""In the kernel's units, for one statement."""
+
+Needs = frozenset[tuple[str, str]]
+Certificate = dict[str, Any]
+
+
+def find(statement: Statement) -> Certificate:
+    """A certificate that `otcheck.kernel.reals.check` accepts. Raises NoProofError if none."""
+    for step in statement.steps:
+        if isinstance(step.atom, Solver):
+            raise NoProofError(f"{step.atom.name} has no translation.")
+    with working_precision(PRECISION), np.errstate(all="ignore"):
+        finder = _Finder(statement, shaping(statement), WORK)
+        try:
+            return finder.best()
+        except NoProofError:
+            # A series or a power that has no closed form is written out for each whole number.
+            whole = statement.variables_of[-1] & set(statement.dims) | set(statement.sizes)
+            if whole != finder.fixed:
+                with suppress(NoProofError):
+                    return _Finder(statement, set(whole), max(finder.work, WORK // 4)).best()
+            raise
+
+
+class _Finder:
+    def __init__(self, statement: Statement, fixed: set[str], work: int) -> None:
+        self.statement, self.fixed, self.work = statement, fixed, work
+        used = (statement.variables_of[-1] | set(statement.sizes)) - fixed
+        self.declared = [pair for pair in constraints(statement) if pair[0] in used]
+        self.failed: list[Needs] = []
+        try:
+            self.programs = programs(statement, fixed)
+        except InputError as error:
+            raise NoProofError(str(error)) from None
+
+    def best(self) -> Certificate:
+        """Tries without bounds, then without upper bounds, then with all; then drops the idle."""
+        every = frozenset(self.declared)
+        bounds = frozenset(pair for pair in every if pair[1] in ("lower", "upper"))
+        uppers = frozenset(pair for pair in bounds if pair[1] == "upper")
+        for needs, share in ((every - bounds, 0.12), (every - uppers, 0.35)):
+            if needs != every and (found := self._try(needs, share * WORK)):
+                return self._trimmed(found)
+        return self._trimmed(self._search(every, self.work))
+
+    def _trimmed(self, certificate: Certificate) -> Certificate:
+        self.work = min(self.work, WORK // 12)
+        for pair in sorted(map(tuple, certificate["needs"]), key=lambda pair: pair[1] != "upper"):
+            fewer = frozenset(map(tuple, certificate["needs"])) - {pair}
+            same = certificate | {"needs": sorted(map(list, fewer))}
+            certificate = (
+                same if self._is_accepted(same) else self._try(fewer, self.work / 2) or certificate
+            )
+        return certificate
+
+    def _is_accepted(self, certificate: Certificate) -> bool:
+        try:
+            check(self.statement, certificate)
+        except RejectedError:
+            return False
+        return True
+
+    def _try(self, needs: Needs, work: float) -> Certificate | None:
+        if any(needs <= failure for failure in self.failed):
+            return None
+        try:
+            return self._search(needs, min(int(work), self.work))
+        except NoProofError:
+            self.failed.append(needs)
+            return None
+
+    def _search(self, needs: Needs, work: int) -> Certificate:
+        try:
+            certificate = self._certificate(needs, work)
+            check(self.statement, certificate)
+        except NoMeaningError as error:
+            raise NoProofError(f"{error} has no translation.") from None
+        except OpenError as error:
+            verdict = "seems false" if error.seems_false else "stayed open"
+            raise NoProofError(f"the goal {show_goal(error.goal)} {verdict}.") from None
+        except RejectedError as error:
+            raise NoProofError(str(error)) from None
+        except RecursionError:
+            raise NoProofError("the formula is nested too deeply.") from None
+        return certificate
+
+    def _certificate(self, needs: Needs, work: int) -> Certificate:
+        writer, roots, algebra = Writer(), [], Algebra(work)
+        try:
+            for choice, program in self.programs:
+                algebra = Algebra(algebra.budget)
+                plan = Search()(goal_of(choice, program, needs, algebra))
+                left, algebra.budget = algebra.budget, MAX_WORK
+                roots.append(writer.step(plan))
+                algebra.budget = left
+        finally:
+            self.work -= work - min(max(algebra.budget, 0), work)
+        return {
+            "method": "reals",
+            "fixed": sorted(self.fixed),
+            "needs": sorted(map(list, needs)),
+            "terms": list(map(list, writer.terms)),
+            "steps": writer.steps,
+            "roots": roots,
+        }

@@ -1,0 +1,136 @@
+"""Ordered differences: in each order of some non-negative quantities, f is written in their gaps.
+
+If x ≤ y ≤ z, a polynomial in x, y − x and z − y without a negative coefficient is non-negative.
+If one has some, the three are ordered in their turn.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from flint import fmpq_mat, fmpq_mpoly_ctx
+
+from otcheck.kernel.reals.forms import Form, Symbol
+from otcheck.kernel.reals.regions import Region
+from otcheck.kernel.reals.rules import Goal
+from otcheck.kernel.reals.terms import NONNEGATIVE, NONZERO
+from otcheck.prove.reals.plan import OpenError, Plan, apply
+from otcheck.prove.reals.polynomials import form_of, inequalities
+
+if TYPE_CHECKING:
+    from otcheck.prove.reals.search import Search
+
+MAX_QUANTITIES, MAX_CELLS, MAX_CHOICES = 5, 150, 4
+
+Orders = dict[tuple[int, ...], "Orders"]
+"""For each order of the quantities, how their gaps are ordered. Empty if they need not be."""
+
+
+def ordered(search: Search, goal: Goal, rounds: int) -> Plan:
+    region, (f, _) = goal.region, goal.comparison()
+    if len(f.symbols) > MAX_QUANTITIES:
+        raise OpenError(goal)
+    for quantities in itertools.islice(_coordinates(region, f), 20):
+        if (p := _in_terms_of(f, quantities)) is None:
+            continue
+        if len(quantities) > len(f.symbols) and p.degrees()[-1] == 0:
+            quantities = quantities[:-1]
+        cells = [MAX_CELLS]
+        if (orders := _orders(f, p, len(quantities), rounds, cells)) is not None:
+            return _prove(p, quantities, orders, goal)
+    unsigned = [s for s in f.symbols if NONZERO <= region.signs(form_of(f, s))]
+    if rounds > 1 and unsigned and len(f.symbols) <= 3:
+        again = partial(ordered, search, rounds=rounds)
+        return apply(goal, "cases", again, term=form_of(f, unsigned[0]), signs=NONNEGATIVE)
+    raise OpenError(goal)
+
+
+def _coordinates(region: Region, f: Form) -> Any:
+    """As many linear non-negative quantities as f has symbols, and the number 1."""
+    symbols = [form_of(f, s) for s in f.symbols]
+    signed = [x for s in symbols for x in (s, -s) if region.signs(x) <= NONNEGATIVE]
+    facts = [g for g, _ in inequalities(region) if set(g.symbols) <= set(f.symbols)]
+    linear = [g for g in facts if g.above.total_degree() == 1]
+    linked = [g for g in linear if len(g.symbols) > 1]
+    if len(signed) == len(symbols):
+        yield [*signed, f**0]
+    for choice in itertools.combinations(dict.fromkeys(linked + signed + linear), len(symbols)):
+        if list(choice) != signed:
+            yield [*choice, f**0]
+
+
+def _in_terms_of(f: Form, quantities: list[Form]) -> Any:
+    """f as a homogeneous polynomial in the quantities, if they are independent."""
+    columns: list[Symbol | None] = [*f.symbols, None]
+    rows = [{p[0][0] if p else None: c for c, p in q.monomials} for q in quantities]
+    matrix = fmpq_mat([[row.get(column, 0) for column in columns] for row in rows])
+    if matrix.det() == 0:
+        return None
+    ring = fmpq_mpoly_ctx.get(("y", len(columns)), "lex")
+    images = [
+        sum(c * y for c, y in zip(row, ring.gens(), strict=True)) for row in matrix.inv().tolist()
+    ]
+    image, degree = dict(zip(columns, images, strict=True)), int(f.above.total_degree())
+    f.algebra.spend(math.comb(degree + len(columns), degree) * (1 + len(f.above) // 20))
+    return sum(
+        math.prod(
+            (image[s] ** k for s, k in powers),
+            start=c * image[None] ** (degree - sum(k for _, k in powers)),
+        )
+        for c, powers in f.monomials
+    )
+
+
+def _in_gaps(p: Any, order: tuple[int, ...]) -> Any:
+    """The same polynomial, with each variable now the gap to the one before it in the order."""
+    variables = list(p.context().gens())
+    for below, above in itertools.pairwise(order):
+        variables[above] += variables[below]
+    return p.compose(*variables)
+
+
+def _orders(f: Form, p: Any, count: int, rounds: int, cells: list[int]) -> Orders | None:
+    f.algebra.spend(2 + len(p) // 4)
+    cells[0] -= 1
+    if all(c > 0 for c in p.coeffs()):
+        return {}
+    if rounds == 0 or cells[0] < 0 or sum(p.coeffs()) < 0:
+        return None
+    found = {}
+    for order in itertools.permutations(range(count)):
+        if (inner := _orders(f, _in_gaps(p, order), count, rounds - 1, cells)) is None:
+            return None
+        found[order] = inner
+    return found
+
+
+def _prove(p: Any, quantities: list[Form], orders: Orders, goal: Goal) -> Plan:
+    one = quantities[0] ** 0
+    if not orders:
+        products = []
+        for powers, c in p.terms():
+            factors = [q for q, k in zip(quantities, powers, strict=False) for _ in range(k)]
+            products.append([one, one * c, *(q for q in factors if q is not one)])
+        return apply(goal, "combination", products=products)
+
+    def insert(order: tuple[int, ...], place: int, goal: Goal) -> Plan:
+        """The next quantity is known to exceed the first `place` of those in the order."""
+        new = len(order)
+        if goal.region.empty:
+            return apply(goal, "evident")
+        if new == len(quantities):
+            gaps = list(quantities)
+            for below, above in itertools.pairwise(order):
+                gaps[above] = quantities[above] - quantities[below]
+            return _prove(_in_gaps(p, order), gaps, orders[order], goal)
+        if place == new:
+            return insert((*order, new), 0, goal)
+        higher = partial(insert, order, place + 1)
+        here = partial(insert, (*order[:place], new, *order[place:]), 0)
+        gap = quantities[new] - quantities[order[place]]
+        return apply(goal, "cases", [higher, here], term=gap, signs=NONNEGATIVE)
+
+    return insert((0,), 0, goal)

@@ -1,0 +1,254 @@
+"""Tactics that turn an inequality into one of a simpler kind."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from flint import fmpq
+
+from otcheck.kernel.reals.forms import MAX_ROOT, Form, Symbol
+from otcheck.kernel.reals.meaning import finite
+from otcheck.kernel.reals.regions import Region
+from otcheck.kernel.reals.rules import Goal
+from otcheck.kernel.reals.terms import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Term, leaf
+from otcheck.prove.reals.plan import OpenError, Plan, Tactic, apply
+from otcheck.prove.reals.polynomials import (
+    at_point,
+    form_of,
+    inequalities,
+    is_sum_of_logarithms,
+    linear_in,
+    monomial,
+    varying,
+)
+from otcheck.prove.reals.samples import contacts, samples
+
+if TYPE_CHECKING:
+    from otcheck.prove.reals.search import Search
+
+
+def simplifications(search: Search, goal: Goal, f: Form) -> Iterator[Tactic]:
+    """Comparisons of two logarithms, two exponentials or two roots, which seldom do harm."""
+    factor = math.lcm(*(int(c.q) for c, _ in f.monomials))
+    if varying(f) and is_sum_of_logarithms(f * factor):
+        exponentiated = partial(apply, rule="exponentials", tactics=search)
+        scaled = partial(apply, rule="scale", tactics=exponentiated, term=leaf(factor))
+        yield exponentiated if factor == 1 else scaled
+    if _logarithms_first(f):
+        yield partial(_in_logarithms, search)
+    roots = [s for s in varying(f) if s.kind == "root"]
+    if len(roots) == len(varying(f)) and 0 < len(roots) <= 2:
+        yield partial(_without_a_root, search)
+
+
+def transformations(search: Search, goal: Goal, f: Form) -> Iterator[Tactic]:
+    functions = varying(f)
+    if not functions:
+        return
+    roots = [s for s in functions if s.kind == "root"]
+    if len(f.variables) > 1:
+        yield partial(_dehomogenised, search)
+    if roots:
+        yield partial(_with_a_root_as_variable, search)
+    if len(f.variables) > 1:
+        yield partial(_by_tangents, search)
+    if roots and not len(roots) == len(functions) <= 2:
+        yield partial(_without_a_root, search)
+    if any(s.kind in ("exp", "root") for s in functions) and not _logarithms_first(f):
+        yield partial(_in_logarithms, search)
+
+
+def _logarithms_first(f: Form) -> bool:
+    """Whether f compares two powers, or has an exponential that derivatives would not remove."""
+    powers = [s for s in varying(f) if s.kind == "exp" or s.data not in (None, fmpq(1, 2))]
+    curved = (s.argument.above.total_degree() > 1 or s.argument.below != 1 for s in powers)
+    return bool(powers) and (len(f.above) == 2 or any(curved))
+
+
+def off_the_edges(search: Search, goal: Goal) -> Plan:
+    """For f > 0, where the samples allow f = 0 only on an edge: takes that edge apart."""
+    region, (f, _) = goal.region, goal.comparison()
+    if region.signs(f) <= NONNEGATIVE:
+        for g, signs in inequalities(region):
+            shared = g.variables <= f.variables and not g.functions
+            if (
+                signs == NONNEGATIVE
+                and shared
+                and g.above.total_degree() == 1
+                and len(f.variables) > 1
+            ):
+                return apply(goal, "cases", search, term=g, signs=ZERO)
+    raise OpenError(goal)
+
+
+def without_zero_masses(search: Search, goal: Goal, f: Form) -> Iterator[Tactic]:
+    """u log u has a derivative, and a logarithm that can be expanded, only once u > 0."""
+    for symbol in varying(f):
+        if symbol.kind in ("xlogx", "root") and 0 in goal.region.signs(symbol.argument):
+            yield partial(apply, rule="cases", tactics=search, term=symbol.argument, signs=ZERO)
+            return
+
+
+def _fresh(region: Region) -> str:
+    names = [*"tsuvw", *(f"t{i}" for i in range(len(region.names)))]
+    return next(name for name in names if name not in region.names)
+
+
+def _in_logarithms(search: Search, goal: Goal) -> Plan:
+    """For a·E ≥ b·F, where E and F are products of exponentials and roots."""
+    (f, _), groups = goal.comparison(), {}  # type: ignore[var-annotated]
+    for c, powers in f.monomials:
+        key = tuple((s, k) for s, k in powers if s.kind in ("exp", "root") and s.variables)
+        groups[key] = groups.get(key, 0) + monomial(f, powers) * c
+    points = samples(goal.region)
+    larger = [side for side in groups.values() if points.seen(side) == POSITIVE]
+    if len(groups) != 2 or len(larger) != 1:
+        raise OpenError(goal)
+    a = larger[0]
+
+    def compared(goal: Goal) -> Plan:
+        if goal.region.signs(a - f) <= POSITIVE:
+            return apply(goal, "logarithms", search, term=a)
+        return search(goal)
+
+    return search.having(
+        goal, a, NONNEGATIVE, lambda g: search.deciding(g, a - f, POSITIVE, compared)
+    )
+
+
+def _without_a_root(search: Search, goal: Goal) -> Plan:
+    """A + B√u, with A and B of opposite signs, times |A| + |B|√u has no √u."""
+    f, _ = goal.comparison()
+    for symbol in reversed(f.symbols):
+        square_root = symbol.kind == "root" and symbol.variables and symbol.data == fmpq(1, 2)
+        if square_root and (parts := linear_in(f, symbol)):
+            return _conjugated(search, parts[0], f - parts[0], goal)
+    raise OpenError(goal)
+
+
+def _conjugated(search: Search, a: Form, b: Form, goal: Goal) -> Plan:
+    region, again = goal.region, partial(_conjugated, search, a, b)
+    for side in (a, b):
+        if NONZERO <= region.signs(side):
+            seen = samples(region).seen(side)
+            oriented = side * min(seen) if len(seen) == 1 else side
+            return search.deciding(goal, oriented, NONNEGATIVE, again)
+    if (region.signs(a) <= NONNEGATIVE) == (region.signs(b) <= NONNEGATIVE):
+        return search(goal)
+    larger, smaller = (a, b) if region.signs(a) <= NONNEGATIVE else (b, a)
+    conjugate = larger - smaller
+    signed = partial(apply, rule="combination", products=[[a**0, larger], [a**0, -smaller]])
+
+    def scaled(goal: Goal) -> Plan:
+        if goal.region.signs(conjugate) <= POSITIVE:
+            return apply(goal, "scale", search, term=conjugate)
+        if goal.region.signs(conjugate) <= ZERO:
+            return apply(goal, "combination", products=[[a**0, larger * 2], [a**0, -conjugate]])
+        return apply(goal, "cases", scaled, term=conjugate, signs=ZERO)
+
+    strict = 0 not in region.signs(a) & region.signs(b)
+    if region.signs(conjugate) <= (signs := POSITIVE if strict else NONNEGATIVE):
+        return scaled(goal)
+    return apply(goal, "have", [signed, scaled], term=conjugate, signs=signs)
+
+
+def _with_a_root_as_variable(search: Search, goal: Goal) -> Plan:
+    """Substitutes t for a root of a·x + b, of so high an order that all its roots are powers."""
+    f, _ = goal.comparison()
+    roots = [s for s in varying(f) if s.kind == "root"]
+    for u in dict.fromkeys(s.argument for s in roots):
+        order = math.lcm(*(int(s.data.q) for s in roots if s.argument is u))
+        others = frozenset[str]().union(*(s.variables for s in roots if s.argument is not u))
+        for x in u.symbols:
+            parts = x.kind == "variable" and x.data not in others and linear_in(u, x)
+            if parts and parts[1].rational is not None and order <= 2 * MAX_ROOT:
+                new = _fresh(goal.region)
+                term = (f.algebra.symbol("variable", data=new) ** order - parts[0]) / parts[1]
+                root = Term("power", (leaf(u), leaf(fmpq(1, order))))
+                return _renamed(goal, new, root, x.data, term, search)
+    raise OpenError(goal)
+
+
+def _renamed(
+    goal: Goal, new: str, definition: Term | Form, old: str, term: Form, then: Tactic
+) -> Plan:
+    return apply(goal, "change", then, variable=old, term=term, new=new, definition=definition)
+
+
+def _dehomogenised(search: Search, goal: Goal) -> Plan:
+    """If f(2x) is a power of 2 times f(x), writes each variable as a multiple of the last."""
+    region, (f, _) = goal.region, goal.comparison()
+    points, (*others, last) = samples(region), sorted(f.variables)
+    doubled = points.moved(**{name: 2 * points.coordinates[name] for name in f.variables})
+    value, error = points(f)
+    ratios = (doubled(f)[0] / value)[abs(value) > 1e8 * error]
+    unit = f.algebra.symbol("variable", data=last)
+    if not (len(ratios) and np.allclose(ratios, ratios[0]) and region.signs(unit) <= NONNEGATIVE):
+        raise OpenError(goal)
+
+    def divided(names: list[str], goal: Goal) -> Plan:
+        if not names or goal.region.signs(unit) <= ZERO:
+            return search(goal)
+        new = _fresh(goal.region)
+        x, t = (f.algebra.symbol("variable", data=name) for name in (names[0], new))
+        return _renamed(goal, new, x / unit, names[0], t * unit, partial(divided, names[1:]))
+
+    return search.deciding(goal, unit, ZERO, partial(divided, others))
+
+
+def _by_tangents(search: Search, goal: Goal) -> Plan:
+    """Replaces each function by its tangent at a point of equality, if that only lowers f."""
+    region, (f, _) = goal.region, goal.comparison()
+    found = contacts(region, f, sorted(f.variables))
+    inner = [point for point in found if 0 not in point.values()] or found
+    if not inner:
+        raise OpenError(goal)
+    return _tangents(search, inner[0], goal)
+
+
+def _tangents(search: Search, point: dict[str, fmpq], goal: Goal) -> Plan:
+    region, (f, signs) = goal.region, goal.comparison()
+    symbol = next((s for s in reversed(f.symbols) if s.argument and s.variables), None)
+    if symbol is None:
+        return search(goal)
+    if not (parts := linear_in(f, symbol)):
+        raise OpenError(goal)
+    (a, b), s, one = parts, form_of(f, symbol), f**0
+    tangent, side = _tangent(region, symbol, s, point)
+    lower, gap = a + b * tangent, (s - tangent) * side
+    if -side not in samples(region).seen(b):
+        needs, factor, products = b * side, one, [[one, lower], [one, b * side, gap]]
+    elif symbol.kind == "root" and -1 not in samples(region).seen(a):
+        needs, factor, products = a, tangent, [[one, s, lower], [one, a, gap]]
+    else:
+        raise OpenError(goal)
+
+    def finish(goal: Goal) -> Plan:
+        combined = partial(apply, rule="combination", products=products)
+        return combined(goal) if factor is one else apply(goal, "scale", combined, term=factor)
+
+    def with_lower(goal: Goal) -> Plan:
+        return apply(
+            goal, "have", [partial(_tangents, search, point), finish], term=lower, signs=signs
+        )
+
+    with_gap = partial(search.having, form=gap, signs=NONNEGATIVE, then=with_lower)
+    if -1 in samples(region).seen(lower):
+        raise OpenError(goal)
+    return search.having(goal, needs, NONNEGATIVE, with_gap)
+
+
+def _tangent(region: Region, symbol: Symbol, s: Form, point: dict[str, fmpq]) -> tuple[Form, int]:
+    """The tangent as a function of the argument; 1 if the function is convex, −1 if concave."""
+    u, value = at_point(region, symbol.argument, point), at_point(region, s, point)
+    if symbol.kind == "exp":
+        slope = value
+    elif symbol.kind == "xlogx":
+        slope = finite(region, Term("log", (leaf(u),))) + 1
+    else:
+        slope = (value * symbol.data if symbol.kind == "root" else u**0) / u
+    return value + slope * (symbol.argument - u), 1 if symbol.kind in ("exp", "xlogx") else -1

@@ -1,0 +1,242 @@
+"""The search for a proof: logic and side conditions first, then the methods for an inequality."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+
+from otcheck.kernel.atom import NoMeaningError
+from otcheck.kernel.checks import RejectedError
+from otcheck.kernel.reals.forms import Form
+from otcheck.kernel.reals.regions import Fact, NotEvidentError
+from otcheck.kernel.reals.rules import Goal, compare
+from otcheck.kernel.reals.terms import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    Signs,
+    leaf,
+    times,
+)
+from otcheck.prove.reals import boxes, calculus, orderings, products, rewriting
+from otcheck.prove.reals.plan import OpenError, Plan, Tactic, apply, attempt, first
+from otcheck.prove.reals.polynomials import linear_in, varying
+from otcheck.prove.reals.samples import ends, samples
+
+MAX_DEPTH = 14
+"""How many methods may be applied one inside another."""
+
+
+@dataclass(frozen=True)
+class Search:
+    """The tactic that tries everything. `open` lists the inequalities that it is inside."""
+
+    open: tuple[tuple[Form, Signs, tuple[Fact, ...]], ...] = ()
+
+    def __call__(self, goal: Goal) -> Plan:
+        goal.region.algebra.spend(5)
+        try:
+            return apply(goal, "evident")
+        except NotEvidentError as error:
+            gap = error
+        except RejectedError:
+            # An operation without a value is harmless only if the region is empty.
+            if plan := attempt(goal.region.algebra, 5_000, lambda: self._contradiction(goal)):
+                return plan
+            raise
+        if not gap.form.variables <= goal.region.names:
+            raise NoMeaningError("a series whose terms may be undefined or change their form")
+        if plan := self._by_an_equation(goal):
+            return plan
+        if goal.claim.operation == "both":
+            return apply(goal, "conjunction", self)
+        if gap.role == "choice":
+            return self.deciding(goal, gap.form, gap.signs)
+        if not goal.region.signs(gap.form) & gap.signs:
+            return self._contradiction(goal)
+        if goal.claim.operation == "sign" and _has_value(goal):
+            return self._comparison(goal)
+        if gap.role == "conclusion":
+            return self.having(goal, gap.form, gap.signs)
+        return self._side_condition(goal, gap.form, gap.signs)
+
+    def having(self, goal: Goal, form: Form, signs: Signs, then: Tactic | None = None) -> Plan:
+        if goal.region.signs(form) <= signs:
+            return (then or self)(goal)
+        return apply(goal, "have", [self, then or self], term=form, signs=signs)
+
+    def deciding(self, goal: Goal, form: Form, signs: Signs, then: Tactic | None = None) -> Plan:
+        """Goes on in two cases, or in one if the other can be ruled out."""
+        region, go_on = goal.region, then or self
+        if region.signs(form) <= signs or not region.signs(form) & signs:
+            return go_on(goal)
+        seen = samples(region).seen(form)
+        side = signs if seen <= signs else ANY - signs
+        if len(seen) == 1 and (plan := self._lemma(goal, form, side, go_on)):
+            return plan
+        return apply(goal, "cases", partial(self._case, go_on), term=form, signs=signs)
+
+    def _lemma(self, goal: Goal, form: Form, signs: Signs, then: Tactic) -> Plan | None:
+        """Goes on from a sign that a little work proves. None if it does not."""
+        region = goal.region
+        if 0 not in signs and _is_a_bound(goal, form):
+            return None
+        lemma = partial(self, compare(region, form, signs))
+        if (plan := attempt(region.algebra, region.algebra.budget / 8, lemma)) is None:
+            return None
+        return apply(goal, "have", [lambda _: plan, then], term=form, signs=signs)
+
+    def _case(self, then: Tactic, goal: Goal) -> Plan:
+        return self(goal) if goal.region.empty else then(goal)
+
+    def _side_condition(self, goal: Goal, form: Form, signs: Signs) -> Plan:
+        """Proves what an operation needs. Where a quantity can be 0, that is a case of its own."""
+        if 0 in signs:
+            return self.having(goal, form, signs)
+        region, points = goal.region, samples(goal.region)
+        if not points.seen(form) <= signs:
+            raise OpenError(compare(region, form, signs), seems_false=True)
+        factor = next((g for g, k in form.factors[1] if k > 0 and 0 in region.signs(g)), None)
+        if factor is None:
+            return self.having(goal, form, signs)
+        if len(seen := points.seen(factor)) != 1:
+            return apply(goal, "cases", self, term=factor, signs=ZERO)
+        factor *= min(seen)
+        by_cases = partial(apply, rule="cases", tactics=self, term=factor, signs=ZERO)
+        weakly = partial(self.having, form=factor, signs=NONNEGATIVE, then=by_cases)
+        return self._lemma(goal, factor, POSITIVE, self) or weakly(goal)
+
+    def _by_an_equation(self, goal: Goal) -> Plan | None:
+        """Removes a variable that an equation determines, or splits a product that is 0."""
+        region = goal.region
+        for g, _ in region.facts:
+            if not region.signs(g):
+                return apply(goal, "cases", self, term=g, signs=ZERO)
+            if region.signs(g) != ZERO:
+                continue
+            factors = [
+                h.alone.argument if h.alone and h.alone.kind == "root" else h
+                for h, _ in g.factors[1]
+            ]
+            if any(region.signs(h) == ZERO for h in factors):
+                for h in (h for h in factors if region.signs(h) == ZERO):
+                    for symbol in reversed(h.symbols):
+                        parts = symbol.kind == "variable" and linear_in(h, symbol)
+                        if parts and 0 not in region.signs(parts[1]):
+                            value = -parts[0] / parts[1]
+                            return apply(
+                                goal, "replace_variable", self, variable=symbol.data, term=value
+                            )
+            elif open_factors := [h for h in factors if 0 in region.signs(h)]:
+                return apply(goal, "cases", self, term=open_factors[0], signs=ZERO)
+        return None
+
+    def _contradiction(self, goal: Goal) -> Plan:
+        """Shows that the region is empty, by proving 0 > 0 on it."""
+        if samples(goal.region).count:
+            raise OpenError(goal, seems_false=True)
+        methods = (products.contradiction, boxes.bisect, self._in_whole_cases, products.squares)
+        absurd = partial(first, tactics=methods)
+        return apply(goal, "have", [absurd, self], term=leaf(0), signs=POSITIVE)
+
+    def _comparison(self, goal: Goal) -> Plan:
+        f, signs = goal.comparison()
+        seen = samples(goal.region).seen(f)
+        if not seen <= signs or (signs == NONZERO and len(seen) == 2):
+            raise OpenError(goal, seems_false=True)
+        if signs == ZERO:
+            return self.having(goal, f, NONNEGATIVE, lambda g: self.having(g, -f, NONNEGATIVE))
+        if signs == NONZERO:
+            return first(goal, [partial(self.having, form=f, signs=s) for s in _sides(seen)])
+        if signs <= NONPOSITIVE:
+            return self.having(goal, -f, times(signs, NEGATIVE))
+        key = (f, signs, goal.region.facts)
+        if len(self.open) >= MAX_DEPTH or key in self.open:
+            raise OpenError(goal)
+        deeper = Search((*self.open, key))
+        if tactic := self._by_factors(goal, f, signs):
+            at_once = calculus.by_slopes(deeper, goal, evident=True) if varying(f) else ()
+            return first(goal, chain([products.cancelling], at_once, [tactic]), share=1)
+        return first(goal, deeper._methods(goal, f, signs))
+
+    def _by_factors(self, goal: Goal, f: Form, signs: Signs) -> Tactic | None:
+        """Settles the sign of one factor at a time."""
+        region, points = goal.region, samples(goal.region)
+        factors = sorted(f.factors[1], key=lambda pair: (len(varying(pair[0])), len(pair[0].above)))
+        if len(factors) == 1 and factors[0][1] == 1:
+            return None
+        unknown = [(g, k) for g, k in factors if k % 2 and NONZERO <= region.signs(g)]
+        if signs == POSITIVE and not unknown:
+            unknown = [(g, k) for g, k in factors if k > 0 and 0 in region.signs(g)]
+        if not unknown:
+            return None
+        g = unknown[0][0]
+        if len(unknown) == 1 and unknown[0][1] % 2:
+            side = region.signs(f / g) - ZERO
+            if len(side) == 1:
+                return partial(self.having, form=g * min(side), signs=signs)
+        if len(seen := points.seen(g)) == 1:
+            return partial(self.having, form=g * min(seen), signs=signs)
+        if NONZERO <= region.signs(g):
+            return lambda goal: apply(goal, "cases", self, term=g, signs=NONNEGATIVE)
+        return lambda goal: apply(goal, "cases", self, term=g, signs=ZERO)
+
+    def _methods(self, goal: Goal, f: Form, signs: Signs) -> Iterator[Tactic]:
+        """For an irreducible polynomial in symbols, the cheap and the readable first."""
+        few, functions = len(f.variables) <= calculus.MAX_VARIABLES, varying(f)
+        yield products.cancelling
+        if signs == POSITIVE:
+            yield partial(rewriting.off_the_edges, self)
+        yield from rewriting.simplifications(self, goal, f)
+        if len(f.variables) == 1:
+            yield from calculus.on_a_line(self, goal)
+        elif not functions:
+            yield partial(orderings.ordered, self, rounds=1)
+            yield partial(products.squares, levels=(0,))
+        if few and len(f.variables) > 1 and functions:
+            yield from rewriting.without_zero_masses(self, goal, f)
+            yield from calculus.by_slopes(self, goal)
+        yield from rewriting.transformations(self, goal, f)
+        if few and len(f.variables) > 1:
+            yield boxes.bisect
+        yield self._in_whole_cases
+        if len(f.symbols) > 1 or len(f.variables) == 1:
+            yield partial(
+                products.squares, levels=(1, 2) if len(f.variables) > 1 and not functions else (0,)
+            )
+            yield partial(orderings.ordered, self, rounds=4)
+        if few and len(f.variables) > 1 and not functions:
+            yield from calculus.by_slopes(self, goal)
+
+    def _in_whole_cases(self, goal: Goal) -> Plan:
+        """Takes the least value of a whole variable apart, or each value if there are few."""
+        region, f = goal.region, goal.comparison()[0]
+        for name in sorted((f.variables or region.names) & region.whole - set(region.values)):
+            low, high = ends(region, name)
+            if low < high and abs(low) < 1e9:
+                middle = (low + high) // 2 if high - low <= 40 else low
+                point = leaf(int(middle)).data
+                return apply(goal, "whole_cases", self, variable=name, point=point)
+        raise OpenError(goal)
+
+
+def _sides(seen: Signs) -> list[Signs]:
+    return [seen] if seen else [POSITIVE, NEGATIVE]
+
+
+def _has_value(goal: Goal) -> bool:
+    try:
+        goal.comparison()
+    except RejectedError:
+        return False
+    return True
+
+
+def _is_a_bound(goal: Goal, form: Form) -> bool:
+    """Whether the form is linear, and a weak fact, so that it is likely to reach 0."""
+    weak = any(g in (form, -form) and 0 in signs for g, signs in goal.region.facts)
+    return weak and not varying(form) and form.above.total_degree() == 1
