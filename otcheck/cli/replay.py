@@ -1,5 +1,6 @@
 """The command `otcheck replay`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -17,11 +18,12 @@ def replay(
     ] = False,
     seconds: Annotated[float, typer.Option(help="Refuse a report that takes longer.")] = 10.0,
 ) -> None:
-    """Recheck every refutation in a report, from the file alone."""
+    """Recheck every witness in a report, from the file alone."""
     from otcheck.outcomes import display
-    from otcheck.report.replay import replay as recheck
+    from otcheck.outcomes.verdict import Verdict
+    from otcheck.report.replay import replay_all
 
-    results = recheck(report, seconds=seconds)
+    results = replay_all(report, seconds)
     for result in results:
         if result.failure:
             terminal.say(f"{result.id}: FAILED: {result.failure}", "red")
@@ -34,6 +36,10 @@ def replay(
             formula = result.formula
             lines = (*formula.domains, *formula.clauses, *formula.definitions)
             terminal.say("\n".join(f"  {x}" for x in (*lines, *display.instance(result.instance))))
-    confirmed = sum(result.confirmed for result in results)
-    terminal.say(f"{confirmed} of {len(results)} refutations confirmed.", "bold")
-    raise typer.Exit(0 if confirmed == len(results) else 1)
+    if further := Counter(stands for result in results for stands in result.further):
+        words = {True: "valid", False: "invalid", None: "not replayable"}
+        counts = (f"{further[stands]} {word}" for stands, word in words.items() if further[stands])
+        terminal.say(f"Further witnesses: {', '.join(counts)}.")
+    refutations = [result.confirmed for result in results if result.verdict is Verdict.REFUTED]
+    terminal.say(f"{sum(refutations)} of {len(refutations)} refutations confirmed.", "bold")
+    raise typer.Exit(0 if all(result.confirmed for result in results) else 1)

@@ -18,15 +18,15 @@ Extended = Fraction | float
 """A rational, or a float that is infinite."""
 
 
-def parse(text: Any) -> Extended:
+def parse(text: Any, digits: int = MAX_STORED_DIGITS) -> Extended:
     """Reads a stored number such as "-1/3". There is no exponent notation to blow up."""
     if isinstance(text, int) and not isinstance(text, bool):
         return Fraction(text)
-    if isinstance(text, str) and len(text) > MAX_STORED_DIGITS:
-        raise InputError(f"a number has {len(text):,} digits; the limit is {MAX_STORED_DIGITS:,}.")
+    if isinstance(text, str) and len(text) > digits:
+        raise InputError(f"a number has {len(text):,} digits; the limit is {digits:,}.")
     if not isinstance(text, str) or not _STORED.fullmatch(text):
         raise InputError(f'{str(text)[:40]!r} is not a rational such as "1/3".')
-    return float(text) if text.endswith("inf") else Fraction(text)
+    return float(text) if text.endswith("inf") else as_fraction(fmpq(text))
 
 
 def each(function: Callable[[Any], Any], values: Any) -> np.ndarray:

@@ -177,6 +177,8 @@ def decode_domain(data: dict[str, Any]) -> domains.BuiltIn:
 def _step(data: dict[str, Any]) -> Step:
     name, values = _tagged(data, "atom", ATOMS)
     atom, keys = ATOMS[name]
+    defaults = {"axis": 0 if name == "stack" else None, "keepdims": False, "changed": False}
+    values = {key: defaults[key] for key in keys if key in defaults} | values
     if set(values) != {"args", *keys}:
         raise InputError(f"a step {name} has the keys {', '.join(['atom', 'args', *keys])}.")
     return Step(atom(*(values[key] for key in keys)), values["args"])

@@ -1,5 +1,6 @@
 """The kernel's judgement of a case, as an `Instance` to show and to store."""
 
+from collections.abc import Iterator
 from functools import reduce
 from operator import and_
 from typing import Any
@@ -10,9 +11,9 @@ from otcheck.kernel.atom import Solver
 from otcheck.kernel.number import Number
 from otcheck.kernel.precision import working_precision
 from otcheck.kernel.program import Case, Program
-from otcheck.kernel.statement import Clause
+from otcheck.kernel.statement import Clause, Statement
 from otcheck.kernel.truth import Level, Truth
-from otcheck.kernel.witness import Judgement
+from otcheck.kernel.witness import Judgement, StepSupplier, stored_supplier
 from otcheck.outcomes.outcome import Instance, Interval
 
 
@@ -47,7 +48,7 @@ def instance(judgement: Judgement, clause: Clause | None = None) -> Instance:
             margin=distance.least() if judgement.refutes and truth.level is Level.FALSE else None,
             clause=None if owner is None else clauses.index(owner),
             bits=judgement.bits,
-            certificates=judgement.certificates() if judgement.refutes else {},
+            certificates=_unchosen(judgement) if judgement.refutes else {},
         )
 
 
@@ -62,6 +63,29 @@ def choices(judgement: Judgement) -> dict[int, Any]:
                 for problem, parts in zip(solution.problems, solution.certificates(), strict=True)
             ]
     return found
+
+
+def _unchosen(judgement: Judgement) -> dict[int, list[dict[str, Any]]]:
+    """The certificates less the choices, so that the plan that is shown is the one checked."""
+    found = {step: [*map(dict, parts)] for step, parts in judgement.certificates().items()}
+    for step, number, name, _ in _chosen_parts(judgement.program.statement, choices(judgement)):
+        del found[step][number][name]
+    return {step: problems for step, problems in found.items() if any(problems)}
+
+
+def _chosen_parts(statement: Statement, chosen: dict[int, Any]) -> Iterator[tuple[Any, ...]]:
+    for step, problems in chosen.items():
+        for number, parts in enumerate(problems):
+            atom = statement.steps[step].atom if step < len(statement.steps) else None
+            names = atom.ambiguous if isinstance(atom, Solver) else ()
+            yield from ((step, number, *pair) for pair in zip(names, parts, strict=False))
+
+
+def supplier(statement: Statement, stored: Instance, hint: Any = None) -> StepSupplier:
+    """Gives the kernel an instance's choices, and else its certificates or what `hint` finds."""
+    chosen = {entry[:3]: entry[3] for entry in _chosen_parts(statement, stored.choices)}
+    others = hint or stored_supplier(stored.certificates)
+    return lambda *asked: chosen[asked[:3]] if asked[:3] in chosen else others(*asked)
 
 
 def admitted(judgement: Judgement, clause: Clause) -> list[Truth]:

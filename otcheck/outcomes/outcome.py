@@ -60,10 +60,10 @@ class Instance:
     cross_checks: tuple[CrossCheck, ...] = ()
     estimated: bool = False
     """Whether the sides come from floats, because the claim has no rigorous meaning."""
-    bits: int = 256
-    """The precision at which it was evaluated."""
+    bits: int | None = 256
+    """The precision at which it was evaluated. None if it comes from a report of format 1."""
     certificates: dict[int, list[dict[str, Any]]] = field(default_factory=dict, repr=False)
-    """For a violation, by step and by problem, the plans, duals and scalings that check it."""
+    """For a violation, by step and by problem, the parts that check it and are no `choices`."""
     _pending: tuple[SecondOpinion, ...] = field(default=(), compare=False, repr=False)
 
     @property
@@ -153,6 +153,10 @@ class Variation:
     """That assumption as plain text."""
     reason: str | None = None
     """Why the run is inconclusive, as when the claim becomes undefined."""
+    wider: dict[str, Any] | None = None
+    """The variable's new domain, as data."""
+    step: int | None = None
+    """The step of the statement that is the dropped assumption."""
 
     @property
     def breaks(self) -> bool:
@@ -160,6 +164,18 @@ class Variation:
 
     def __str__(self) -> str:
         return display.printable(display.variation(self))
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A certificate that the kernel has checked, and its steps in words."""
+
+    certificate: dict[str, Any]
+    steps: tuple[str, ...]
+
+    def __str__(self) -> str:
+        lines = (f"{number}. {step}" for number, step in enumerate(self.steps, 1))
+        return display.printable("\n".join(lines))
 
 
 @dataclass(frozen=True, repr=False)
@@ -199,6 +215,9 @@ class Outcome:
     seed: int = 0
     reproduce: str | None = None
     """A command or call that gives this outcome again."""
+    proof: Proof | None = None
+    given: tuple[str, ...] = ()
+    """The ids of the cited theorems that the proof assumes."""
 
     @property
     def witness(self) -> dict[str, Any] | None:
@@ -223,6 +242,13 @@ class Outcome:
     @property
     def as_expected(self) -> bool:
         return self.verdict in EXPECTATIONS.get(self.expected, ())
+
+    @property
+    def _witnesses(self) -> list[Instance]:
+        """Every instance that is said to violate the statement, or a changed one."""
+        bounds = (row.witness for constant in self.best_constants for row in constant.bounds)
+        found = self.counterexample, self.worst, *bounds, *(x.witness for x in self.variations)
+        return [instance for instance in found if instance]
 
     def cross_checked(self) -> "Outcome":
         """The same, once cvxpy and POT have solved the transport problems of its instances."""

@@ -1,39 +1,46 @@
-"""Rechecking a report's refutations from the file alone: no search, no code, no stored number."""
+"""Rechecking a report from the file alone: no search, no code, and no stored number on trust."""
 
 import math
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from fractions import Fraction
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any
 
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from otcheck.errors import InputError
-from otcheck.kernel import witness
+from otcheck.kernel.atom import Solver
 from otcheck.kernel.checks import RejectedError
+from otcheck.kernel.statement import Statement
 from otcheck.kernel.stored import NotStoredError, decode_statement
+from otcheck.kernel.witness import read_case
 from otcheck.language.typeset import Formula, typeset
 from otcheck.outcomes import instances
 from otcheck.outcomes.outcome import Instance, Outcome
 from otcheck.outcomes.verdict import Verdict
-from otcheck.report import json_format
+from otcheck.report import json_format, witnesses
+from otcheck.report.json_format import StoredClaim
 
 
 @dataclass(frozen=True)
 class Replayed:
-    """One refutation, checked again."""
+    """One claim, checked again."""
 
     id: str
     failure: str | None = None
-    """Why it does not stand, or None."""
+    """Why its refutation or one of its further witnesses does not stand, or None."""
     formula: Formula | None = None
     """The statement that was checked, typeset from its data and not from the file's own text."""
     instance: Instance | None = None
     """The sides and the margin as they were computed now."""
     shown_differently: bool = False
     """Whether the report displays another formula than the one that was checked."""
+    verdict: Verdict = Verdict.REFUTED
+    """The one in the report."""
+    further: tuple[bool | None, ...] = ()
+    """For each further witness, whether it stands. None if the file cannot show that."""
 
     @property
     def confirmed(self) -> bool:
@@ -41,28 +48,32 @@ class Replayed:
 
 
 def replay(path: str | os.PathLike[str], *, seconds: float = 10.0) -> list[Replayed]:
-    """Rechecks each refuted claim. Raises InputError for a file that is malformed or too large.
+    """Rechecks every witness. Raises InputError for a file that is malformed or too large.
+
+    There is a result for each refuted claim, in order, and then for any other claim that fails.
+    """
+    results = replay_all(path, seconds)
+    refuted = [x for x in results if x.verdict is Verdict.REFUTED]
+    return refuted + [x for x in results if x.verdict is not Verdict.REFUTED and x.failure]
+
+
+def replay_all(path: str | os.PathLike[str], seconds: float) -> list[Replayed]:
+    """A result for each claim that has anything to check.
 
     No count of operations bounds the size of exact numbers, so the work is done in a child
     process, and a report that takes it longer than `seconds` is refused.
     """
     if not 0 < seconds < math.inf:
         raise InputError(f"seconds={seconds!r} is not a positive number.")
-    report, fingerprints = json_format.read(path)
-    refuted = [
-        pair
-        for pair in zip(report.outcomes, fingerprints, strict=True)
-        if pair[0].verdict is Verdict.REFUTED
-    ]
-    if not refuted:
+    if not (claims := [x for x in json_format.read(path)[1] if _has_evidence(x.outcome)]):
         return []
     child = ProcessPoolExecutor(1)
     try:
         # Starting up and compiling are not the file's fault, and are not timed.
         child.submit(recheck, []).result()
-        if child.submit(_needs_solvers, refuted).result(seconds):
+        if child.submit(_needs_solvers, [*filter(_lacks_certificates, claims)]).result(seconds):
             child.submit(_load_solvers).result()
-        return child.submit(recheck, refuted).result(seconds)
+        return child.submit(recheck, claims).result(seconds)
     except (TimeoutError, MemoryError, BrokenProcessPool):
         raise InputError(
             f"replaying {os.path.basename(path)} exceeds the limit of {seconds:g} s, or the "
@@ -72,13 +83,99 @@ def replay(path: str | os.PathLike[str], *, seconds: float = 10.0) -> list[Repla
         child.shutdown(kill_workers=True)
 
 
-def recheck(refuted: Sequence[tuple[Outcome, Any]]) -> list[Replayed]:
-    """The work of `replay`, on outcomes and their stored fingerprints."""
-    return [_recheck(outcome, fingerprint) for outcome, fingerprint in refuted]
+def recheck(claims: Sequence[StoredClaim]) -> list[Replayed]:
+    """The work of `replay_all`, in this process."""
+    results = []
+    for claim in claims:
+        outcome = claim.outcome
+        with _refusing(outcome):
+            result = Replayed(outcome.id, verdict=outcome.verdict)
+            if outcome.verdict is Verdict.REFUTED:
+                result = _refutation(claim)
+            results.append(_with_further(result, claim))
+    return results
 
 
-def _needs_solvers(refuted: Sequence[tuple[Outcome, Any]]) -> bool:
-    return any(x.counterexample and not x.counterexample.certificates for x, _ in refuted)
+def _refutation(claim: StoredClaim) -> Replayed:
+    outcome, stored = claim.outcome, claim.outcome.counterexample
+    try:
+        statement = decode_statement(outcome.statement)
+        if stored and _lacks_certificates(claim):
+            judgement = witnesses.confirm_format_1(statement, stored, _solve)
+        else:
+            judgement = witnesses.confirm(statement, stored, stored and stored.bits)
+    except NotStoredError as error:
+        return Replayed(outcome.id, f"it cannot be replayed: {error}")
+    except RejectedError as error:
+        return Replayed(outcome.id, f"the witness does not stand: {error}")
+    formula, fault = typeset(statement), stored and witnesses.misstatement(stored, judgement)
+    if claim.fingerprint != json_format.fingerprint(outcome):
+        fault = "the report has been changed."
+    failure = f"the witness violates the statement, but {fault}" if fault else None
+    instance = instances.instance(judgement)
+    return Replayed(outcome.id, failure, formula, instance, formula != outcome.formula)
+
+
+def _further(outcome: Outcome) -> Iterator[tuple[str, Callable[[Statement], None]]]:
+    """Whatever else is certified: its name, and a check that raises RejectedError."""
+    if outcome.counterexample and outcome.verdict is not Verdict.REFUTED:
+        yield "the witness", partial(witnesses.check, stored=outcome.counterexample)
+    if outcome.worst:
+        yield "the worst violation", partial(witnesses.check, stored=outcome.worst)
+    for constant in outcome.best_constants:
+        for row in (row for row in constant.bounds if row.bound is not None or row.witness):
+            sizes = "".join(f" at {name} = {size}" for name, size in row.at.items())
+            check = partial(witnesses.check_bound, constant=constant, row=row)
+            yield f"the witness for {constant.name}{sizes}", check
+    for changed in (x for x in outcome.variations if x.breaks or x.witness):
+        check = partial(witnesses.check_variation, variation=changed)
+        yield f'the witness of "{changed.change}"', check
+
+
+def _with_further(result: Replayed, claim: StoredClaim) -> Replayed:
+    failure, statement = result.failure, None
+    stands: list[bool | None] = []
+    for name, check in _further(claim.outcome):
+        stands.append(None)
+        try:
+            if claim.format > 1:
+                check(statement := statement or decode_statement(claim.outcome.statement))
+                stands[-1] = True
+        except NotStoredError:
+            pass
+        except RejectedError as error:
+            stands[-1], failure = False, failure or f"{name} does not stand: {error}"
+    return replace(result, failure=failure, further=tuple(stands))
+
+
+def _has_evidence(outcome: Outcome) -> bool:
+    return outcome.verdict is Verdict.REFUTED or any(_further(outcome))
+
+
+@contextmanager
+def _refusing(outcome: Outcome) -> Iterator[None]:
+    """Whatever a malformed statement raises becomes a refusal that names the claim."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"the claim {outcome.id!r:.60} is refused: {error}") from None
+    except (ArithmeticError, TypeError, ValueError, LookupError, AttributeError) as error:
+        raise InputError(f"the claim {outcome.id!r:.60} is malformed: {error!r:.200}") from None
+
+
+def _lacks_certificates(claim: StoredClaim) -> bool:
+    found = claim.outcome.counterexample
+    refuted = claim.outcome.verdict is Verdict.REFUTED
+    return claim.format == 1 and refuted and found is not None and found.bits is None
+
+
+def _needs_solvers(claims: Sequence[StoredClaim]) -> bool:
+    """Reads every statement and witness, so that a refusal does not wait for the compiler."""
+    atoms = []
+    for outcome in (claim.outcome for claim in claims):
+        with _refusing(outcome), suppress(NotStoredError, RejectedError):
+            atoms += read_case(decode_statement(outcome.statement), outcome.witness or {})[0].atoms
+    return any(isinstance(atom, Solver) for atom in atoms)
 
 
 def _load_solvers() -> None:
@@ -87,46 +184,13 @@ def _load_solvers() -> None:
     compilation.warm_up()
 
 
-@contextmanager
-def _refusing(outcome: Outcome) -> Iterator[None]:
-    """Whatever a malformed statement raises becomes a refusal that names the claim."""
-    try:
-        yield
-    except (NotStoredError, RejectedError):
-        raise
-    except InputError as error:
-        raise InputError(f"the claim {outcome.id!r:.60} is refused: {error}") from None
-    except (ArithmeticError, TypeError, ValueError, LookupError, AttributeError) as error:
-        raise InputError(f"the claim {outcome.id!r:.60} is malformed: {error!r:.200}") from None
+def _solve(step: int, number: int, part: str, problem: Any) -> Any:
+    """Finds a part that format 1 does not store. The kernel checks it like any other."""
+    return _supplier()(part, problem)
 
 
-def _recheck(outcome: Outcome, fingerprint: Any) -> Replayed:
-    try:
-        with _refusing(outcome):
-            judgement = _confirm(outcome)
-            formula, instance = typeset(judgement.program.statement), instances.instance(judgement)
-    except NotStoredError as error:
-        return Replayed(outcome.id, f"it cannot be replayed: {error}")
-    except RejectedError as error:
-        return Replayed(outcome.id, f"the witness does not stand: {error}")
-    failure = None
-    allowed: Any = instance.margin
-    allowed = allowed * (1 + Fraction(1, 10**9)) if isinstance(allowed, Fraction) else allowed
-    if instance.margin is None:
-        failure = "the witness does not violate the statement."
-    elif fingerprint != json_format.fingerprint(outcome):
-        failure = "the witness violates the statement, but the report has been changed."
-    elif (outcome.margin or 0) > allowed:
-        failure = "the witness violates the statement, but by less than the report says."
-    return Replayed(outcome.id, failure, formula, instance, formula != outcome.formula)
+@cache
+def _supplier() -> Callable[[str, Any], Any]:
+    from otcheck.solvers.certificates import TransportSupplier
 
-
-def _confirm(outcome: Outcome) -> witness.Judgement:
-    statement, stored = decode_statement(outcome.statement), outcome.counterexample
-    if stored is None:
-        raise RejectedError("there is none.")
-    from otcheck.search import rules
-
-    found = rules.supplier([step.atom for step in statement.steps])
-    supplier = witness.stored_supplier(stored.certificates) if stored.certificates else found
-    return witness.confirm(statement, stored.values, stored.parameters, stored.bits, supplier)
+    return TransportSupplier()

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from otcheck.errors import InputError
 from otcheck.kernel.statement import Clause, Statement
-from otcheck.outcomes import display
+from otcheck.outcomes import constants, display
 from otcheck.outcomes.outcome import BestConstant, ConstantBound, Instance
 from otcheck.search import proposals
 from otcheck.search.budget import Budget
@@ -25,6 +25,7 @@ SHARE = 4
 
 MAX_SIZES = 16
 ROUNDS = 2
+SIDES = {1: ">", -1: "<"}
 MAX_BOUNDARIES = 12
 _OFFSETS = np.geomspace(1e-7, 1e4, 56)
 
@@ -39,7 +40,7 @@ def best_constant(statement: Statement, name: str, rng: Generator, budget: Budge
         places = [{dims[0][0]: int(size)} for size in spaced]
     forcing = _Forcing(name, rng, Budget(max(budget.cases // (SHARE * ROUNDS), 1)))
     bounds = tuple(forcing.at(statement, place) for place in places)
-    return BestConstant(name, {1: ">", -1: "<"}.get(forcing.direction), bounds)
+    return BestConstant(name, SIDES.get(forcing.direction), bounds)
 
 
 class _Forcing:
@@ -126,10 +127,10 @@ class _Forcing:
             slope = np.where(slope > 100 * (before.error + after.error), slope / step, np.nan)
         return scored.relative_to(clause, lambda: slope, avoid_ties=False)
 
-    def _slack(self, found: Found, constants: np.ndarray) -> np.ndarray:
+    def _slack(self, found: Found, values: np.ndarray) -> np.ndarray:
         """-1 where the case violates the claim, 1 where it holds and 0 where it is undefined."""
         program, case = found
-        batch = take(case, [0] * len(constants)) | {self.name: constants}
+        batch = take(case, [0] * len(values)) | {self.name: values}
         return np.sign(Scores(program, batch).slack)
 
     def _critical(self, found: Found, near: float) -> float | None:
@@ -169,7 +170,9 @@ class _Forcing:
                 if Scores(program, batch).alarms[0]:
                     trial = log.judge_floats(program, batch)
                     if trial and trial.status is Status.VIOLATED:
-                        return bound, trial.instance()
+                        witness = trial.instance()
+                        if constants.fits(statement, self.name, SIDES[self.direction], witness):
+                            return bound, witness
         return None, None
 
 

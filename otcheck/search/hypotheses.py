@@ -1,11 +1,14 @@
 """Which of its hypotheses does a claim need?"""
 
+from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from otcheck.kernel.statement import Statement
+from otcheck.kernel.stored import encode_domain
 from otcheck.language.plain import plain
 from otcheck.language.typeset import fragments
 from otcheck.outcomes.outcome import Variation
@@ -28,30 +31,28 @@ def variations(statement: Statement, rng: Generator, budget: Budget) -> tuple[Va
         baseline.run()
         return set(baseline.log.undefined_at)
 
-    def vary(changed: Statement, change: str, *labels: str | None) -> Variation:
+    def vary(changed: Statement, change: str, **labels: Any) -> Variation:
         check = Check(changed, rng, share)
         outcome, steps = check.run(), set(check.log.undefined_at)
         verdict, reason = outcome.verdict, outcome.reason
         if verdict is not Verdict.REFUTED and steps and (new := steps - undefined_already()):
             verdict = Verdict.INCONCLUSIVE
             reason = f"the claim becomes undefined, at {plain(changed, min(new))}"
-        variable, domain, assumption, dropped = labels
-        witness = outcome.counterexample
-        return Variation(
-            change, variable, domain, assumption, verdict, outcome.cases, witness, dropped, reason
-        )
+        run = Variation(change, None, None, None, verdict, outcome.cases, outcome.counterexample)
+        return replace(run, reason=reason, **labels)
 
+    labels: dict[str, Any]
     for name, domain in statement.domains.items():
         ladder = domain.ladder() if isinstance(domain, Domain) else []
         for dropped, wider in ladder[1:] if ladder and repr(ladder[-1][1]) != repr(domain) else []:
             changed = statement.with_domain(name, wider)
-            found.append(vary(changed, f"{name} without {dropped}", name, repr(wider), None, None))
+            labels = {"variable": name, "domain": repr(wider), "wider": encode_domain(wider)}
+            found.append(vary(changed, f"{name} without {dropped}", **labels))
             if found[-1].breaks:
                 break
     parts, _ = fragments(statement)
     assumptions = dict.fromkeys(i for clause in statement.clauses for i in clause.assumptions)
     for number, step in enumerate(assumptions, 1):
-        change = f"without assumption {number}"
-        labels = None, None, parts[step].text, plain(statement, step)
-        found.append(vary(statement.without(step), change, *labels))
+        labels = {"assumption": parts[step].text, "dropped": plain(statement, step), "step": step}
+        found.append(vary(statement.without(step), f"without assumption {number}", **labels))
     return tuple(found)

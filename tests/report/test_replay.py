@@ -37,9 +37,8 @@ def edited(id, *keys, to):
 
 def recheck(path):
     """Replay's work in this process, which is quicker and lets a test look inside."""
-    report, fingerprints = json_format.read(path)
-    pairs = zip(report.outcomes, fingerprints, strict=True)
-    return replay_module.recheck([pair for pair in pairs if pair[0].verdict == "refuted"])
+    claims = json_format.read(path)[1]
+    return replay_module.recheck([x for x in claims if x.outcome.verdict == "refuted"])
 
 
 def test_replay_does_no_search(monkeypatch):
@@ -94,7 +93,7 @@ TRUE = {"atom": "compare", "args": [0, 0], "relation": "<"}
         ('{"format": 1, "claims": [NaN]}', "strict JSON"),
         ("[" * 200_000, "nested"),
         ('{"format": 1, "x": ' + "[" * 50 + "]" * 50 + "}", "nested"),
-        (STORED | {"format": 2}, "newer"),
+        (STORED | {"format": 3}, "newer"),
         (edited("thm2-definite", "witness", "r", to=["1e999999999", "0"]), "not a rational"),
         (edited("thm2-definite", "witness", "r", to=["1/0", "0"]), "not a rational"),
         (edited("thm2-definite", "witness", "r", to=[0.5, 0.5]), "not a rational"),
