@@ -13,7 +13,8 @@ from flint import arb
 
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.reals.forms import Form
-from otcheck.kernel.reals.regions import Region
+from otcheck.kernel.reals.meaning import finite
+from otcheck.kernel.reals.regions import NotEvidentError, Region
 from otcheck.kernel.reals.rules import Goal, settles
 from otcheck.kernel.reals.terms import (
     NEGATIVE,
@@ -112,6 +113,10 @@ def _starts(region: Region, f: Form, slope: Form, name: str) -> list[Form]:
 
 def _from_start(search: Search, name: str, start: Form, touches: bool, goal: Goal) -> Plan:
     step = goal.region.algebra.symbol("variable", data=name) - start
+    try:
+        finite(goal.region, leaf(start))
+    except NotEvidentError as gap:
+        return search.side_condition(goal, gap.form, gap.signs)
 
     def one_side(goal: Goal) -> Plan:
         side, signs = goal.region.signs(step), goal.comparison()[1]

@@ -11,7 +11,8 @@ from otcheck.kernel.precision import working_precision
 from otcheck.kernel.reals import Derivation, Inference
 from otcheck.kernel.reals.certificate import MAX_WORK, PRECISION
 from otcheck.kernel.reals.forms import Form
-from otcheck.kernel.reals.meaning import decide, finite
+from otcheck.kernel.reals.meaning import decide, finite, value
+from otcheck.kernel.reals.regions import Fact
 from otcheck.kernel.reals.terms import ANY, ZERO, Term
 from otcheck.prove.reals.notation import grouped, number, relation, show, show_sign
 
@@ -28,9 +29,28 @@ def describe(derivation: Derivation) -> list[str]:
             proof.goal.region.algebra.budget = MAX_WORK
             heading = ", ".join(f"{name} = {size}" for name, size in sizes.items())
             lines += _under(f"For {heading}", _lines(proof)) if sizes else _lines(proof)
+    lines = _without_repeats(lines)
     if len(lines) > MAX_LINES:
         lines[MAX_LINES - 1 :] = [f"… and {len(lines) - MAX_LINES + 1} more lines."]
     return lines
+
+
+def _without_repeats(lines: list[str]) -> list[str]:
+    """A lemma that is proved again in the same words is only recalled."""
+    kept: list[str] = []
+    seen: set[tuple[str, ...]] = set()
+    position = 0
+    while position < len(lines):
+        line, end = lines[position], position + 1
+        indent = line[: len(line) - len(line.lstrip())]
+        while end < len(lines) and lines[end].startswith(f"{indent} "):
+            end += 1
+        block = tuple(text.lstrip() for text in lines[position:end])
+        repeated = block in seen and len(block) > 1 and block[0].startswith("First")
+        seen.add(block)
+        kept.append(f"{line[:-1]}, as before." if repeated else line)
+        position = end if repeated else position + 1
+    return kept
 
 
 def _lines(step: Inference) -> Lines:
@@ -53,7 +73,7 @@ def _goal(step: Inference) -> str:
     return show_sign(*step.goal.comparison())
 
 
-def _conclusions(step: Inference, claim: Term) -> Lines:
+def _conclusions(step: Inference, claim: Term) -> Iterator[Fact | str]:
     """What is left of a claim once its assumptions have been decided."""
     region = step.goal.region
     if claim.operation == "both":
@@ -62,17 +82,15 @@ def _conclusions(step: Inference, claim: Term) -> Lines:
     elif claim.operation == "implies" and decide(region, claim.args[0]):
         yield from _conclusions(step, claim.args[1])
     elif claim.operation == "sign":
-        try:
-            f = finite(region, claim.args[0])
-        except RejectedError:
-            yield "one side is infinite"
-        else:
-            yield "the two sides are equal" if f.rational == 0 else show_sign(f, claim.data)
+        f = value(region, claim.args[0])
+        yield "one side is infinite" if isinstance(f, float) else (f, claim.data)
     elif claim.operation != "implies":
         yield "the claim holds"
 
 
 def _is_vacuous(step: Inference) -> bool:
+    if step.rule in ("replace_variable", "cases"):
+        return all(map(_is_vacuous, step.premises))
     if step.rule != "evident":
         return False
     return step.goal.region.empty or not list(_conclusions(step, step.goal.claim))
@@ -82,8 +100,9 @@ def _evident(step: Inference) -> Lines:
     if _is_vacuous(step):
         yield "The assumptions cannot all hold."
         return
-    shown = list(dict.fromkeys(_conclusions(step, step.goal.claim)))
-    if shown == ["the two sides are equal"]:
+    left = dict.fromkeys(_conclusions(step, step.goal.claim))
+    shown = [x if isinstance(x, str) else show_sign(*x) for x in left]
+    if all(not isinstance(x, str) and x[0].rational == 0 for x in left):
         yield "Once expanded, the two sides are the same."
     else:
         yield f"Evidently {' and '.join(shown[:3])}{', and so on' * (len(shown) > 3)}."
@@ -115,14 +134,16 @@ def _cases(step: Inference) -> Lines:
 
 
 def _have(step: Inference) -> Lines:
-    lemma, rest = step.premises
-    if _argument(step).rational is not None:
+    (lemma, rest), g = step.premises, _argument(step)
+    last = rest.rule == "evident" and not _is_vacuous(rest)
+    left = list(_conclusions(rest, rest.goal.claim)) if last else []
+    goal = left[0] if len(left) == 1 and not isinstance(left[0], str) else None
+    if g.rational is not None:
         yield from _under("The assumptions contradict one another", _lines(lemma))
-    elif rest.rule == "evident":
-        with suppress(RejectedError):
-            f = step.goal.comparison()[0]
-            if (_argument(step) / f).rational is None:
-                yield f"For {_goal(step)} it is enough that {_goal(lemma)}."
+    elif goal and (goal[0] / g).rational:
+        yield from _lines(lemma)
+    elif goal and (goal[0].above % g.above) == 0:
+        yield f"For {show_sign(*goal)} it is enough that {_goal(lemma)}."
         yield from _lines(lemma)
     else:
         yield from _under(f"First, {_goal(lemma)}", _lines(lemma))
@@ -178,9 +199,9 @@ def _mean_value(step: Inference) -> Lines:
     a, claimed = show(_argument(step)), step.arguments["start"]
     at_start = f"{relation(claimed)} 0"
     with suppress(RejectedError):
-        value = start.goal.comparison()[0]
+        there = start.goal.comparison()[0]
         at_start = (
-            "= 0" if start.goal.region.signs(value) == ZERO else f"= {show(value)} {at_start}"
+            "= 0" if start.goal.region.signs(there) == ZERO else f"= {show(there)} {at_start}"
         )
     derivative = f"{show(f.derivative(x))} {relation(step.arguments['slope'])} 0"
     yield (

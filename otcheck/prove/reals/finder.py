@@ -1,5 +1,6 @@
 """Finds a certificate that uses as few of the declared constraints as it can."""
 
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -22,6 +23,9 @@ from otcheck.prove.reals.search import Search
 WORK = 250_000
 """In the kernel's units, for one statement."""
 
+FEW_ENTRIES, MAX_ENTRIES = 9, 48
+"""Arrays with more than a few entries in all get an eighth of the work, enough for identities."""
+
 Needs = frozenset[tuple[str, str]]
 Certificate = dict[str, Any]
 
@@ -31,8 +35,13 @@ def find(statement: Statement) -> Certificate:
     for step in statement.steps:
         if isinstance(step.atom, Solver):
             raise NoProofError(f"{step.atom.name} has no translation.")
+    largest = {name: sizes[-1] for name, sizes in statement.sizes.items()}
+    shapes = (domain.bind(largest).parameter_shape for domain in statement.domains.values())
+    if (entries := sum(math.prod(shape) for shape in shapes if shape)) > MAX_ENTRIES:
+        raise NoProofError(f"the arrays have {entries:,} entries, too many to write out.")
+    work = WORK if entries <= FEW_ENTRIES else WORK // 8
     with working_precision(PRECISION), np.errstate(all="ignore"):
-        finder = _Finder(statement, shaping(statement), WORK)
+        finder = _Finder(statement, shaping(statement), work)
         try:
             return finder.best()
         except NoProofError:
@@ -40,7 +49,7 @@ def find(statement: Statement) -> Certificate:
             whole = statement.variables_of[-1] & set(statement.dims) | set(statement.sizes)
             if whole != finder.fixed:
                 with suppress(NoProofError):
-                    return _Finder(statement, set(whole), max(finder.work, WORK // 4)).best()
+                    return _Finder(statement, set(whole), max(finder.work, work // 4)).best()
             raise
 
 
@@ -60,19 +69,24 @@ class _Finder:
         every = frozenset(self.declared)
         bounds = frozenset(pair for pair in every if pair[1] in ("lower", "upper"))
         uppers = frozenset(pair for pair in bounds if pair[1] == "upper")
-        for needs, share in ((every - bounds, 0.12), (every - uppers, 0.35)):
-            if needs != every and (found := self._try(needs, share * WORK)):
+        for needs, work in ((every - bounds, self.work // 8), (every - uppers, self.work // 3)):
+            if needs != every and (found := self._try(needs, work)):
                 return self._trimmed(found)
         return self._trimmed(self._search(every, self.work))
 
     def _trimmed(self, certificate: Certificate) -> Certificate:
-        self.work = min(self.work, WORK // 12)
+        """Drops each constraint that the same proof, or a quickly found one, does without."""
+        self.work = min(self.work, WORK // 10)
         for pair in sorted(map(tuple, certificate["needs"]), key=lambda pair: pair[1] != "upper"):
             fewer = frozenset(map(tuple, certificate["needs"])) - {pair}
             same = certificate | {"needs": sorted(map(list, fewer))}
-            certificate = (
-                same if self._is_accepted(same) else self._try(fewer, self.work / 2) or certificate
-            )
+            self.work -= 10 * len(certificate["terms"])
+            if self._is_accepted(same):
+                certificate = same
+            elif self.work > 0:
+                certificate = self._try(fewer, self.work // 2) or certificate
+            if self.work <= 0:
+                break
         return certificate
 
     def _is_accepted(self, certificate: Certificate) -> bool:
@@ -82,11 +96,11 @@ class _Finder:
             return False
         return True
 
-    def _try(self, needs: Needs, work: float) -> Certificate | None:
+    def _try(self, needs: Needs, work: int) -> Certificate | None:
         if any(needs <= failure for failure in self.failed):
             return None
         try:
-            return self._search(needs, min(int(work), self.work))
+            return self._search(needs, min(work, self.work))
         except NoProofError:
             self.failed.append(needs)
             return None
@@ -115,6 +129,10 @@ class _Finder:
                 left, algebra.budget = algebra.budget, MAX_WORK
                 roots.append(writer.step(plan))
                 algebra.budget = left
+        except RejectedError:
+            if algebra.budget < 0:
+                raise NoProofError("the search has used up its work.") from None
+            raise
         finally:
             self.work -= work - min(max(algebra.budget, 0), work)
         return {

@@ -210,7 +210,7 @@ def _rounded(
             yield point
         elif repair and (grid > GRIDS[1] or len(columns) < 100):
             rows, chosen = pivots = pivots or _pivots(columns, list(residual))
-            spend(len(rows) ** 2 // 3 + len(rows) ** 3 // 1000)
+            spend(len(rows) ** 2 // 3 + len(rows) ** 3 // 300)
             matrix = fmpq_mat([[columns[j].get(m, 0) for j in chosen] for m in rows])
             try:
                 changes = matrix.solve(fmpq_mat([[residual[m]] for m in rows])).entries()

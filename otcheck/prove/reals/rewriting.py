@@ -48,6 +48,7 @@ def simplifications(search: Search, goal: Goal, f: Form) -> Iterator[Tactic]:
 def transformations(search: Search, goal: Goal, f: Form) -> Iterator[Tactic]:
     functions = varying(f)
     if not functions:
+        yield partial(_without_a_root, search)
         return
     roots = [s for s in functions if s.kind == "root"]
     if len(f.variables) > 1:
@@ -88,7 +89,8 @@ def off_the_edges(search: Search, goal: Goal) -> Plan:
 def without_zero_masses(search: Search, goal: Goal, f: Form) -> Iterator[Tactic]:
     """u log u has a derivative, and a logarithm that can be expanded, only once u > 0."""
     for symbol in varying(f):
-        if symbol.kind in ("xlogx", "root") and 0 in goal.region.signs(symbol.argument):
+        linear = symbol.kind == "root" and symbol.argument.above.total_degree() == 1
+        if (linear or symbol.kind == "xlogx") and 0 in goal.region.signs(symbol.argument):
             yield partial(apply, rule="cases", tactics=search, term=symbol.argument, signs=ZERO)
             return
 
@@ -123,9 +125,8 @@ def _in_logarithms(search: Search, goal: Goal) -> Plan:
 def _without_a_root(search: Search, goal: Goal) -> Plan:
     """A + B√u, with A and B of opposite signs, times |A| + |B|√u has no √u."""
     f, _ = goal.comparison()
-    for symbol in reversed(f.symbols):
-        square_root = symbol.kind == "root" and symbol.variables and symbol.data == fmpq(1, 2)
-        if square_root and (parts := linear_in(f, symbol)):
+    for symbol in reversed([s for s in f.symbols if s.variables or not varying(f)]):
+        if symbol.data == fmpq(1, 2) and (parts := linear_in(f, symbol)):
             return _conjugated(search, parts[0], f - parts[0], goal)
     raise OpenError(goal)
 
@@ -219,6 +220,11 @@ def _tangents(search: Search, point: dict[str, fmpq], goal: Goal) -> Plan:
         raise OpenError(goal)
     (a, b), s, one = parts, form_of(f, symbol), f**0
     tangent, side = _tangent(region, symbol, s, point)
+    if -side in samples(region).seen(b):
+        # A concave function of a convex argument can be convex, as a norm is.
+        plane = _tangent_plane(region, s, point)
+        if samples(region).seen(s - plane) == {-side}:
+            tangent, side = plane, -side
     lower, gap = a + b * tangent, (s - tangent) * side
     if -side not in samples(region).seen(b):
         needs, factor, products = b * side, one, [[one, lower], [one, b * side, gap]]
@@ -232,6 +238,8 @@ def _tangents(search: Search, point: dict[str, fmpq], goal: Goal) -> Plan:
         return combined(goal) if factor is one else apply(goal, "scale", combined, term=factor)
 
     def with_lower(goal: Goal) -> Plan:
+        if goal.region.signs(lower) <= signs:
+            return finish(goal)
         return apply(
             goal, "have", [partial(_tangents, search, point), finish], term=lower, signs=signs
         )
@@ -240,6 +248,14 @@ def _tangents(search: Search, point: dict[str, fmpq], goal: Goal) -> Plan:
     if -1 in samples(region).seen(lower):
         raise OpenError(goal)
     return search.having(goal, needs, NONNEGATIVE, with_gap)
+
+
+def _tangent_plane(region: Region, f: Form, point: dict[str, fmpq]) -> Form:
+    plane = at_point(region, f, point)
+    for name in sorted(f.variables):
+        step = f.algebra.symbol("variable", data=name) - point[name]
+        plane += at_point(region, f.derivative(name), point) * step
+    return plane
 
 
 def _tangent(region: Region, symbol: Symbol, s: Form, point: dict[str, fmpq]) -> tuple[Form, int]:

@@ -49,7 +49,7 @@ class Search:
                 return plan
             raise
         if not gap.form.variables <= goal.region.names:
-            raise NoMeaningError("a series whose terms may be undefined or change their form")
+            raise NoMeaningError("a series with a condition on its index")
         if plan := self._by_an_equation(goal):
             return plan
         if goal.claim.operation == "both":
@@ -62,7 +62,7 @@ class Search:
             return self._comparison(goal)
         if gap.role == "conclusion":
             return self.having(goal, gap.form, gap.signs)
-        return self._side_condition(goal, gap.form, gap.signs)
+        return self.side_condition(goal, gap.form, gap.signs)
 
     def having(self, goal: Goal, form: Form, signs: Signs, then: Tactic | None = None) -> Plan:
         if goal.region.signs(form) <= signs:
@@ -78,6 +78,11 @@ class Search:
         side = signs if seen <= signs else ANY - signs
         if len(seen) == 1 and (plan := self._lemma(goal, form, side, go_on)):
             return plan
+        # The weak inequality may still hold, and it is enough for abs and maximum.
+        if len(seen) == 1 and 0 not in side and region.signs(form) >= NONZERO:
+            again = partial(self.deciding, form=form, signs=signs, then=then) if then else self
+            if plan := self._lemma(goal, form, seen | ZERO, again):
+                return plan
         return apply(goal, "cases", partial(self._case, go_on), term=form, signs=signs)
 
     def _lemma(self, goal: Goal, form: Form, signs: Signs, then: Tactic) -> Plan | None:
@@ -93,7 +98,7 @@ class Search:
     def _case(self, then: Tactic, goal: Goal) -> Plan:
         return self(goal) if goal.region.empty else then(goal)
 
-    def _side_condition(self, goal: Goal, form: Form, signs: Signs) -> Plan:
+    def side_condition(self, goal: Goal, form: Form, signs: Signs) -> Plan:
         """Proves what an operation needs. Where a quantity can be 0, that is a case of its own."""
         if 0 in signs:
             return self.having(goal, form, signs)
@@ -187,29 +192,28 @@ class Search:
 
     def _methods(self, goal: Goal, f: Form, signs: Signs) -> Iterator[Tactic]:
         """For an irreducible polynomial in symbols, the cheap and the readable first."""
-        few, functions = len(f.variables) <= calculus.MAX_VARIABLES, varying(f)
+        several = 1 < len(f.variables) <= calculus.MAX_VARIABLES
+        polynomial = len(f.variables) != 1 and not varying(f)
+        affine = any(linear_in(f, symbol) for symbol in f.symbols if symbol.variables)
         yield products.cancelling
         if signs == POSITIVE:
             yield partial(rewriting.off_the_edges, self)
         yield from rewriting.simplifications(self, goal, f)
         if len(f.variables) == 1:
             yield from calculus.on_a_line(self, goal)
-        elif not functions:
+        if polynomial:
             yield partial(orderings.ordered, self, rounds=1)
             yield partial(products.squares, levels=(0,))
-        if few and len(f.variables) > 1 and functions:
+        if several and (affine or not polynomial):
             yield from rewriting.without_zero_masses(self, goal, f)
             yield from calculus.by_slopes(self, goal)
         yield from rewriting.transformations(self, goal, f)
-        if few and len(f.variables) > 1:
+        if several:
             yield boxes.bisect
         yield self._in_whole_cases
-        if len(f.symbols) > 1 or len(f.variables) == 1:
-            yield partial(
-                products.squares, levels=(1, 2) if len(f.variables) > 1 and not functions else (0,)
-            )
-            yield partial(orderings.ordered, self, rounds=4)
-        if few and len(f.variables) > 1 and not functions:
+        yield partial(products.squares, levels=(1, 2) if polynomial else (0,))
+        yield partial(orderings.ordered, self, rounds=4)
+        if several and polynomial and not affine:
             yield from calculus.by_slopes(self, goal)
 
     def _in_whole_cases(self, goal: Goal) -> Plan:

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -111,6 +112,15 @@ def test_it_is_not_once_its_constant_is_cut(name, monkeypatch):
         (lambda x: ~(exp(x) < x), SIGNED),
         (lambda x: exp(x) != x, SIGNED),
         (lambda x: log(x) <= x - 1, UNIT),
+        (lambda x: abs(log(1 + x) - x) <= x**2, oc.Real(-0.5, 0.5)),
+        (lambda a, b, c: implies(a * b * c >= 1, a + b + c >= 3), WIDE),
+        (
+            lambda a, b: (
+                sqrt(2) * (a + b) + sqrt(2)
+                <= sqrt(a * a + b * b) + sqrt(a * a + 1) + sqrt(b * b + 1)
+            ),
+            WIDE,
+        ),
     ],
 )
 def test_cases_edges_and_connectives(claim):
@@ -189,3 +199,9 @@ except NoProofError as error:
 """
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert result.stdout == "exact_ot has no translation. []\n"
+
+
+def test_the_manual_shows_the_certificate_that_is_found():
+    page = (Path(__file__).parents[3] / "docs/real-variables.md").read_text(encoding="utf-8")
+    shown = json.loads(page.split("```json")[1].split("```")[0])
+    assert find(stated(lambda x: log(1 + x) <= x, WIDE)) == shown
