@@ -41,9 +41,9 @@ class Site:
         return cls.at(code.co_filename, code.co_firstlineno)
 
     @classmethod
-    def of_caller(cls) -> Site | None:
+    def of_caller(cls, also: str = "otcheck.language") -> Site | None:
         frame = inspect.currentframe()
-        while frame and frame.f_globals.get("__name__", "").startswith(_LIBRARIES):
+        while frame and frame.f_globals.get("__name__", "").startswith((*_LIBRARIES, also)):
             frame = frame.f_back
         return cls.at(frame.f_code.co_filename, frame.f_lineno) if frame else None
 

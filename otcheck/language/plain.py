@@ -1,13 +1,24 @@
 """A part of a statement as plain text, much as it was written."""
 
+import unicodedata
 from dataclasses import fields
 from typing import Any
 
 from otcheck.kernel.statement import Statement
+from otcheck.language.tex import GREEK
 
 _INFIX = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "power": "**"}
 _INFIX |= {"matmul": "@", "and": "&", "or": "|", "compare": ""}
 MAX_DEPTH = 6
+
+
+def letter(name: str) -> str:
+    """A Python name as a symbol: `lam` is λ and `y_prime` is y′."""
+    stem = name.removesuffix("_prime")
+    spelled = {"lam": "lamda", "lambda": "lamda", "eps": "epsilon"}.get(stem, stem)
+    if stem in GREEK and stem != "ell":
+        stem = unicodedata.lookup(f"GREEK {'CAPITAL' if stem[0].isupper() else 'SMALL'} LETTER {spelled.replace('Lambda', 'lamda')}")
+    return stem + "′" * name.endswith("_prime")
 
 
 def plain(statement: Statement, position: int, depth: int = 0) -> str:

@@ -3,7 +3,7 @@
 import inspect
 import re
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from difflib import get_close_matches
@@ -76,7 +76,7 @@ class Recording:
             return InputError(home.blame(str(error)))
         several = isinstance(returned, tuple | list)
         root = reduce(Expr.__and__, map(reductions.all, parts)) if several else parts[0]
-        steps, position_of = _steps(root)
+        steps, position_of = steps_of([root])
         decimals = tuple(text for node in position_of for text in node.decimals)
         return _Result(steps, tuple(position_of[part] for part in parts), decimals)
 
@@ -201,11 +201,13 @@ def _conditions(result: Any) -> list[Expr]:
     return [result]
 
 
-def _steps(root: Expr) -> tuple[tuple[Step, ...], dict[Expr, int]]:
-    """The expression in evaluation order, with repeated parts computed once."""
+def steps_of(
+    roots: Iterable[Expr], earlier: Iterable[Step] = ()
+) -> tuple[tuple[Step, ...], dict[Expr, int]]:
+    """Expressions in evaluation order, after some distinct steps. Repeated parts are computed once."""
     position_of: dict[Expr, int] = {}
-    steps: dict[Step, int] = {}
-    pending = [root]
+    steps = {step: position for position, step in enumerate(earlier)}
+    pending = list(roots)
     while pending:
         node = pending[-1]
         if waiting := [arg for arg in node.args if arg not in position_of]:

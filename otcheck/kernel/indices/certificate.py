@@ -1,0 +1,244 @@
+"""Reading a stored derivation, and replaying it against the goals of a statement."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from otcheck.kernel.atom import Size
+from otcheck.kernel.checks import require
+from otcheck.kernel.indices import rules
+from otcheck.kernel.indices.goals import Goal, Setting, described
+from otcheck.kernel.indices.rules import SCHEMAS, SIGNS, Fact, Lemma, Product
+from otcheck.kernel.indices.symbols import (
+    FIRST_FRESH,
+    MAX_ENTRIES,
+    POSITIVE,
+    Application,
+    Axis,
+    Tensor,
+    indices,
+)
+from otcheck.kernel.indices.terms import DELTA, SORTS, Poly, Relation
+from otcheck.kernel.indices.translation import MAX_FIXED
+from otcheck.kernel.rationals import as_fmpq, parse
+from otcheck.kernel.statement import Statement
+
+MAX_PARTS, MAX_STEPS, MAX_DIVERGENCES = 64, 20_000, 4
+
+_RANKS = {"exact": [1, 1, 2], "sinkhorn": [1, 1, 2, 0]}
+_DATA = {"extreme": (1, -1), "root": range(2, 17)}
+
+
+@dataclass(frozen=True)
+class Part:
+    """The derivation at one choice of the fixed sizes."""
+
+    setting: Setting
+    steps: list[tuple[str, dict[str, Any], list[int], Fact]]
+    """Each with its rule, its arguments, the steps that it rests on and its result."""
+    goals: list[tuple[Goal, int]]
+
+
+@dataclass(frozen=True)
+class Derivation:
+    needs: frozenset[tuple[str, str]]
+    parts: list[Part]
+
+
+def choices(statement: Statement, general: list[Size]) -> list[dict[Size, Axis]]:
+    """The `general` sizes become sorts. The other Dims that fix a shape take each declared value."""
+    proper = all(x in statement.sizes or (type(x) is int and x > 1) for x in general)
+    require(proper and len(set(general)) == len(general) < SORTS, "a general size is not a size.")
+    fixed = {name: values for name, values in statement.sizes.items() if name not in general}
+    require(math.prod(map(len, fixed.values())) <= MAX_PARTS, "there are too many sizes to fix.")
+    require(all(x[0] >= 1 for x in statement.sizes.values()), "a size may be 0.")
+    sorts: dict[Size, Axis] = {name: (sort,) for sort, name in enumerate(general)}
+    return [sorts | dict(zip(fixed, x, strict=True)) for x in product(*fixed.values())]
+
+
+def best_sign(statement: Statement, name: str) -> int:
+    """The sign that a variable's lower bound gives its parameters."""
+    (bound,) = (-x.constant for x in described(statement.domains[name]).constraints if x.name == "lower")
+    return (bound >= 0) + (bound > 0)
+
+
+def check(statement: Statement, certificate: Any, lemmas: Mapping[str, Lemma]) -> Derivation:
+    signs = {name: 1 + list(SIGNS).index(sign) for name, sign in certificate["signs"].items()}
+    require(all(x <= best_sign(statement, n) for n, x in signs.items()), "a sign is not implied.")
+    divergences = [_Reader.whole(step) for step in certificate["divergences"]]
+    distinct = len(set(divergences)) == len(divergences) <= MAX_DIVERGENCES
+    require(distinct and min(divergences, default=0) >= 0, "the divergences to split on are not valid.")
+    sizes, stored = choices(statement, certificate["general"]), certificate["parts"]
+    require(len(sizes) == len(stored), "a size has no derivation.")
+    needs = set(certificate["signs"].items())
+    needs |= {(n, end) for n in statement.sizes if n not in certificate["general"] for end in ("lower", "upper")}
+    parts = []
+    for choice, part in zip(sizes, stored, strict=True):
+        setting = Setting(statement, choice, signs)
+        goals = list(setting.goals(divergences))
+        reader = _Reader(setting, part, lemmas)
+        require(len(goals) == len(part["goals"]), "a goal has no derivation.")
+        for goal, step in zip(goals, part["goals"], strict=True):
+            fact = reader.fact(step)
+            require(rules.entails(fact, goal.claim), "a goal is not what was derived.")
+            others = fact.hypotheses - set(goal.hypotheses)
+            require(others <= setting.given.keys(), "a hypothesis is not the statement's.")
+            needs |= {setting.given[x] for x in others if setting.given[x][0] in statement.domains}
+        parts.append(Part(setting, reader.steps, list(zip(goals, part["goals"], strict=True))))
+    return Derivation(frozenset(needs), parts)
+
+
+class _Reader:
+    """Each method reads the form that it is named for. Nothing in a certificate is trusted."""
+
+    def __init__(self, setting: Setting, part: Any, lemmas: Mapping[str, Lemma]) -> None:
+        self.known, self._lemmas = setting.known, lemmas
+        self._sorts = sum(isinstance(axis, tuple) for axis in setting.sizes.values())
+        self._definitions: list[tuple[Application, tuple[int, ...]]] = []
+        self._symbols: list[tuple[Poly, tuple[int, ...]]] = []
+        self.steps: list[tuple[str, dict[str, Any], list[int], Fact]] = []
+        require(len(part["symbols"]) + len(part["steps"]) <= MAX_STEPS, "a proof is too long.")
+        for entry in part["symbols"]:
+            self._definition(entry) if "kind" in entry else self._symbol(entry)
+        for step in part["steps"]:
+            self.steps.append(self._step(step))
+
+    def _definition(self, entry: Any) -> None:
+        kind, data, tensors = entry["kind"], entry["data"], list(map(self.tensor, entry["arguments"]))
+        ranks = [len(x.axes) for x in tensors]
+        if kind == "variable":
+            valid = data in self.known.variables and not ranks and not entry["parameters"]
+        elif kind in _RANKS:
+            valid = ranks == _RANKS[kind] and tensors[0].axes + tensors[1].axes == tensors[2].axes
+            valid = valid and (data is None or (kind == "exact" and type(data) is str))
+        else:
+            valid = len(ranks) == 1 and (kind in ("extreme", "softmax") or ranks == [0])
+            valid = valid and type(data) in (int, type(None)) and data in _DATA.get(kind, [None])
+        require(valid and kind in rules.facts.FACTS, "a symbol is not well defined.")
+        parameters = self._distinct(entry["parameters"])
+        of = self.known.define(kind, data, *tensors, also=parameters)
+        require(set(of.at) == set(parameters), "a symbol does not list all of its indices.")
+        self._definitions.append((of, parameters))
+
+    def _symbol(self, entry: Any) -> None:
+        of, parameters = _earlier(self._definitions, entry["of"])
+        positions = self.known.over(*of.roles()[entry["role"]][0])
+        at = next(x for x in positions if [i for i in x if type(i) is int] == entry["at"])
+        self._symbols.append((of(entry["role"], *at), parameters + indices(at)))
+
+    def _step(self, step: Any) -> tuple[str, dict[str, Any], list[int], Fact]:
+        rule, known = step["rule"], self.known
+        if rule == "assume":
+            fixed = self._distinct(step["fixed"])
+            return rule, {}, [], rules.assume(known, self.relation(step["claim"]), fixed)
+        if rule == "combine":
+            products = [self._product(x) for x in step["products"]]
+            used = [number for x in step["products"] for number, _ in x["facts"]]
+            fact = rules.combine(known, self.relation(step["claim"]), products)
+            return rule, {"products": products}, used, fact
+        reasons = [self.fact(number) for number in step["reasons"]]
+        if rule == "cases":
+            x = self.poly(step["x"])
+            return rule, {"x": x}, step["reasons"], rules.cases(known, x, *reasons)
+        schema, forms = SCHEMAS[rule]
+        arguments = {key: getattr(self, form)(step[key]) for key, form in forms.items()}
+        fact = rules.conclude(known, schema(known, *arguments.values()), reasons)
+        return rule, arguments, step["reasons"], fact
+
+    def _product(self, x: Any) -> Product:
+        factors = [
+            (self.fact(number), {self.index(i): self.index(j) for i, j in names})
+            for number, names in x["facts"]
+        ]
+        weight = self._rational(x["weight"])
+        return Product(weight, self.poly(x["multiplier"]), factors, self._distinct(x["summed"]))
+
+    def fact(self, number: Any) -> Fact:
+        return _earlier(self.steps, number)[3]
+
+    def _rational(self, text: Any) -> Any:
+        value: Any = parse(text)
+        return as_fmpq(value)
+
+    def _distinct(self, names: Any) -> tuple[int, ...]:
+        require(len(set(names)) == len(names), "an index is listed twice.")
+        return tuple(map(self.index, names))
+
+    def index(self, i: Any) -> int:
+        proper = type(i) is int and 0 <= i < FIRST_FRESH and i % SORTS < self._sorts
+        require(proper, "an index has no range, or a name that is reserved.")
+        return i
+
+    def poly(self, terms: Any) -> Poly:
+        """Each term is [coefficient, summed indices, factor, ...]."""
+        parts = [
+            math.prod(map(self._factor, factors), start=Poly.of(self._rational(c))).total(self._distinct(summed))
+            for c, summed, *factors in terms
+        ]
+        return Poly(pair for part in parts for pair in part.terms.items())
+
+    def _factor(self, factor: Any) -> Poly:
+        """[symbol, power, index, ...], where a symbol is "delta", "size" or its number."""
+        symbol, power, *at = factor
+        at = list(map(self.index, at))
+        if symbol == "size":
+            (i,) = at
+            x = Poly.factor(i % SORTS)
+        else:
+            own = self.known.fresh_like(at[:1] * 2)
+            template = (Poly.factor(DELTA, own), own) if symbol == "delta" else _earlier(self._symbols, symbol)
+            x = template[0].rename(dict(zip(template[1], at, strict=True)))
+        require(power > 0 or self.known.sign(x) == POSITIVE, "a divisor may be 0.")
+        return self.known.power(x, self.whole(power))
+
+    def relation(self, x: Any) -> Relation:
+        require(x["is"] in (">=", ">", "==", "!="), "a relation is not known.")
+        return Relation(self.poly(x["poly"]), x["is"])
+
+    def _axis(self, axis: Any) -> Axis:
+        if type(axis) is int:
+            require(1 <= axis <= MAX_FIXED, "a fixed length is out of range.")
+            return axis
+        require(axis and all(self.index(sort) < SORTS for sort in axis), "an axis has no range.")
+        return tuple(axis)
+
+    def tensor(self, x: Any) -> Tensor:
+        axes, own = tuple(map(self._axis, x["axes"])), self._distinct(x["own"])
+        count = math.prod(axis for axis in axes if isinstance(axis, int))
+        fits = tuple(i % SORTS for i in own) == indices(axes) and len(x["entries"]) == count
+        require(fits and count <= MAX_ENTRIES, "an array's entries do not fit its axes.")
+        return Tensor(axes, own, tuple(map(self.poly, x["entries"])))
+
+    def tensors(self, named: Any) -> dict[str, Tensor]:
+        return {name: self.tensor(x) for name, x in named.items()}
+
+    def sizes(self, named: Any) -> dict[str, Axis]:
+        return {name: self._axis(axis) for name, axis in named.items()}
+
+    def powers(self, pairs: Any) -> list[tuple[Poly, int]]:
+        return [(self.poly(x), self.whole(n)) for x, n in pairs]
+
+    def application(self, x: Any) -> Application:
+        number, *at = x
+        of, parameters = _earlier(self._definitions, number)
+        names = dict(zip(parameters, map(self.index, at), strict=True))
+        require(all(i % SORTS == j % SORTS for i, j in names.items()), "an index has another range.")
+        return Application(self.known, of.number, tuple(names[i] for i in of.at))
+
+    def lemma(self, id: Any) -> Lemma:
+        require(id in self._lemmas, f"the lemma {id!s:.60} has not been proved before its use.")
+        return self._lemmas[id]
+
+    text, flag = staticmethod(str), staticmethod(bool)
+
+    @staticmethod
+    def whole(n: Any) -> int:
+        require(type(n) is int, "a whole number is needed.")
+        return n
+
+
+def _earlier(items: list[Any], number: Any) -> Any:
+    require(type(number) is int and 0 <= number < len(items), "a reference is not to an earlier entry.")
+    return items[number]

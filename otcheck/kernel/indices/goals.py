@@ -1,0 +1,156 @@
+"""What must be derived for a statement to hold, and what may be assumed on the way."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
+from typing import Any, NamedTuple
+
+from otcheck.kernel.atom import NoMeaningError, Size
+from otcheck.kernel.atoms.information import KL
+from otcheck.kernel.checks import require
+from otcheck.kernel.atoms.logic import And, Compare
+from otcheck.kernel.atoms.reductions import All
+from otcheck.kernel.domains import BuiltIn, Constraint, Domain
+from otcheck.kernel.indices.symbols import (
+    FIRST_FRESH,
+    Axis,
+    Position,
+    Symbols,
+    Tensor,
+    delta,
+    indices,
+    size,
+)
+from otcheck.kernel.indices.terms import SORTS, Poly, Relation
+from otcheck.kernel.indices.translation import Translation
+from otcheck.kernel.rationals import as_fmpq
+from otcheck.kernel.statement import Clause, Statement
+
+
+class Hypothesis(NamedTuple):
+    """The relation holds at the present values of the `fixed` indices, and for all of its others."""
+
+    relation: Relation
+    fixed: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Goal:
+    claim: Relation
+    hypotheses: tuple[Hypothesis, ...]
+    clause: int
+    is_conclusion: bool
+    """If not, it is needed for the clause to be defined."""
+
+
+def tidy(claim: Relation, since: int = FIRST_FRESH) -> Relation:
+    """With names for the indices made since a given one that do not depend on when that was."""
+    made = sorted(i for i in claim.poly.free if i >= since)
+    return claim.rename({i: (100 + n) * SORTS + i % SORTS for n, i in enumerate(made)})
+
+
+def constraint(known: Symbols, x: Tensor, rule: Constraint) -> Iterator[Relation]:
+    """A domain's constraint on an array. One for distinct indices reads 1 > 0 where they agree."""
+    if not any(letters for _, letters in rule.terms):
+        yield from (Relation(e * rule.terms[0][0] + as_fmpq(rule.constant), rule.relation) for e in x.entries)
+        return
+    axis = {i: a for _, letters in rule.terms for i, a in zip(letters, x.axes, strict=True)}
+    for at in known.over(*(axis[i] for i in rule.free)):
+        total = Poly.of(as_fmpq(rule.constant))
+        for coefficient, letters in rule.terms:
+            summed = [i for i in letters if i not in rule.free]
+            for more in known.over(*(axis[i] for i in summed)):
+                place = dict(zip([*rule.free, *summed], at + more, strict=True))
+                total += x(*map(place.get, letters)).total(indices(more)) * coefficient
+        if rule.distinct:
+            total = total * (1 - delta(*at)) + delta(*at)
+        yield Relation(total, rule.relation)
+
+
+def assumed(text: Translation, step: int, at: tuple[Position, ...]) -> Iterator[Relation]:
+    """Relations that together say that a condition holds."""
+    atom, args = text.steps[step].atom, text.steps[step].args
+    if isinstance(atom, And):
+        yield from (x for arg in args for x in assumed(text, arg, at))
+    elif atom == All():
+        yield from (x for k in text.known.over(*text.axes(*args)) for x in assumed(text, args[0], k))
+    elif isinstance(atom, Compare):
+        yield text.relation(atom.relation, *(text.value(arg, at) for arg in args))
+    else:
+        yield Relation(text.finite(step, *at) - 1)
+
+
+def clause_goals(
+    text: Translation, number: int, clause: Clause, at: tuple[Position, ...]
+) -> Iterator[Goal]:
+    """A false assumption makes a clause true even if what follows it is undefined."""
+    hypotheses: tuple[Hypothesis, ...] = ()
+    for position, step in enumerate((*clause.assumptions, clause.conclusion)):
+        with text.collecting() as obligations:
+            relations = list(assumed(text, step, at))
+        yield from (Goal(x, hypotheses, number, False) for x in obligations)
+        if position == len(clause.assumptions):
+            yield from (Goal(x, hypotheses, number, True) for x in relations)
+        fixed = frozenset(indices(at))
+        hypotheses += tuple(Hypothesis(x, fixed & x.poly.free) for x in relations)
+
+
+class Setting:
+    """A statement with some sizes as sorts and the others fixed, and with some variables' signs."""
+
+    def __init__(
+        self, statement: Statement, sizes: Mapping[Size, Axis], signs: Mapping[str, int]
+    ) -> None:
+        self.statement, self.sizes = statement, sizes
+        free = {name: d for name, d in statement.domains.items() if name not in sizes}
+        shapes = {n: tuple(sizes.get(x, x) for x in d.parameter_shape) for n, d in free.items()}
+        self.known = known = Symbols({name: (shapes[name], signs.get(name, 0)) for name in free})
+        self.parameters = {n: Tensor((), (), (size(sizes[n]),)) for n in statement.sizes}
+        for name in free:
+            of = known.define("variable", name)
+            self.parameters[name] = known.tensor(shapes[name], partial(of, "value"))
+        self.given: dict[Hypothesis, tuple[Any, str]] = {}
+        """What the domains say, with the variable and the name of the constraint."""
+        for name, domain in statement.domains.items():
+            for rule in described(domain).constraints:
+                for x in constraint(known, self.parameters[name], rule):
+                    self.given[Hypothesis(tidy(x))] = name, rule.name
+        for length, axis in sizes.items():
+            if isinstance(length, int):
+                self.given[Hypothesis(Relation(size(axis) - length, "=="))] = length, "size"
+
+    def translation(self, infinite: Mapping[int, bool]) -> Translation:
+        return Translation(self.known, self.statement, self.sizes, self.parameters, infinite, len(self.statement.steps))
+
+    def goals(self, divergences: list[int]) -> Iterator[Goal]:
+        """Each of these steps kl(p, q) is infinite, or else q > 0 wherever p > 0."""
+        for choice in product([False, True], repeat=len(divergences)):
+            text = self.translation(dict(zip(divergences, choice, strict=True)))
+            finite = [step for step, unbounded in zip(divergences, choice, strict=True) if not unbounded]
+            case = tuple(x for step in finite for x in dominated(text, step))
+            for number, clause in enumerate(self.statement.clauses):
+                axes = text.axes(clause.conclusion, *clause.assumptions)
+                for at in self.known.over(*axes):
+                    names = (n * SORTS + i % SORTS for n, i in enumerate(indices(at)))
+                    for goal in clause_goals(text, number, clause, Symbols.with_indices(at, names)):
+                        assumptions = (Hypothesis(tidy(x), fixed) for x, fixed in goal.hypotheses)
+                        if not self.known.is_evident(goal.claim):
+                            yield replace(goal, hypotheses=(*case, *assumptions))
+
+
+def dominated(text: Translation, step: int) -> Iterator[Hypothesis]:
+    atom, (p, q) = text.steps[step].atom, text.steps[step].args
+    require(atom == KL(), "only a divergence over all entries can be split off as infinite.")
+    for at in text.known.over(*text.axes(p, q)):
+        yield Hypothesis(tidy(text.known.supported(text.finite(p, *at), text.finite(q, *at))))
+
+
+def described(domain: Domain) -> BuiltIn:
+    """Only a built-in domain's members are known. A FunctionTable has no fixed number of axes."""
+    known = domain._built_in
+    if known is None:
+        raise NoMeaningError(f"the domain {type(domain).__name__}")
+    if known.name == "FunctionTable":
+        raise NoMeaningError("a FunctionTable")
+    return known

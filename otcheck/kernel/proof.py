@@ -1,0 +1,114 @@
+"""The check of a proof. Every `proved` is decided here.
+
+A proof names its method. It may rest on lemmas, which it lists in order, each with its statement
+and its own proof. A lemma can use only those before it, so there is no cycle.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from otcheck.errors import InputError
+from otcheck.kernel import reals, witness
+from otcheck.kernel.atom import Field, NoMeaningError, Solver
+from otcheck.kernel.checks import RejectedError, require
+from otcheck.kernel.indices import certificate as indices
+from otcheck.kernel.indices.rules import Lemma
+from otcheck.kernel.rationals import each, parse
+from otcheck.kernel.statement import Statement
+from otcheck.kernel.stored import decode_statement
+from otcheck.kernel.truth import Level
+
+MAX_EXHAUSTED, MAX_LEMMAS = 5_000, 200
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """The statement is defined and true wherever its variables meet the constraints in `needs`."""
+
+    needs: frozenset[tuple[str, str]]
+    """Pairs of a variable and the name of a constraint. Its shape, and a Dim's being whole, stay."""
+    method: str
+    derivation: Any
+    lemmas: Mapping[str, Lemma]
+
+
+def check(statement: Statement, proof: Any) -> Theorem:
+    """Raises RejectedError for any proof that does not prove the statement, malformed or not."""
+    lemmas: dict[str, Lemma] = {}
+    with _rejecting():
+        require(len(proof["lemmas"]) <= MAX_LEMMAS, "a proof has too many lemmas.")
+        for entry in proof["lemmas"]:
+            stated = decode_statement(entry["statement"])
+            lemmas[entry["id"]] = Lemma(entry["id"], stated, _check(stated, entry, lemmas).needs)
+    return check_given(statement, proof, lemmas)
+
+
+def check_given(statement: Statement, proof: Any, lemmas: Mapping[str, Lemma]) -> Theorem:
+    """The same, with lemmas that `check` has accepted."""
+    with _rejecting():
+        return _check(statement, proof, lemmas)
+
+
+@contextmanager
+def _rejecting() -> Iterator[None]:
+    try:
+        yield
+    except NoMeaningError as error:
+        raise RejectedError(f"the method does not apply to {error}.") from None
+    except RejectedError:
+        raise
+    except InputError as error:
+        raise RejectedError(str(error)) from None
+    except _MALFORMED as error:
+        raise RejectedError(f"the proof is malformed ({error!r:.200}).") from None
+
+
+_MALFORMED = (
+    *(ArithmeticError, AttributeError, LookupError, RecursionError),
+    *(StopIteration, TypeError, ValueError),
+)
+
+
+def _check(statement: Statement, proof: Any, lemmas: Mapping[str, Lemma]) -> Theorem:
+    known = all(domain._built_in for domain in statement.domains.values())
+    require(known, "a proof must cover every member, and those of a user's domain are not known.")
+    method, certificate = proof["method"], proof["certificate"]
+    require(method in ("indices", "reals", "exhaustion"), "the proof's method is not known.")
+    if method == "exhaustion":
+        return Theorem(_exhaust(statement, certificate), method, None, lemmas)
+    found: Any
+    if method == "indices":
+        found = indices.check(statement, certificate, lemmas)
+    else:
+        found = reals.check(statement, certificate)
+    return Theorem(found.needs, method, found, lemmas)
+
+
+def cases(statement: Statement) -> list[dict[str, int]]:
+    """Every case of a statement about Dims alone, in the order in which a proof lists them."""
+    ranges = statement.dims
+    require(len(ranges) == len(statement.domains), "only whole numbers can be exhausted.")
+    require(math.prod(map(len, ranges.values())) <= MAX_EXHAUSTED, "there are too many cases.")
+    return [dict(zip(ranges, x, strict=True)) for x in itertools.product(*ranges.values())]
+
+
+def _exhaust(statement: Statement, certificate: Any) -> frozenset[tuple[str, str]]:
+    """Each case is certainly true. One optimal plan says nothing of the others, so none is read."""
+    for step in statement.steps:
+        source = statement.steps[step.args[0]].atom if step.args else None
+        if isinstance(step.atom, Field) and isinstance(source, Solver):
+            require(step.atom.field not in source.ambiguous, "it reads one of several optima.")
+    for number, case in enumerate(cases(statement)):
+        stored = certificate["cases"].get(str(number), {})
+        parts = {
+            int(step): [{name: each(parse, x) for name, x in found.items()} for found in problems]
+            for step, problems in stored.get("certificates", {}).items()
+        }
+        bits, supplier = stored.get("bits", certificate["bits"]), witness.stored_supplier(parts)
+        truth = witness.judge(*witness.read_case(statement, case), bits, supplier).truth
+        require(truth.level is Level.TRUE, f"the case {case} is not certainly true.")
+    return frozenset(itertools.product(statement.dims, ("lower", "upper")))

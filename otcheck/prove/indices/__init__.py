@@ -1,0 +1,1 @@
+"""Finds derivations in index notation, for `kernel.indices` to replay."""

@@ -1,0 +1,136 @@
+"""From a statement to a certificate in index notation."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from otcheck.kernel.atom import NoMeaningError, Size
+from otcheck.kernel.atoms.information import KL
+from otcheck.kernel.checks import RejectedError
+from otcheck.kernel.indices import certificate
+from otcheck.kernel.indices.goals import Goal, Hypothesis, Setting
+from otcheck.kernel.indices.rules import SIGNS
+from otcheck.kernel.statement import Statement
+from otcheck.prove.failure import NoProofError
+from otcheck.prove.indices import following, nodes
+from otcheck.prove.indices.nodes import Candidate, Context, Node
+from otcheck.prove.indices.notation import Notation
+from otcheck.prove.indices.prover import Budget, OutOfWorkError, Prover
+from otcheck.prove.indices.writer import Writer
+
+EFFORTS = (150, 700, 3000)
+"""The products that one combination may take, in each round."""
+
+
+@dataclass
+class Finder:
+    statement: Statement
+    hints: Sequence[Any]
+    library: Any
+    budget: Budget
+    efforts: Sequence[int] = EFFORTS
+    lemmas: dict[str, Any] = field(default_factory=dict)
+    faults: dict[Any, str] = field(default_factory=dict)
+    """What is wrong with each hint that has not been of use in any case."""
+    open_goal: str = ""
+
+    def find(self) -> dict[str, Any]:
+        """Raises NoMeaningError if there is no translation, and NoProofError if a goal stays open."""
+        obstacle = None
+        for general in self._generalities():
+            try:
+                return self._at(general)
+            except NoMeaningError as error:
+                obstacle = obstacle or error
+            except RejectedError as error:
+                obstacle = obstacle or NoMeaningError(f"a claim in which {str(error).rstrip('.')}")
+            except OutOfWorkError:
+                raise NoProofError(self.open_goal) from None
+        raise obstacle or NoMeaningError("this claim")
+
+    def _generalities(self) -> list[list[Size]]:
+        """Fixed lengths are first treated as any size, and Dims are written out only as a last resort."""
+        statement = self.statement
+        lengths = [n for d in statement.domains.values() for n in d.parameter_shape]
+        lengths += [getattr(step.atom, "size", 0) for step in statement.steps]
+        literal: list[Size] = sorted({n for n in lengths if isinstance(n, int) and n > 1})
+        named: list[Size] = list(statement.sizes)
+        options = [named + literal, named, *([n for n in named if n != x] for x in named), []]
+        return [list(x) for x in dict.fromkeys(map(tuple, options))]
+
+    def _at(self, general: list[Size]) -> dict[str, Any]:
+        statement = self.statement
+        free = [name for name in statement.domains if name not in statement.sizes]
+        signs = {name: sign for name in free if (sign := certificate.best_sign(statement, name))}
+        choices = certificate.choices(statement, general)
+        divergences = self._divergences(Setting(statement, choices[0], signs))
+        parts = [self._part(Setting(statement, sizes, signs), divergences) for sizes in choices]
+        named = {name: list(SIGNS)[sign - 1] for name, sign in signs.items()}
+        return {"general": general, "signs": named, "divergences": divergences, "parts": parts}
+
+    def _divergences(self, setting: Setting) -> list[int]:
+        """The divergences that may be infinite, if the statement can be translated where they are."""
+        steps = [i for i, step in enumerate(self.statement.steps) if step.atom == KL()]
+        if not steps:
+            return []
+        prover, root = self._start(setting)
+        text, contexts = setting.translation({}), [root[0]]
+        conclusions = [goal.hypotheses for goal in setting.goals([]) if goal.is_conclusion]
+        contexts = [root[1].assuming(setting.known, *x) for x in dict.fromkeys(conclusions)]
+
+        def is_finite(step: int) -> bool:
+            with text.collecting() as obligations:
+                text.value(step, ())
+            return all(prover.side(context)(x) for x in obligations for context in contexts)
+
+        steps = [step for step in steps if not is_finite(step)][: certificate.MAX_DIVERGENCES]
+        try:
+            list(setting.goals(steps))
+        except NoMeaningError:
+            return []
+        return steps
+
+    def _start(self, setting: Setting) -> tuple[Prover, tuple[Context, Context]]:
+        """The first context has no numerical bounds, so that the proof holds beyond them."""
+        prover = Prover(setting.known, self.budget, self.library)
+        prover.cache["given"], prover.lemmas = setting.given, self.lemmas
+        useful = [x for x in setting.given if not setting.known.is_evident(x.relation)]
+        plain = [x for x in useful if setting.given[x][1] not in ("lower", "upper")]
+        contexts = (Context().assuming(setting.known, *x) for x in (plain, useful))
+        return prover, (next(contexts), next(contexts))
+
+    def _part(self, setting: Setting, divergences: list[int]) -> dict[str, Any]:
+        goals = list(setting.goals(divergences))
+        self.budget.spend(5 * len(goals))
+        prover, roots = self._start(setting)
+        follower = following.Follower(prover, setting, self.hints, self.faults)
+        contexts: dict[Any, Context] = {}
+        shown: dict[int, Node] = {}
+        for number, goal in sorted(enumerate(goals), key=lambda pair: pair[1].is_conclusion):
+            self.open_goal = self._describe(setting, goal)
+            for effort, root in self._rounds(roots):
+                key = root, goal.hypotheses
+                if key not in contexts:
+                    contexts[key] = root.assuming(setting.known, *goal.hypotheses)
+                node = None
+                if not (self.hints and goal.is_conclusion):
+                    node = prover.show(goal.claim, contexts[key], effort, not goal.is_conclusion)
+                if node is None and self.hints:
+                    node = prover.show(goal.claim, follower.follow(contexts[key], effort), effort)
+                if node:
+                    shown[number] = node
+                    break
+            else:
+                raise NoProofError(self.open_goal)
+        return Writer(setting.known).part([shown[number] for number in range(len(goals))])
+
+    def _rounds(self, roots: tuple[Context, Context]) -> Iterator[tuple[int, Context]]:
+        plain, bounded = roots
+        for effort in self.efforts:
+            yield from [(effort, plain)] * (effort != self.efforts[-1] or len(self.efforts) == 1)
+            yield effort, bounded
+
+    def _describe(self, setting: Setting, goal: Goal) -> str:
+        notation = Notation(setting)
+        purpose = "" if goal.is_conclusion else ", which the claim needs to be defined,"
+        return f"the goal {notation.relation(goal.claim)}{purpose} stayed open{notation.legend()}"

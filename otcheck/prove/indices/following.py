@@ -1,0 +1,176 @@
+"""Following a claim's hints. Each only proposes: its side conditions become goals."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import zip_longest
+from typing import Any
+
+from otcheck.errors import InputError
+from otcheck.kernel.atom import NoMeaningError
+from otcheck.kernel.indices.goals import Setting, assumed
+from otcheck.kernel.indices.symbols import Position, indices
+from otcheck.kernel.indices.terms import Poly, Relation
+from otcheck.kernel.indices.translation import Translation
+from otcheck.prove.indices import instances, tactics
+from otcheck.prove.indices.nodes import Candidate, Context
+from otcheck.prove.indices.notation import Notation
+from otcheck.prove.indices.prover import Prover
+
+COST = 0.3
+"""A hinted fact is tried before any other."""
+
+
+class Follower:
+    def __init__(self, prover: Prover, setting: Setting, hints: Sequence[Any], faults: dict[Any, str]) -> None:
+        self.prover, self.setting, self.known = prover, setting, setting.known
+        self.hints, self.faults = hints, faults
+        self._facts: dict[Any, list[Candidate]] = {}
+        self._contexts: dict[Any, Context] = {}
+
+    def follow(self, context: Context, effort: int) -> Context:
+        """The context with what each hint gives, in order. A hint that fails is passed over."""
+        base, followed = context, []
+        for hint in self.hints:
+            if (base, hint) not in self._facts:
+                try:
+                    self._try(base, context, hint, effort)
+                except NoMeaningError as error:
+                    self._fail(hint, f"it has no translation for {error}.")
+                except InputError as error:
+                    self._fail(hint, str(error))
+            if (base, hint) in self._facts:
+                self.faults[hint] = ""
+                followed.append(hint)
+                if (key := (base, *followed)) not in self._contexts:
+                    found = self._facts[base, hint]
+                    splits = tuple(x.relation.poly for x in found if hint.kind == "split")
+                    self._contexts[key] = context.knowing(*() if splits else found, splits=splits)
+                context = self._contexts[key]
+        return context
+
+    def _fail(self, hint: Any, why: str) -> None:
+        if self.faults.get(hint) != "":
+            self.faults[hint] = hint.site.blame(f"the hint fails: {why}")
+
+    def _try(self, base: Context, context: Context, hint: Any, effort: int) -> None:
+        setting = self.setting
+        self.text = Translation(self.known, hint.statement, setting.sizes, setting.parameters, {}, len(setting.statement.steps))
+        found = list(getattr(self, f"_{hint.kind}")(context, hint, effort))
+        for fact in found if hint.kind != "split" else ():
+            self.prover.lacking = None
+            if not fact.established():
+                notation = Notation(setting)
+                if hint.kind == "have" or self.prover.lacking:
+                    lacking = self.prover.lacking if hint.kind != "have" else None
+                    shown = notation.relation(lacking or fact.relation)
+                    return self._fail(hint, f"{shown} could not be shown{notation.legend()}.")
+                return self._fail(hint, f"the lemma {hint.lemma.id} is not proved.")
+        self._facts[base, hint] = found
+        return None
+
+    def _schema(self, context: Context, effort: int, rule: str, *arguments: Any) -> Candidate:
+        fact = self.prover.candidate(context, COST, rule, *arguments)
+        fact.justify = lambda: self.prover.apply(rule, *arguments, by=self.prover.side(context, effort))
+        return fact
+
+    def _positions(self, hint: Any) -> Iterator[tuple[Position, ...]]:
+        return self.known.over(*self.text.axes(*hint.steps.values()))
+
+    def _have(self, context: Context, hint: Any, effort: int) -> Iterator[Candidate]:
+        prover = self.prover
+
+        condition = hint.steps["condition"]
+
+        def shown(claim: Relation, at: Any) -> Any:
+            task = tactics.Task(prover, claim, context, effort, False)
+            if "times" in hint.steps:
+                return tactics.multiplied(task, self.text.finite(hint.steps["times"], *at))
+            if hint.power == 1:
+                return task.exactly(claim.poly)
+            step = self.text.steps[condition]
+            sides = [self.text.finite(arg, *at) for arg in step.args]
+            small, large = sides if "<" in step.atom.relation else sides[::-1]  # type: ignore[attr-defined]
+            return prover.apply("powers", small, large, hint.power, claim.kind == ">", by=task.show)
+
+        for at in self._positions(hint):
+            for claim in assumed(self.text, condition, at):
+                yield Candidate(claim, partial(shown, claim, at), COST)
+
+    def _split(self, context: Context, hint: Any, effort: int) -> Iterator[Candidate]:
+        if self.text.axes(hint.steps["condition"]):
+            raise InputError("a split needs a single comparison, not an array of them.")
+        for x, kind in assumed(self.text, hint.steps["condition"], ()):
+            if x.constant is None:
+                yield Candidate(Relation(-x if kind == ">=" else x), lambda: None)
+
+    def _square(self, context: Context, hint: Any, effort: int) -> Iterator[Candidate]:
+        for at in self._positions(hint):
+            yield self._schema(context, effort, "square", self.text.finite(hint.steps["x"], *at), False)
+
+    def _tangent(self, context: Context, hint: Any, effort: int) -> Iterator[Candidate]:
+        for at in self._positions(hint):
+            a, factors = self.text.finite(hint.steps["a"], *at), self._factors(hint.steps["b"], at)
+            yield self._schema(context, effort, "tangent", a, factors)
+
+    def _factors(self, step: int, at: Any, power: int = 1) -> list[tuple[Poly, int]]:
+        """A product as it was written, so that its logarithm is a sum."""
+        atom, args = self.text.steps[step].atom, self.text.steps[step].args
+        if atom.name not in ("multiply", "divide"):
+            return [(self.text.finite(step, *at), power)]
+        second = -power if atom.name == "divide" else power
+        return self._factors(args[0], at, power) + self._factors(args[1], at, second)
+
+    def _plan(self, context: Context, hint: Any, effort: int) -> Iterator[Candidate]:
+        known, cost, plan = self.known, hint.steps["cost"], hint.steps["plan"]
+        for at in known.over(*self.text.axes(cost)):
+            ((term, _),) = self.text.finite(cost, *at).terms.items()
+            of = known.application(*term[0][:2])[0]  # type: ignore[index]
+            axes = of.definition.arguments[2].axes
+            if self.text.axes(plan)[-2:] != axes or len(self.text.axes(plan)) > len(at) + 2:
+                raise InputError("the plan does not have the shape of the costs.")
+            rival = known.tensor(axes, lambda i, j, at=at: self.text.finite(plan, *at, i, j))
+            yield self._schema(context, effort, "optimal", of, rival)
+
+    def _use(self, context: Context, hint: Any, effort: int) -> Iterator[Candidate]:
+        """Axes beyond those that the lemma expects are leading ones, along which it is repeated."""
+        known, text, statement = self.known, self.text, hint.lemma.statement
+        arrays = {n: step for n, step in hint.steps.items() if n not in statement.dims}
+        shapes = {name: statement.domains[name].parameter_shape for name in arrays}
+        sizes = {n: self._size(step) for n, step in hint.steps.items() if n in statement.dims}
+        leading: Any = ()
+        if hint.is_flat:
+            joint = text.axes(*(step for name, step in arrays.items() if shapes[name]))
+            if any(len(x) > 1 for x in shapes.values()) or not all(type(x) is tuple for x in joint):
+                raise InputError("only vectors can be flattened, and only along Dims.")
+            sizes |= {x[0]: indices(joint) for x in shapes.values() if x}
+        for name, step in arrays.items() if not hint.is_flat else ():
+            axes, shape = text.axes(step), shapes[name]
+            pairs = zip(reversed(shape), reversed(axes), strict=False)
+            sizes |= {n: axis for n, axis in pairs if isinstance(n, str) and (axis != 1 or n not in sizes)}
+            extra = zip_longest(leading[::-1], axes[: max(len(axes) - len(shape), 0)][::-1], fillvalue=1)
+            leading = tuple(y if x == 1 else x for x, y in extra)[::-1]
+        if missing := [name for name in statement.dims if name not in sizes]:
+            raise InputError(f"the lemma needs a value for {missing[0]}.")
+        for lead in known.over(*leading):
+            values: dict[str, Any] = dict(sizes)
+            for name, step in arrays.items():
+                axes = [sizes.get(n, n) for n in shapes[name]]
+
+                def entry(*at: Position, step: int = step, lead: Any = lead) -> Poly:
+                    if hint.is_flat and at:
+                        at = known.with_indices(joint, at[0])
+                    return text.finite(step, *lead, *at)
+
+                values[name] = known.tensor(axes, entry)
+            yield from instances.instance(self.prover, context, hint.lemma, values, COST, effort)
+
+    def _size(self, step: int) -> Any:
+        x = self.text.finite(step)
+        if x.constant is not None and x.constant.q == 1 and x.constant > 0:
+            return int(x.constant.p)
+        sizes = [axis for axis in self.setting.sizes.values() if isinstance(axis, tuple)]
+        for axis in (*sizes, *(a + b for a in sizes for b in sizes)):
+            if math.prod(map(Poly.factor, axis)) == x:
+                return axis
+        raise InputError("a Dim of the lemma must be a Dim of the claim, or a whole number.")

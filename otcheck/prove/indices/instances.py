@@ -1,0 +1,181 @@
+"""Where the library's lemmas may apply to a goal."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from itertools import combinations, count, permutations, product
+from typing import TYPE_CHECKING, Any
+
+from flint import fmpq
+
+from otcheck.kernel.checks import RejectedError
+from otcheck.kernel.indices import rules
+from otcheck.kernel.indices.rules import Lemma
+from otcheck.kernel.indices.symbols import Application, Axis, Symbols, Tensor, indices
+from otcheck.kernel.indices.terms import SORTS, Poly, Relation, normal, renamed
+from otcheck.prove.indices.matching import opened
+from otcheck.prove.indices.nodes import Candidate, Context, Node
+from otcheck.prove.indices.plans import problems, same_argument
+from otcheck.prove.indices.reading import applications, monomial, outside_sums, reachable
+
+if TYPE_CHECKING:
+    from otcheck.prove.indices.prover import Prover
+
+Idea = tuple[str, float, dict[str, Any]]
+"""A lemma's id, the cost of using it, and the values of its variables."""
+
+
+def instance(
+    prover: "Prover", context: Context, lemma: Any, values: Mapping[str, Any], cost: float, effort: int = 150
+) -> Iterator[Candidate]:
+    """Each conclusion of a lemma. The lemma itself is proved only once one of them is used."""
+    statement, known = lemma.statement, prover.known
+    tensors = {n: x if isinstance(x, Tensor) else Tensor((), (), (x,)) for n, x in values.items() if n not in statement.dims}
+    sizes: dict[str, Axis] = {name: values[name] for name in statement.dims if name in values}
+    for name, x in tensors.items():
+        named = zip(statement.domains[name].parameter_shape, x.axes, strict=False)
+        sizes |= {size: axis for size, axis in named if isinstance(size, str)}
+
+    def justify(number: int) -> Node | None:
+        if (proved := lemma.proved()) is None:
+            return None
+        prover.lemmas[proved.id] = proved
+        return prover.apply("instance", proved.lemma, sizes, tensors, number, by=prover.side(context, effort))
+
+    for number in count():
+        try:
+            relation, _ = rules.instance(known, Lemma("", statement, frozenset()), sizes, tensors, number)
+        except RejectedError as error:
+            if number and "no such conclusion" in str(error):
+                return
+            raise
+        prover.budget.spend(10)
+        yield Candidate(relation, partial(justify, number), cost, context.fixed & relation.poly.free)
+
+
+def from_library(prover: "Prover", claim: Relation, context: Context) -> list[Candidate]:
+    known, found = prover.known, list[Candidate]()
+    given = {prover.cache["given"].get(x, ("", ""))[1] for x in context.hypotheses}
+    def add(ideas: Iterable[Idea]) -> None:
+        for id, cost, values in ideas:
+            key = id, *(x if isinstance(x, Poly) else _key(x) for x in values.values())
+            if key not in context.cache and (lemma := prover.library.get(id)):
+                context.cache[key] = list(instance(prover, context, lemma, values, cost))
+            found.extend(context.cache.get(key, []))
+
+    add(_transport(prover, claim, given))
+    add(_softmax(known, claim.poly))
+    add(_divergences(known, claim.poly))
+    add(_roots(known, claim.poly))
+    add(_right_triangles(known, [claim.poly, *(x.relation.poly for x in found)]))
+    return list(dict.fromkeys(found))
+
+
+def _right_triangles(known: Symbols, polys: list[Poly]) -> Iterator[Idea]:
+    roots = [of for x in polys for of, _, _ in outside_sums(known, x, "root") if of.definition.data == 2]
+    squares = {of.argument(): of() for of in roots if of.argument().constant is None}
+    for x, y in combinations(squares, 2):
+        if x + y in squares:
+            yield "two-lengths", 0.8, {"a": squares[x], "b": squares[y], "c": squares[x + y]}
+
+
+def _key(x: Tensor) -> tuple[Any, ...]:
+    names = {i: (250 + n) * SORTS + i % SORTS for n, i in enumerate(x.own)}
+    return x.axes, *(entry.rename(names) for entry in x.entries)
+
+
+def _arguments(of: Application) -> list[Tensor]:
+    tensors = enumerate(of.definition.arguments)
+    return [of.symbols.tensor(x.axes, partial(of.argument, k)) for k, x in tensors]
+
+
+def _transport(prover: "Prover", claim: Relation, given: set[str]) -> Iterator[Idea]:
+    known = prover.known
+    exact = [x for x in problems(prover, claim.poly) if x.definition.kind == "exact" and not x.definition.data]
+    for of in exact:
+        r, c, M = _arguments(of)
+        f, g = (known.tensor([axis], partial(of, name)) for name, axis in zip("fg", M.axes, strict=True))
+        transposed = known.tensor(M.axes[::-1], lambda j, i, M=M: M(i, j))
+        yield "potential-range", 1.5, {"g": g, "M": M}
+        yield "potential-range", 1.5, {"g": f, "M": transposed}
+        if r.axes == c.axes and "triangle" in given:
+            yield "kantorovich-rubinstein", 0.6, {"g": g, "M": M}
+        if r.axes == c.axes and all(M(i, i) == 0 or "diagonal" in given for (i,) in known.over(*r.axes)):
+            yield "transport-below-total-variation", 0.7, {"r": r, "c": c, "M": M}
+        if r.axes == c.axes and (claim.kind == ">" or "positive" in given):
+            yield "transport-above-total-variation", 1.0, {"r": r, "c": c, "M": M}
+    for first, second in permutations(exact, 2):
+        if same_argument(first, 2, second):
+            (r, c, M), (q, p, _) = _arguments(first), _arguments(second)
+            yield "transport-stability", 1.0, {"r": r, "c": c, "q": q, "p": p, "M": M}
+
+
+def _softmax(known: Symbols, x: Poly) -> Iterator[Idea]:
+    found = [Application(known, of.number, of.definition.parameters) for of in reachable(known, x)]
+    for first, second in combinations([of for of in found if of.definition.kind == "softmax"], 2):
+        y, z = (_flat(known, _arguments(of)[0]) for of in (first, second))
+        if y and z and y.axes == z.axes and len(first.definition.arguments[0].axes) == 1:
+            yield "softmax-lipschitz", 0.8, {"y": y, "z": z}
+
+
+def _flat(known: Symbols, x: Tensor) -> Tensor | None:
+    """All axes as one."""
+    if len(x.axes) == 1 or len(x.entries) > 1:
+        return x if len(x.axes) == 1 else None
+    return Tensor((tuple(i % SORTS for i in x.own),), x.own, x.entries) if x.own else None
+
+
+def _vector(summand: Poly, summed: tuple[int, ...]) -> Tensor:
+    return Tensor((tuple(i % SORTS for i in summed),), summed, (summand,))
+
+
+def _divergences(known: Symbols, x: Poly) -> Iterator[Idea]:
+    """Each term -Σ p log q may be part of kl(p, q)."""
+    others = {of.definition.kind for of in reachable(known, x)}
+    for term, c in x.terms.items():
+        summand, summed = opened(term)
+        for of, _, factor in applications(known, monomial(summand), "log"):
+            p, q = monomial(f for f in summand if f != factor and f[1]), of.argument()
+            if c < 0 and summed and p != q and p.free >= set(summed) and known.sign(p):
+                pair = {"p": _vector(p, summed), "q": _vector(q, summed)}
+                yield from [("pinsker", 0.8, pair)] * ("part" in others)
+                yield from [("hellinger-below-kl", 0.8, {"p": p, "q": q})] * ("root" in others)
+                yield from [("log-sum", 1.0, pair)] * any(not y.at for y, _, _ in applications(known, x, "log"))
+    for of, _, _ in applications(known, x, "exp"):
+        terms = list(of.argument().terms.items())
+        for term, c in terms if len(terms) == 1 else ():
+            summand, summed = opened(term)
+            for k, factor in enumerate(summand if summed else ()):
+                w, rest = monomial([factor]), monomial(summand[:k] + summand[k + 1 :]) * c
+                if known.sign(w) and w.free >= set(summed):
+                    for side in (1, -1):
+                        yield "jensen-exp", 1.0, {"w": _vector(w, summed), "x": _vector(rest * side, summed)}
+
+
+def _roots(known: Symbols, x: Poly) -> Iterator[Idea]:
+    """Cauchy–Schwarz for two square roots in one term, if both are lengths of vectors."""
+    for term in x.terms:
+        roots = [of for of, _, _ in outside_sums(known, monomial(term), "root") if of.definition.data == 2]
+        for first, second in combinations(roots, 2):
+            u, v = (_square_root(known, of.argument()) for of in (first, second))
+            if u and v and u[0].axes == v[0].axes and _key(u[0]) == _key(v[0]):
+                for side in (1, -1):
+                    flipped = Tensor(v[1].axes, v[1].own, (v[1].entries[0] * side,))
+                    yield "cauchy-schwarz", 0.7, {"w": u[0], "x": u[1], "y": flipped, "a": first(), "b": second()}
+
+
+def _square_root(known: Symbols, x: Poly) -> tuple[Tensor, Tensor] | None:
+    """Weights w and a vector u with x = Σ w u², found from the terms that are squares."""
+    pieces, weight, names = [], None, ()
+    for term, c in x.terms.items():
+        summand, summed = opened(term)
+        odd = tuple((s, at, 1) for s, at, n in summand if n % 2)
+        root = known.root(Poly.of(c), 2).constant if c > 0 else None
+        half = tuple((s, at, n // 2) for s, at, n in summand if n // 2)
+        if summed and half and root and known.term_sign(odd) and weight in (None, odd):
+            weight, names = odd, summed
+            pieces.append(monomial(half) * root)
+    for signs in product((1, -1), repeat=len(pieces) - 1) if 0 < len(pieces) <= 5 else ():
+        u = sum((piece * sign for piece, sign in zip(pieces[1:], signs, strict=True)), pieces[0])
+        if (monomial(weight or ()) * u * u).total(names) == x:
+            return _vector(monomial(weight or ()), names), _vector(u, names)
+    return None

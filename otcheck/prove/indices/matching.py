@@ -1,0 +1,87 @@
+"""Finding a term of a fact inside a term of a goal. What is left over is the multiplier."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from otcheck.kernel.indices.symbols import POSITIVE, Symbols
+from otcheck.kernel.indices.terms import SORTS, Factor, Term, renamed
+from otcheck.prove.indices.nodes import Candidate
+
+_OPENED = 300
+"""Where the names begin that a term's summed indices take while it is matched."""
+
+
+class Pattern(NamedTuple):
+    """One term of a fact. `scalars` are its positive factors without indices, which cancel freely."""
+
+    fact: Candidate
+    core: Term
+    scalars: Term
+    symbols: frozenset[int]
+    sign: int
+    growth: float
+    """By how much the fact's largest term exceeds this one."""
+
+
+def opened(term: Term) -> tuple[Term, tuple[int, ...]]:
+    """The summand, and the indices that it is summed over."""
+    names = {i: (_OPENED - i // SORTS) * SORTS + i % SORTS for _, at, _ in term for i in at if i < 0}
+    return renamed(term, names), tuple(sorted(names.values()))
+
+
+def parted(known: Symbols, term: Term) -> tuple[Term, Term]:
+    scalars = tuple(f for f in term if not f[1] and known.signs[f[0]] == POSITIVE)
+    return tuple(f for f in term if f not in scalars), scalars
+
+
+def bulk(known: Symbols, term: Term) -> float:
+    """A degree in which scalars count little, and each sum a little."""
+    core, scalars = parted(known, term)
+    sums = len({i for _, at, _ in core for i in at if i < 0})
+    return sum(abs(f[2]) for f in core) + 0.4 * sum(abs(f[2]) for f in scalars) + 0.3 * sums
+
+
+def patterns(known: Symbols, fact: Candidate) -> list[Pattern]:
+    if fact.patterns is None:
+        terms = fact.relation.poly.terms
+        largest = max((bulk(known, term) for term in terms), default=0)
+        fact.patterns = []
+        for term, c in terms.items():
+            core, scalars = parted(known, term)
+            symbols, growth = frozenset(f[0] for f in core), largest - bulk(known, term)
+            fact.patterns.append(Pattern(fact, core, scalars, symbols, 1 if c > 0 else -1, growth))
+    return fact.patterns
+
+
+def matches(
+    pattern: Pattern, term: Term, summed: Iterable[int], taken: Iterable[int] = ()
+) -> Iterator[tuple[dict[int, int], Term, tuple[int, ...]]]:
+    """The values of the fact's indices, the multiplier, and the indices that are still summed.
+
+    An index that is summed inside the fact must be summed in the term, and occur nowhere else: not
+    in the multiplier, nor among those `taken` by another fact.
+    """
+    fixed, divisor = pattern.fact.fixed, tuple((s, at, -n) for s, at, n in pattern.scalars)
+
+    def extend(k: int, names: dict[int, int], rest: list[Factor]) -> Iterator[tuple]:
+        if k == len(pattern.core):
+            inner = [j for i, j in names.items() if i < 0]
+            outer = {i: j for i, j in names.items() if i >= 0 and i not in fixed}
+            left = tuple(f for f in rest if f[2])
+            elsewhere = {*outer.values(), *taken, *(i for f in left for i in f[1])}
+            if len(set(inner)) == len(inner) and elsewhere.isdisjoint(inner):
+                yield outer, left + divisor, tuple(i for i in summed if i not in inner)
+            return
+        symbol, at, power = pattern.core[k]
+        for position, (other, places, available) in enumerate(rest):
+            if other != symbol or available * power < power * power:
+                continue
+            more = dict(names)
+            if all(
+                more.setdefault(i, j) == j and (j in summed if i < 0 else i == j or i not in fixed)
+                for i, j in zip(at, places, strict=True)
+            ):
+                less = [*rest[:position], (other, places, available - power), *rest[position + 1 :]]
+                yield from extend(k + 1, more, less)
+
+    return extend(0, {}, list(term))

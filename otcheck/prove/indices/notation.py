@@ -1,0 +1,147 @@
+"""Polynomials and symbols as plain text in index notation."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from otcheck.kernel.indices.goals import Setting
+from otcheck.kernel.indices.symbols import Application
+from otcheck.kernel.indices.terms import DELTA, SORTS, Poly, Relation, Term, renamed
+from otcheck.language.plain import letter
+
+_LETTERS = "ᵢⱼₖₗₘₙₚₛₜᵤᵥₐₑₒₓₕ"
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_NAMES = {
+    "exact": {"value": "OT", "plan": "P", "f": "f", "g": "g"},
+    "sinkhorn": {"value": "SC", "plan": "P", "f": "f", "g": "g"},
+    "extreme": {"weight": "w"},
+    "softmax": {"value": "σ"},
+}
+MAX_TERMS = 24
+
+
+class Notation:
+    """Long symbols get short names, which `legend` defines."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.known = setting.known
+        self._sizes = {axis[0]: name for name, axis in setting.sizes.items() if isinstance(axis, tuple)}
+        self._taken = {letter(name) for name in setting.statement.domains}
+        self._marks: dict[int, str] = {}
+        self._copies = Counter[str]()
+        self._defined: list[str] = []
+        self._letters: dict[int, str] = {}
+
+    def definitions(self) -> list[str]:
+        """Those of the names that have come up since the last call."""
+        found, self._defined = self._defined, []
+        return found
+
+    def legend(self) -> str:
+        return f", where {'; '.join(found)}" if (found := self.definitions()) else ""
+
+    def relation(self, claim: Relation, keep_letters: bool = False) -> str:
+        """With the negative terms on the left."""
+        self._letters = self._letters if keep_letters else {}
+        large = Poly((t, c) for t, c in claim.poly.terms.items() if c > 0)
+        sign = {">=": "≤", ">": "<", "==": "=", "!=": "≠"}[claim.kind]
+        sides = [large - claim.poly, large]
+        for i in sorted(claim.poly.free):
+            self.subscript([i])
+        return f" {sign} ".join(map(self.poly, sides[::-1] if claim.kind in ("==", "!=") else sides))
+
+    def poly(self, x: Poly) -> str:
+        parts = []
+        for term, c in sorted(x.terms.items(), key=lambda pair: (pair[1] < 0, not pair[0], pair[0])):
+            text = self._term(term)
+            weight = "" if abs(c) == 1 and text else str(abs(c))
+            weight = f"({weight})" if text and "/" in weight else weight
+            parts.append(("− " if c < 0 else "+ ") + " ".join(filter(None, [weight, text])))
+        text = " ".join(parts[:MAX_TERMS] + ["+ …"] * (len(parts) > MAX_TERMS))
+        return "−" + text[2:] if text.startswith("−") else text[2:] or "0"
+
+    def subscript(self, at: Iterable[int]) -> str:
+        for i in at:
+            if i not in self._letters:
+                spare = [x for x in _LETTERS if x not in self._letters.values()]
+                self._letters[i] = spare[0] if spare else f"ᵢ{len(self._letters)}".translate(_LOWERED)
+        return "".join(self._letters[i] for i in at)
+
+    def _term(self, term: Term) -> str:
+        summed = sorted({i for _, at, _ in term for i in at if i < 0}, reverse=True)
+        names = self.known.fresh_like(summed)
+        head = f"Σ{self.subscript(names)}" if names else ""
+        outer, inner, below = [], [], []
+        for symbol, at, power in renamed(term, dict(zip(summed, names, strict=True))):
+            text = self._factor(symbol, at)
+            if abs(power) > 1:
+                text = (f"({text})" if " " in text and text[-1] != "|" else text) + str(abs(power)).translate(_RAISED)
+            (below if power < 0 else inner if set(at) & set(names) else outer).append(text)
+        self._release(names)
+        text = " ".join([*outer, *[head] * bool(head), *inner])
+        divisor = f"({' '.join(below)})" if len(below) > 1 else "".join(below)
+        return f"{text or 1} / {divisor}" if below else text
+
+    def _release(self, names: Iterable[int]) -> None:
+        for i in names:
+            self._letters.pop(i, None)
+
+    def _factor(self, symbol: int, at: tuple[int, ...]) -> str:
+        if (found := self.known.application(symbol, at)) is None:
+            return "δ" + self.subscript(at) if symbol == DELTA else letter(str(self._sizes[symbol % SORTS]))
+        of, role = found
+        kind, data = of.definition.kind, of.definition.data
+        place = "".join(
+            str(x).translate(_LOWERED) if isinstance(x, int) else self.subscript(x)
+            for x in self.known.position(symbol, at)
+        )
+        if kind == "variable":
+            return letter(data) + place
+        if role in _NAMES.get(kind, ()):
+            return self._name(of, role) + self.subscript(of.at) + place
+        if kind == "extreme":
+            return self._array(of, 0, "max" if data > 0 else "min")
+        x = self.poly(of.argument())
+        tight = x if " " not in x and x[0] != "−" else f"({x})"
+        return {
+            "part": {"value": f"({x})₊", "step": f"[{x} > 0]", "absolute": f"|{x}|"}.get(role, ""),
+            "inverse": f"{tight}⁻¹",
+            "root": ("" if data == 2 else str(data).translate(_RAISED)) + f"√{tight}",
+            "lambertw": f"LambertW({x})",
+        }.get(kind, f"{kind}({x})")
+
+    def _array(self, of: Application, k: int, head: str = "") -> str:
+        positions = list(self.known.over(*of.definition.arguments[k].axes))
+        names = [i for x in positions[0] if isinstance(x, tuple) for i in x]
+        letters = self.subscript(names)
+        entries = [self.poly(of.argument(k, *at)) for at in positions[:6]] + ["…"] * (len(positions) > 6)
+        self._release(names)
+        return f"{head}{letters}({', '.join(entries)})" if head or len(entries) > 1 else entries[0]
+
+    def _name(self, of: Application, role: str) -> str:
+        kind = of.definition.kind
+        if of.number not in self._marks:
+            family = "transport" if kind in ("exact", "sinkhorn") else kind
+            self._copies[family] += 1
+            self._marks[of.number] = f"⁽{self._copies[family]}⁾".translate(_RAISED)
+            self._defined.append(self._define(Application(self.known, of.number, self.known.fresh_like(of.at))))
+        return _NAMES[kind][role] + self._marks[of.number]
+
+    def _define(self, of: Application) -> str:
+        outer, self._letters = self._letters, {}
+        kind, data = of.definition.kind, of.definition.data
+        names: Any = {role: x + self._marks[of.number] + self.subscript(of.at) for role, x in _NAMES[kind].items()}
+        if kind == "softmax":
+            text = f"{names['value']} = {self._array(of, 0, 'softmax')}"
+        elif kind == "extreme":
+            text = f"{names['weight']} is 1 where {self._array(of, 0, 'max' if data > 0 else 'min')} is attained, else 0"
+        else:
+            r, c, M, *lam = (self._array(of, k) for k in range(len(of.definition.arguments)))
+            how = f"entropic transport at λ = {lam[0]}" if lam else "exact transport"
+            text = (
+                f"{names['value']}, {names['plan']}, {names['f']}, {names['g']} are the cost, "
+                f"{'any' if data else 'a' if not lam else 'the'} plan and potentials of {how} from {r} to {c} at prices {M}"
+            )
+        self._letters = outer
+        return text

@@ -1,0 +1,218 @@
+"""Writing a goal as a combination of products of facts.
+
+The search works backwards. Each term of the goal is matched against the terms of the facts, and
+each product whose sign helps brings new terms to match, cheapest first. Whenever the products have
+grown by half, a linear program looks for weights.
+"""
+
+import heapq
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count, product
+from typing import Any
+
+from flint import fmpq
+
+from otcheck.kernel.checks import RejectedError
+from otcheck.kernel.indices.rules import Product
+from otcheck.kernel.indices.symbols import POSITIVE, Symbols
+from otcheck.kernel.indices.terms import SORTS, Poly, Relation, Term, normal, renamed
+from otcheck.prove.indices import nodes
+from otcheck.prove.indices.matching import Pattern, bulk, matches, opened, parted, patterns
+from otcheck.prove.indices.nodes import Candidate, Node
+from otcheck.prove.indices.weights import weigh
+
+SPARE = 1.3
+"""The extra cost of working on a term that is in surplus, and need not cancel."""
+PAIR, BULK, GUESS = 1.2, 1.0, 0.4
+"""The extra costs of a second inequality, of each degree above the goal's, and of each index that
+a match leaves open."""
+MAX_RETRIES = 12
+"""How often the weights may turn out to use a fact whose side conditions fail."""
+
+Factors = tuple[tuple[Candidate, dict[int, int]], ...]
+
+
+@dataclass(frozen=True)
+class Column:
+    poly: Poly
+    cost: float
+    is_strict: bool
+    multiplier: Poly
+    factors: Factors
+    summed: tuple[int, ...]
+
+
+class Combiner:
+    def __init__(
+        self,
+        known: Symbols,
+        claim: Relation,
+        facts: Sequence[Candidate],
+        square: Callable[[Poly], Candidate],
+        spend: Callable[[float], None],
+    ) -> None:
+        self.known, self.claim, self.square, self.spend = known, claim, square, spend
+        self.facts = [x for x in facts if claim.kind != "==" or x.relation.kind == "=="]
+        self.by_symbol: dict[int, list[Pattern]] = {}
+        for fact in self.facts:
+            for pattern in patterns(known, fact) if fact.relation.kind != "!=" else ():
+                key = (pattern.core or pattern.scalars or ((-1,),))[-1][0]
+                self.by_symbol.setdefault(key, []).append(pattern)
+        self.at_hand = sorted(claim.poly.free.union(*(x.fixed for x in self.facts)))
+        self.bulk = max((bulk(known, term) for term in claim.poly.terms), default=0)
+        self.columns: dict[Any, Column] = {}
+        self.seen: dict[tuple[Term, int], None] = {}
+        self.queue: list[Any] = []
+        self.order, self.weighed, self.retries = count(), 0, 0
+        self._enqueue(claim.poly, 0.0)
+        for fact in self.facts if claim.kind == ">" else ():
+            if fact.relation.kind == ">" and fact.relation.poly.free <= fact.fixed:
+                self._push(0.0, self._add, (), ((fact, {}),), (), 1)
+
+    def search(self, effort: int) -> Node | None:
+        """Goes on from where it last stopped, until there are `effort` products."""
+        while True:
+            due = min(max(20, 1.6 * self.weighed), effort)
+            while self.queue and len(self.columns) < due:
+                cost, _, action, arguments = heapq.heappop(self.queue)
+                action(cost, *arguments)
+            if len(self.columns) == self.weighed:
+                return None
+            self.weighed = len(self.columns)
+            if node := self._solve():
+                return node
+
+    def _push(self, cost: float, action: Any, *arguments: Any) -> None:
+        heapq.heappush(self.queue, (cost, next(self.order), action, arguments))
+
+    def _enqueue(self, rest: Poly, cost: float) -> None:
+        for term, c in rest.terms.items():
+            key = term, 1 if c > 0 else -1
+            if key not in self.seen:
+                self.seen[key] = None
+                spare = c > 0 and self.claim.kind != "==" and self.known.term_sign(term)
+                self._push(cost + SPARE * bool(spare), self._expand, *key)
+
+    def _patterns(self, term: Term) -> Iterator[Pattern]:
+        """A fact's constant term matches only a constant: Σ r = 1 would multiply everything."""
+        symbols = {f[0] for f in term}
+        for key in sorted(symbols) + [-1] * (not parted(self.known, term)[0]):
+            for pattern in self.by_symbol.get(key, ()):
+                if pattern.symbols <= symbols and not pattern.fact.failed:
+                    yield pattern
+
+    def _expand(self, cost: float, term: Term, sign: int) -> None:
+        self.spend(0.5)
+        summand, summed = opened(term)
+        excess = bulk(self.known, term) - self.bulk
+        for pattern in self._patterns(term):
+            fact = pattern.fact
+            price = cost + fact.cost + BULK * max(0.0, excess + pattern.growth)
+            for names, multiplier, left in matches(pattern, summand, summed):
+                for full, guessed in self._completions(fact, names, left):
+                    factors, total = ((fact, full),), price + GUESS * guessed
+                    if fact.relation.kind == "==":
+                        self._push(total, self._add, multiplier, factors, left, sign * pattern.sign)
+                        continue
+                    if sign == pattern.sign and self._is_signed(multiplier):
+                        self._push(total, self._add, multiplier, factors, left, 1)
+                    if multiplier:
+                        wanted = sign * pattern.sign
+                        self._push(total + PAIR, self._pair, multiplier, factors, left, wanted)
+        if self.claim.kind != "==":
+            self._push(cost + 1, self._squares, term, sign)
+
+    def _is_signed(self, multiplier: Term) -> bool:
+        return bool(self.known.term_sign(multiplier))
+
+    def _completions(
+        self, fact: Candidate, names: dict[int, int], summed: tuple[int, ...]
+    ) -> Iterator[tuple[dict[int, int], int]]:
+        """The indices that a match leaves open range over those at hand."""
+        loose = sorted(fact.relation.poly.free - fact.fixed - names.keys())
+        choices = [[j for j in (*summed, *self.at_hand) if j % SORTS == i % SORTS] for i in loose]
+        if math.prod(map(len, choices)) <= 30:
+            for choice in product(*choices):
+                yield names | dict(zip(loose, choice, strict=True)), len(loose)
+
+    def _pair(self, cost: float, term: Term, first: Factors, summed: tuple, sign: int) -> None:
+        """Finds a second inequality inside the multiplier of the first."""
+        self.spend(0.2)
+        taken = first[0][1].values()
+        for pattern in self._patterns(term):
+            fact = pattern.fact
+            if fact.relation.kind == "==" or pattern.sign != sign or len(fact.patterns) > 6:
+                continue
+            for names, multiplier, left in matches(pattern, term, summed, taken):
+                for full, guessed in self._completions(fact, names, left):
+                    price = cost + fact.cost - 0.6 + GUESS * guessed + BULK * pattern.growth
+                    if self._is_signed(multiplier):
+                        self._push(price, self._add, multiplier, (*first, (fact, full)), left, 1)
+
+    def _squares(self, cost: float, term: Term, sign: int) -> None:
+        """Reads the term as w·u·v, and tries w (u ± v)² if w u² and w v² have turned up too."""
+        summand, summed = opened(term)
+        units = [(s, at, 1 if n > 0 else -1) for s, at, n in summand for _ in range(abs(n))]
+        if not 1 <= len(units) <= 6:
+            return
+        self.spend(2 ** len(units) / 8)
+        found = set()
+        for groups in product(range(3), repeat=len(units)):
+            u, v, w = (tuple(f for f, g in zip(units, groups, strict=True) if g == k) for k in range(3))
+            if u <= v or (u, v) in found or not self.known.term_sign(w):
+                continue
+            found.add((u, v))
+            sides = [normal(w + x + x, frozenset(summed)) for x in (u, v)]
+            if all((side, 1) in self.seen for side in sides):
+                a, b = (Poly([(normal(x), 1)]) for x in (u, v))
+                for ratio in self._ratios(term, *sides):
+                    fact = self.square(a + b * (sign * ratio))
+                    self._add(cost, w, ((fact, {}),), summed, 1)
+
+    def _ratios(self, cross: Term, *sides: Term) -> set[Any]:
+        """Besides 1, those that would use up the goal's own squares."""
+        c, a, b = (abs(self.claim.poly.terms.get(x, fmpq(0))) for x in (cross, *sides))
+        return {fmpq(1)} | ({c / (2 * a), 2 * b / c} if a and b and c else set())
+
+    def _add(self, cost: float, multiplier: Term, factors: Factors, summed: tuple, sign: int) -> None:
+        self.spend(1)
+        value = weight = Poly([(normal(multiplier), sign)])
+        try:
+            for fact, names in factors:
+                pairs = fact.relation.poly.terms.items()
+                value *= Poly((normal(renamed(term, names)), c) for term, c in pairs)
+            value = value.total(summed)
+        except RejectedError:
+            return
+        kinds = {fact.relation.kind for fact, _ in factors}
+        is_strict = kinds == {">"} and self.known.sign(weight) == POSITIVE
+        key = value, is_strict, frozenset(fact for fact, _ in factors if not fact.node)
+        if (value.terms or is_strict) and key not in self.columns:
+            self.columns[key] = Column(value, cost, is_strict, weight, factors, summed)
+            self._enqueue(-value, cost)
+
+    def _solve(self) -> Node | None:
+        while self.retries <= MAX_RETRIES:
+            usable = [x for x in self.columns.values() if not any(f.failed for f, _ in x.factors)]
+            self.spend(5 + len(usable) / 8)
+            prices = [(x.poly, 1 + x.cost + sum(not f.node for f, _ in x.factors), x.is_strict) for x in usable]
+            guesses = weigh(self.known, self.claim, prices)
+            if not guesses:
+                return None
+            if all(fact.established() for k in guesses[0] for fact, _ in usable[k].factors):
+                return next(filter(None, (self._checked(usable, x) for x in guesses)), None)
+            self.retries += 1
+        return None
+
+    def _checked(self, columns: list[Column], weights: dict[int, fmpq]) -> Node | None:
+        products = []
+        for k, weight in weights.items():
+            x = columns[k]
+            factors = [(f.node, {i: j for i, j in names.items() if i != j}) for f, names in x.factors]
+            products += [Product(weight, x.multiplier, factors, x.summed)] * bool(weight)
+        try:
+            return nodes.combine(self.known, self.claim, products)
+        except RejectedError:
+            return None

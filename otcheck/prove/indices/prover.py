@@ -1,0 +1,135 @@
+"""Showing one relation: by a combination of facts, or by first turning it into easier ones."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from otcheck.kernel.checks import RejectedError
+from otcheck.kernel.indices import rules
+from otcheck.kernel.indices.goals import Hypothesis, tidy
+from otcheck.kernel.indices.rules import SCHEMAS
+from otcheck.kernel.indices.symbols import Symbols
+from otcheck.kernel.indices.terms import Poly, Relation
+from otcheck.prove.indices import gathering, nodes, tactics
+from otcheck.prove.indices.nodes import Candidate, Context, Node
+from otcheck.prove.indices.products import Combiner
+
+SIDE_EFFORT = 150
+"""The products that a side condition may take."""
+MAX_DEPTH = 14
+
+
+class OutOfWorkError(Exception):
+    pass
+
+
+class Budget:
+    """Counts work, in units of about one product, so that no verdict depends on the machine."""
+
+    def __init__(self, work: float) -> None:
+        self.left = work
+
+    def spend(self, work: float) -> None:
+        self.left -= work
+        if self.left < 0:
+            raise OutOfWorkError
+
+
+class Prover:
+    def __init__(self, known: Symbols, budget: Budget, library: Any) -> None:
+        self.known, self.budget, self.library = known, budget, library
+        self.lemmas: dict[str, Any] = {}
+        """Those that steps have used, by id."""
+        self.lacking: Relation | None = None
+        """The side condition that failed last."""
+        self.cache: dict[Any, Any] = {}
+        self._shown: dict[Relation, list[Node]] = {}
+        self._open: list[tuple[Relation, frozenset[Hypothesis]]] = []
+
+    def show(self, claim: Relation, context: Context, effort: int, is_side: bool = False) -> Node | None:
+        """A node whose fact entails the claim. A side condition gets no lemmas or tangents."""
+        key = tidy(claim, 0)
+        for node in (*self._shown.get(key, ()), *(x.node for x in context.facts if x.node)):
+            if self._serves(node, claim, context):
+                return node
+        if claim.kind != "!=" and self.known.is_evident(claim):
+            return nodes.combine(self.known, claim, [])
+        attempt = (claim if context.fixed else key), context.hypotheses
+        tried = context.cache.setdefault("tried", {})
+        if attempt in self._open or len(self._open) >= MAX_DEPTH or tried.get((attempt, is_side), 0) >= effort:
+            return None
+        self._open.append(attempt)
+        try:
+            found = next(filter(None, self._ways(claim, context, effort, is_side)), None)
+        except RejectedError:
+            found = None
+        finally:
+            self._open.pop()
+        if found:
+            self._shown.setdefault(key, []).append(found)
+        else:
+            tried[attempt, is_side] = effort
+        return found
+
+    def exactly(self, claim: Relation, context: Context, effort: int, is_side: bool) -> Node | None:
+        """A node whose relation is the claim itself."""
+        node = self.show(claim, context, effort, is_side)
+        if node is None or node.fact.relation == claim:
+            return node
+        facts = [Candidate.of(node)]
+        return Combiner(self.known, claim, facts, self.square, self.budget.spend).search(SIDE_EFFORT)
+
+    def _serves(self, node: Node, claim: Relation, context: Context) -> bool:
+        x = node.fact.relation.poly
+        alike = len(x.terms) == len(claim.poly.terms) and _symbols(x) == _symbols(claim.poly)
+        return alike and node.fact.hypotheses <= context.hypotheses and rules.entails(node.fact, claim)
+
+    def _ways(self, claim: Relation, context: Context, effort: int, is_side: bool) -> Iterator[Any]:
+        task = tactics.Task(self, claim, context, effort, is_side)
+        if claim.kind == "!=":
+            yield from (task.show(Relation(claim.poly * side, ">")) for side in (1, -1))
+            return
+        if (decisive := tactics.decisive(task)) is not None:
+            yield decisive()
+            return
+        yield self._combination(claim, context, min(effort, SIDE_EFFORT), is_side)
+        yield from tactics.reductions(task)
+        if effort > SIDE_EFFORT:
+            yield self._combination(claim, context, effort, is_side)
+        yield from tactics.last_resorts(task)
+
+    def _combination(self, claim: Relation, context: Context, effort: int, is_side: bool) -> Node | None:
+        key = "search", claim, is_side
+        if key not in context.cache:
+            facts = gathering.facts_for(self, claim, context, is_side)
+            context.cache[key] = Combiner(self.known, claim, facts, self.square, self.budget.spend)
+        return context.cache[key].search(effort)
+
+    def apply(self, rule: str, *arguments: Any, by: Callable[[Relation], Node | None]) -> Node | None:
+        """An instance of a schema, whose premises are shown `by` a function."""
+        schema = SCHEMAS[rule][0](self.known, *arguments)
+        reasons = []
+        for premise in schema[1]:
+            if not self.known.is_evident(premise):
+                if (reason := by(premise)) is None:
+                    self.lacking = premise
+                    return None
+                reasons.append(reason)
+        return Node(rule, arguments, reasons, rules.conclude(self.known, schema, [x.fact for x in reasons]))
+
+    def side(self, context: Context, effort: int = SIDE_EFFORT) -> Callable[[Relation], Node | None]:
+        return lambda premise: self.show(premise, context, effort, is_side=True)
+
+    def candidate(self, context: Context, cost: float, rule: str, *arguments: Any) -> Candidate:
+        relation, premises = SCHEMAS[rule][0](self.known, *arguments)
+        fixed = context.fixed & relation.poly.free
+        found = Candidate(relation, lambda: self.apply(rule, *arguments, by=self.side(context)), cost, fixed)
+        if all(map(self.known.is_evident, premises)):
+            found.node = Node(rule, arguments, (), rules.conclude(self.known, (relation, []), []))
+        return found
+
+    def square(self, x: Poly) -> Candidate:
+        return self.candidate(Context(), 1.0, "square", x, False)
+
+
+def _symbols(x: Poly) -> set[int]:
+    return {symbol for term in x.terms for symbol, _, _ in term}

@@ -1,0 +1,254 @@
+"""Ways to turn a goal into easier ones: cases, powers, common factors, and term by term."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from otcheck.kernel.indices import rules
+from otcheck.kernel.indices.goals import Hypothesis
+from otcheck.kernel.indices.symbols import POSITIVE, Application, Symbols
+from otcheck.kernel.indices.terms import SORTS, Factor, Poly, Relation, Term, normal, renamed
+from otcheck.prove.indices import nodes
+from otcheck.prove.indices.nodes import Context, Node, times
+from otcheck.prove.indices.reading import applications, monomial, outside_sums, quotient
+
+if TYPE_CHECKING:
+    from otcheck.prove.indices.prover import Prover
+
+MAX_TERMS = 120
+"""A power with more is not worth searching."""
+
+
+@dataclass(frozen=True)
+class Task:
+    prover: "Prover"
+    claim: Relation
+    context: Context
+    effort: int
+    is_side: bool
+
+    @property
+    def known(self) -> Symbols:
+        return self.prover.known
+
+    def show(self, claim: Relation) -> Node | None:
+        return self.prover.show(claim, self.context, self.effort, self.is_side)
+
+    def exactly(self, x: Poly) -> Node | None:
+        return self.prover.exactly(Relation(x, self.claim.kind), self.context, self.effort, self.is_side)
+
+    def fact(self, of: Application, name: str) -> Node | None:
+        return self.prover.apply("definition", of, name, 0, by=self.prover.side(self.context))
+
+
+def decisive(task: Task) -> Callable[[], Node | None] | None:
+    """The one way to go on, where there is no use in trying others."""
+    if task.claim.kind == "==" and (pair := _support_of(task.known, task.claim)):
+        return lambda: next(filter(None, _support(task, *pair)), None)
+    steps = [of for of, role, _ in outside_sums(task.known, task.claim.poly, "part") if role == "step"]
+    return partial(_by_cases, task, steps[0].argument()) if steps else None
+
+
+def reductions(task: Task) -> Iterator[Node | None]:
+    known, (x, kind) = task.known, task.claim
+    if parts := outside_sums(known, x, "part"):
+        yield _by_cases(task, parts[0][0].argument())
+        return
+    roots = outside_sums(known, x, "root")
+    for of, _, (symbol, at, power) in roots:
+        if abs(power) >= (k := of.definition.data) and (equation := task.fact(of, "power")):
+            if power < 0:
+                yield _scaled(task, Poly.factor(symbol, at, k))
+            else:
+                yield _rewritten(task, [((symbol, at, k), equation)])
+            return
+    if kind == "==":
+        yield task.prover.apply("equal", x, by=task.show)
+    yield _without_common_factor(task)
+    if roots and kind != "==":
+        yield _by_powers(task, roots)
+    for of, _, factor in outside_sums(known, x, "inverse")[:1]:
+        yield _without_divisor(task, of, factor)
+
+
+def last_resorts(task: Task) -> Iterator[Node | None]:
+    yield _term_by_term(task)
+    for x in task.context.splits[:1] if not task.is_side else ():
+        yield _by_cases(task, x, divide=True)
+
+
+def _rewritten(task: Task, equations: list[tuple[Factor, Node]]) -> Node | None:
+    """Replaces each factor by what an equation `factor - value = 0` says that it is."""
+    x, products = task.claim.poly, []
+    for factor, node in equations:
+        while cofactor := [(q, c) for t, c in x.terms.items() if (q := quotient(t, *factor)) is not None]:
+            x -= Poly(cofactor) * node.fact.relation.poly
+            products.append(times(node, Poly(cofactor)))
+    child = task.exactly(x)
+    return child and (nodes.combine(task.known, task.claim, [times(child), *products]) if products else child)
+
+
+def _by_cases(task: Task, x: Poly, divide: bool = False) -> Node | None:
+    """Splits on x > 0, unless the hypotheses decide it. With `divide`, x may then be cancelled."""
+    conditions = Relation(x, ">"), Relation(-x)
+    if any(h.fixed or h not in task.prover.cache["given"] for h in task.context.hypotheses) and not divide:
+        for positive, condition in zip((True, False), conditions, strict=True):
+            if task.prover.show(condition, task.context, min(task.effort, 400), is_side=True):
+                return _case(task, x, positive)
+    found = []
+    for positive, condition in zip((True, False), conditions, strict=True):
+        key = "case", condition
+        if key not in task.context.cache:
+            hypothesis = Hypothesis(condition, frozenset(x.free))
+            task.context.cache[key] = task.context.assuming(task.known, hypothesis)
+        inner = replace(task, context=task.context.cache[key])
+        node = (divide and positive and _scaled(inner, x)) or _case(inner, x, positive)
+        if node is None:
+            return None
+        found.append(node)
+    return Node("cases", [x], found, rules.cases(task.known, x, found[0].fact, found[1].fact))
+
+
+def _case(task: Task, x: Poly, positive: bool) -> Node | None:
+    """The goal with |x|, its parts and its steps replaced by what they are in this case."""
+    known, equations = task.known, []
+    unit = 1 / min(map(abs, x.terms.values()))
+    for of, role, (symbol, at, _) in outside_sums(known, task.claim.poly, "part"):
+        if of.argument() not in (x * unit, -x * unit):
+            continue
+        is_above = positive == (of.argument() == x * unit)
+        if role == "step" and is_above and not positive:
+            continue
+        if role == "absolute":
+            value = of.argument() * (1 if is_above else -1)
+            node = _absolute(task, of, Relation(Poly.factor(symbol, at) - value, "=="), is_above)
+        else:
+            names = {"step": ("step is 0", "step is 1"), "value": ("part is 0", "part is all")}
+            node = task.fact(of, names[role][is_above])
+        if node is None:
+            return None
+        equations.append(((symbol, at, 1), node))
+    return _rewritten(task, equations)
+
+
+def _absolute(task: Task, of: Application, claim: Relation, is_above: bool) -> Node | None:
+    """|x| = p + n and x = p - n, of which one part is 0."""
+    other = task.known.define("part", None, -of.argument())
+    facts = [task.fact(of, "absolute"), task.fact(of, "difference"), task.fact(other if is_above else of, "part is 0")]
+    weights = (1, 1 if is_above else -1, 2)
+    products = [times(node, weight) for node, weight in zip(facts, weights, strict=True) if node]
+    return nodes.combine(task.known, claim, products)
+
+
+def multiplied(task: Task, by: Poly) -> Node | None:
+    """Shows the goal times `by` where that is positive, and the goal itself elsewhere."""
+    if task.prover.side(task.context)(Relation(by, ">")):
+        return _scaled(task, by)
+    return _by_cases(task, by, divide=True)
+
+
+def _scaled(task: Task, by: Poly) -> Node | None:
+    return task.prover.apply("divide", task.claim, by, by=task.show)
+
+
+def _without_common_factor(task: Task) -> Node | None:
+    terms = task.claim.poly.terms
+    for symbol, at, _ in next(iter(terms), ()):
+        rest = [(quotient(term, symbol, at, 1), c) for term, c in terms.items()]
+        needed = POSITIVE if task.claim.kind == ">" else 1
+        if min(at, default=0) >= 0 and task.known.signs[symbol] >= needed and all(q is not None for q, _ in rest):
+            child = task.exactly(Poly(rest))  # type: ignore[arg-type]
+            return child and nodes.combine(task.known, task.claim, [times(child, Poly.factor(symbol, at))])
+    return None
+
+
+def _by_powers(task: Task, roots: list[tuple[Application, str, Factor]]) -> Node | None:
+    """Puts the roots on one side where their signs allow, and compares powers of the sides."""
+    terms, factors = task.claim.poly.terms.items(), {factor for *_, factor in roots}
+    rooted = Poly((t, c) for t, c in terms if factors.intersection(t))
+    signs = {c > 0 for c in rooted.terms.values()}
+    large = Poly((t, c) for t, c in terms if c > 0)
+    if len(signs) == 1:
+        large = rooted if True in signs else task.claim.poly - rooted
+    small, k = large - task.claim.poly, max(of.definition.data for of, _, _ in roots)
+    if max(len(large.terms), len(small.terms)) ** k > MAX_TERMS or len(rooted.terms) > 4:
+        return None
+    return task.prover.apply("powers", small, large, k, task.claim.kind == ">", by=task.show)
+
+
+def _without_divisor(task: Task, of: Application, factor: Factor) -> Node | None:
+    """Multiplies by a positive divisor, which then cancels."""
+    by, symbol = of.argument(), (*factor[:2], 1)
+    if not task.prover.side(task.context)(Relation(by, ">")) or not (cancels := task.fact(of, "cancels")):
+        return None
+    scaled = Relation(task.claim.poly * by, task.claim.kind)
+    terms = task.claim.poly.terms.items()
+    cofactor = Poly((q, c) for t, c in terms if (q := quotient(t, *symbol)) is not None)
+    if (child := task.exactly(scaled.poly - cofactor * cancels.fact.relation.poly)) is None:
+        return None
+    node = nodes.combine(task.known, scaled, [times(child), times(cancels, cofactor)])
+    return task.prover.apply("divide", task.claim, by, by=lambda x: node if x == scaled else task.show(x))
+
+
+def _term_by_term(task: Task) -> Node | None:
+    """Shows the summand of the goal at each value of an index on which a case or a root depends."""
+    known, x = task.known, task.claim.poly
+    for of, _, (symbol, at, _) in applications(known, x, "part", "root", "inverse"):
+        places = [k for k, i in enumerate(at) if i < 0]
+        if not places or task.is_side and of.definition.kind != "part":
+            continue
+        (name,) = known.fresh_like([at[places[0]]])
+        marks = {t: [f[1][places[0]] for f in t if f[0] == symbol and f[1][places[0]] < 0] for t in x.terms}
+        slots = set().union(*(_slots(term, found[0]) for term, found in marks.items() if found))
+        summands = []
+        for term, c in x.terms.items():
+            inner = sorted({i for f in term for i in f[1] if i < 0 and i % SORTS == name % SORTS})
+            inner.sort(key=lambda i, term=term: -len(_slots(term, i) & slots))  # type: ignore[misc]
+            if chosen := marks[term] or inner:
+                summands.append((normal(renamed(term, {chosen[0]: name})), c))
+            elif (share := quotient(term, name % SORTS, (), 1)) is not None:
+                summands.append((share, c))
+            else:
+                return None
+        child = task.exactly(Poly(summands))
+        return child and nodes.combine(known, task.claim, [times(child, 1, [name])])
+    return None
+
+
+def _slots(term: Term, index: int) -> set[tuple[int, int]]:
+    return {(symbol, k) for symbol, at, _ in term for k, i in enumerate(at) if i == index}
+
+
+def _support_of(known: Symbols, claim: Relation) -> tuple[Poly, Poly] | None:
+    """The a and b of a claim that b is not 0 where a is not."""
+    for of, _, factor in outside_sums(known, claim.poly, "inverse"):
+        a = -Poly((t, c) for t, c in claim.poly.terms.items() if factor not in t)
+        if a.terms and known.supported(a, of.argument()) == claim:
+            return a, of.argument()
+    return None
+
+
+def _support(task: Task, a: Poly, b: Poly) -> Iterator[Any]:
+    known, prover, side = task.known, task.prover, task.prover.side(task.context)
+    if len(b.terms) == 1 and len(divisor := next(iter(b.terms))) == 1:
+        parts = [(quotient(t, *divisor[0]), c) for t, c in a.terms.items()]
+        if min(divisor[0][1], default=0) >= 0 and all(q is not None for q, _ in parts):
+            yield prover.apply("support", a, b, Poly(parts), by=side)  # type: ignore[arg-type]
+        for of, role, (symbol, at, _) in outside_sums(known, b, "sinkhorn"):
+            if role == "plan" and (own := at[len(of.at) :]) and len(set(at)) == len(at):
+                weight = known.tensor(
+                    of.roles()[role][0],
+                    lambda *k, own=own: a.rename(dict(zip(own, sum(k, ()), strict=True))),
+                )
+                yield prover.apply("gibbs", of, weight, 0, True, by=side)
+    scalars = monomial(f for f in next(iter(a.terms)) if not f[1] and known.signs[f[0]] == POSITIVE)
+    yield prover.apply("support", a, b, scalars * 64, by=side)
+    yield prover._combination(task.claim, task.context, task.effort, True)
+    for fact in task.context.facts:
+        # Through something that is itself not 0 there.
+        if fact.relation.kind == "==" and (pair := _support_of(known, fact.relation)):
+            names = dict(zip(sorted(pair[0].free), sorted(a.free), strict=False))
+            if all(i % SORTS == j % SORTS for i, j in names.items()) and pair[0].rename(names) == a:
+                factor = a * known.inverse(pair[1].rename(names)) * 64
+                yield prover.apply("support", a, b, factor, by=side)
