@@ -157,9 +157,7 @@ def _tagged(data: dict[str, Any], tag: str, known: Any) -> tuple[str, dict[str, 
     if "custom" in data:
         raise NotStoredError(f"it uses {data['custom']!s:.60}, whose code a report does not carry.")
     if data[tag] not in known:
-        raise InputError(
-            f"{data[tag]!r:.60} is not an atom or a domain of this version of otcheck."
-        )
+        raise InputError(f"{data[tag]!r:.60} is not an atom or a domain in this version.")
     return data[tag], {key: _read(key, value) for key, value in data.items() if key != tag}
 
 

@@ -10,7 +10,7 @@ from otcheck import exhibits
 from otcheck.language.typeset import Formula
 from otcheck.outcomes import outcome as kinds
 from otcheck.outcomes.verdict import Verdict
-from otcheck.report.forms import (
+from otcheck.report.codec import (
     ARRAY,
     EXTENDED,
     FLAG,
@@ -18,11 +18,12 @@ from otcheck.report.forms import (
     LONG_ARRAY,
     MARGIN,
     OBJECT,
+    PARTS,
     RATIONAL,
     STEP,
     TEXT,
     WHOLE,
-    Form,
+    Codec,
     list_of,
     map_of,
     one_of,
@@ -53,7 +54,7 @@ _INSTANCE = optional(
         cross_checks=list_of(_CROSS_CHECK),
         estimated=FLAG,
         bits=optional(WHOLE),
-        certificates=map_of(list_of(map_of(LONG_ARRAY), list), STEP),
+        certificates=map_of(list_of(PARTS, list), STEP),
     )
 )
 _COUNTS = record(
@@ -145,7 +146,7 @@ def _read_claim(data: Any, where: str) -> kinds.Outcome:
     return _OUTCOME.read(data | {"counterexample": found}, where)
 
 
-CLAIM = Form(_write_claim, _read_claim)
+CLAIM = Codec(_write_claim, _read_claim)
 
 _SERIES = record(
     exhibits.Series,

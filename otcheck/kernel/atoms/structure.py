@@ -33,7 +33,7 @@ class Index(Atom):
         try:
             # Entries that take no memory, since the result's size has not been checked yet.
             return np.shape(np.empty(x, dtype=[])[self.parts])
-        except IndexError:
+        except (IndexError, OverflowError):
             raise InputError(f"cannot index the shape {x} with {self.parts!r:.80}.") from None
 
     def apply(self, x: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The forms that stored values take. Each writes a value as JSON, and reads one back with care."""
+"""How values are stored. A codec writes one as JSON, and reads it back without trusting it."""
 
 import math
 import re
@@ -16,7 +16,7 @@ MAX_CERTIFICATE_DIGITS = 40_000
 
 
 @dataclass(frozen=True)
-class Form:
+class Codec:
     write: Callable[[Any], Any]
     read: Callable[[Any, str], Any]
     """From the JSON, and the words for where it stands."""
@@ -28,16 +28,16 @@ def expect(condition: object, value: Any, where: str) -> Any:
     return value
 
 
-def _plain(kind: type) -> Form:
-    return Form(kind, lambda x, where: expect(type(x) is kind, x, where))
+def _plain(kind: type) -> Codec:
+    return Codec(kind, lambda x, where: expect(type(x) is kind, x, where))
 
 
 TEXT, WHOLE, FLAG, OBJECT = map(_plain, (str, int, bool, dict))
 
 
-def one_of(*words: str) -> Form:
+def one_of(*words: str) -> Codec:
     """Given the members of a StrEnum, it reads those."""
-    return Form(str, lambda x, where: words[words.index(expect(x in words, x, where))])
+    return Codec(str, lambda x, where: words[words.index(expect(x in words, x, where))])
 
 
 def _write_float(x: Any) -> Any:
@@ -59,7 +59,7 @@ def _write_exact(x: Any) -> str:
     return str(as_fmpq(x) if isinstance(x, Fraction) else x)
 
 
-def _array(digits: int) -> Form:
+def _array(digits: int) -> Codec:
     """A number, or nested lists of them. Integers stay integers."""
 
     def write(x: Any) -> Any:
@@ -72,66 +72,81 @@ def _array(digits: int) -> Form:
             return [read(item, where) for item in x]
         return x if type(x) is int else parse(x, digits)
 
-    return Form(write, read)
+    return Codec(write, read)
 
 
-FLOAT = Form(_write_float, _read_float)
-EXTENDED = Form(_write_exact, lambda x, where: parse(x))
-RATIONAL = Form(_write_exact, lambda x, where: parse(expect(x not in ("inf", "-inf"), x, where)))
-MARGIN = Form(_write_exact, _read_margin)
+FLOAT = Codec(_write_float, _read_float)
+EXTENDED = Codec(_write_exact, lambda x, where: parse(x))
+RATIONAL = Codec(_write_exact, lambda x, where: parse(expect(x not in ("inf", "-inf"), x, where)))
+MARGIN = Codec(_write_exact, _read_margin)
 ARRAY, LONG_ARRAY = _array(MAX_STORED_DIGITS), _array(MAX_CERTIFICATE_DIGITS)
-STEP = Form(str, lambda x, where: int(expect(re.fullmatch(r"0|[1-9][0-9]{0,8}", x), x, where)))
+STEP = Codec(str, lambda x, where: int(expect(re.fullmatch(r"0|[1-9][0-9]{0,8}", x), x, where)))
 
 
-def optional(form: Form) -> Form:
-    return Form(
-        lambda x: None if x is None else form.write(x),
-        lambda x, where: None if x is None else form.read(x, where),
+def optional(codec: Codec) -> Codec:
+    return Codec(
+        lambda x: None if x is None else codec.write(x),
+        lambda x, where: None if x is None else codec.read(x, where),
     )
 
 
-def list_of(form: Form, kind: type = tuple) -> Form:
-    return Form(
-        lambda items: [form.write(x) for x in items],
-        lambda x, where: kind(form.read(item, where) for item in expect(type(x) is list, x, where)),
+def list_of(codec: Codec, kind: type = tuple) -> Codec:
+    return Codec(
+        lambda items: [codec.write(x) for x in items],
+        lambda x, where: kind(
+            codec.read(item, where) for item in expect(type(x) is list, x, where)
+        ),
     )
 
 
-def map_of(form: Form, key: Form = TEXT) -> Form:
-    return Form(
-        lambda items: {key.write(k): form.write(x) for k, x in items.items()},
+def map_of(codec: Codec, key: Codec = TEXT) -> Codec:
+    return Codec(
+        lambda items: {key.write(k): codec.write(x) for k, x in items.items()},
         lambda items, where: {
-            key.read(k, where): form.read(x, where) for k, x in OBJECT.read(items, where).items()
+            key.read(k, where): codec.read(x, where) for k, x in OBJECT.read(items, where).items()
         },
     )
 
 
-def record(make: Callable[..., Any], required: Mapping[str, Form], **others: Form) -> Form:
+def _write_parts(parts: Mapping[str, Any]) -> dict[str, Any]:
+    """A part that is too long to read back costs its witness the replay, and not the whole file."""
+    written = map_of(LONG_ARRAY).write(parts).items()
+    return {name: x for name, x in written if _longest(x) <= MAX_CERTIFICATE_DIGITS}
+
+
+def _longest(x: Any) -> int:
+    return max(map(_longest, x), default=0) if isinstance(x, list) else len(str(x))
+
+
+PARTS = Codec(_write_parts, map_of(LONG_ARRAY).read)
+
+
+def record(make: Callable[..., Any], required: Mapping[str, Codec], **others: Codec) -> Codec:
     """An object with these keys. Any of the `others` may be absent, and unknown keys are ignored.
 
     A key is also the name of an attribute and of an argument of `make`, or is "key:attribute".
     """
-    forms = [
-        (x.split(":")[0], x.split(":")[-1], form) for x, form in {**required, **others}.items()
+    codecs = [
+        (x.split(":")[0], x.split(":")[-1], codec) for x, codec in {**required, **others}.items()
     ]
 
     def read(data: Any, where: str) -> Any:
         OBJECT.read(data, where)
-        if missing := [key for key, *_ in forms[: len(required)] if key not in data]:
+        if missing := [key for key, *_ in codecs[: len(required)] if key not in data]:
             raise InputError(f"{where} lacks {missing[0]}.")
-        found = {x: f.read(data[key], f"{key} of {where}") for key, x, f in forms if key in data}
+        found = {x: f.read(data[key], f"{key} of {where}") for key, x, f in codecs if key in data}
         return make(**found)
 
-    return Form(lambda value: {key: f.write(getattr(value, x)) for key, x, f in forms}, read)
+    return Codec(lambda value: {key: f.write(getattr(value, x)) for key, x, f in codecs}, read)
 
 
-def tagged(tag: str, kinds: Mapping[str, tuple[type, Form]]) -> Form:
+def tagged(tag: str, kinds: Mapping[str, tuple[type, Codec]]) -> Codec:
     """A string, or an object whose `tag` names one of several records."""
 
     def write(value: Any) -> Any:
-        for name, (kind, form) in kinds.items():
+        for name, (kind, codec) in kinds.items():
             if isinstance(value, kind):
-                return {tag: name} | form.write(value)
+                return {tag: name} | codec.write(value)
         return TEXT.write(value)
 
     def read(data: Any, where: str) -> Any:
@@ -139,4 +154,4 @@ def tagged(tag: str, kinds: Mapping[str, tuple[type, Form]]) -> Form:
             return TEXT.read(data, where)
         return kinds[one_of(*kinds).read(data.get(tag), f"{tag} of {where}")][1].read(data, where)
 
-    return Form(write, read)
+    return Codec(write, read)
