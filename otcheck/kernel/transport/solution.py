@@ -15,7 +15,7 @@ from otcheck.kernel.transport import duality
 from otcheck.kernel.transport.enclosure import EntropicEnclosure
 
 
-class Problem:
+class CheckedProblem:
     """One problem. `obstacle` is the value of every field when it cannot be solved."""
 
     def __init__(self, supply: Any, r: Any, c: Any, M: np.ndarray, lam: Number | None) -> None:
@@ -91,7 +91,7 @@ class CheckedTransport:
         Ms = np.broadcast_to(M.entries, layout)
         lams: Any = np.broadcast_to(np.array(None) if lam is None else lam.entries, batch)
         self.problems = [
-            Problem(partial(supplier, number), rs[i], cs[i], Ms[i], lams[i])
+            CheckedProblem(partial(supplier, number), rs[i], cs[i], Ms[i], lams[i])
             for number, i in enumerate(np.ndindex(batch))
         ]
 
