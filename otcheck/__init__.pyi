@@ -1,6 +1,8 @@
 from . import bounds as bounds
 from . import exhibits as exhibits
 from . import fn as fn
+from . import hints as hints
+from . import lemmas as lemmas
 from . import measures as measures
 from . import strategies as strategies
 from .claims.catalogue import verify as verify

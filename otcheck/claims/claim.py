@@ -3,7 +3,7 @@
 import inspect
 import zlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any, Never
@@ -11,6 +11,7 @@ from typing import Any, Never
 import numpy as np
 from numpy.random import Generator
 
+from otcheck.claims import proving
 from otcheck.claims.examples import read_example
 from otcheck.claims.record import record
 from otcheck.errors import InputError
@@ -21,6 +22,8 @@ from otcheck.language.trace import Recording, Traced, traced
 from otcheck.language.typeset import typeset
 from otcheck.outcomes.outcome import BestConstant, Outcome, Variation
 from otcheck.outcomes.verdict import EXPECTATIONS, Verdict
+from otcheck.prove.library import EVERYTHING
+from otcheck.prove.provable import Provable
 from otcheck.search.best_constant import best_constant
 from otcheck.search.budget import Budget
 from otcheck.search.check import Check
@@ -48,6 +51,9 @@ class Claim:
     _mistake: str | None = None
     """Why the claim cannot be checked, where that is known before tracing it."""
     _recording: Any = None
+    _hints: list[Callable[..., Any]] = field(default_factory=list)
+    _entry: Any = None
+    """For a lemma of the library, which keeps its proof."""
 
     def __post_init__(self) -> None:
         made = self._recording
@@ -66,25 +72,68 @@ class Claim:
         cases: int | None = None,
         seconds: float | None = None,
     ) -> Outcome:
-        """Searches for a counterexample, and tries a proof if there is none.
+        """Searches for a counterexample, up to a named `budget`, or to `cases` and `seconds`.
 
-        The limit is a named `budget` (default "standard"), or `cases` and `seconds`.
+        It proves only plain algebra, unless the claim has hints or is expected to be proved.
         """
-        limit, statement = Budget.of(budget, cases, seconds), self._statement
+        options = {"budget": budget, "cases": cases, "seconds": seconds}
+        return self._examine("check", seed, options, prove=self._wants_proof or None)
+
+    def prove(
+        self,
+        seed: int = 0,
+        *,
+        budget: str | None = None,
+        cases: int | None = None,
+        seconds: float | None = None,
+    ) -> Outcome:
+        """Searches as `check` does, and then tries to prove. A note says why, if it cannot."""
+        options = {"budget": budget, "cases": cases, "seconds": seconds}
+        return self._examine("prove", seed, options, prove=True)
+
+    def hints(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """Decorates a function of some of the claim's variables that yields `oc.hints`."""
+        if not inspect.isfunction(function):
+            raise InputError(
+                f"@{self.function.__name__}.hints decorates a function, not {function!r}."
+            )
+        self._hints.append(function)
+        vars(self).pop("_provable", None)
+        return function
+
+    @property
+    def _wants_proof(self) -> bool:
+        return bool(self._hints) or self.expect == "proved"
+
+    @cached_property
+    def _provable(self) -> Provable:
+        if self._entry and self._entry.function is self.function and not self._hints:
+            return self._entry._provable
+        return Provable(self.id, self._statement, self._hints, EVERYTHING)
+
+    def _examine(
+        self, call: str, seed: int, options: dict[str, Any], prove: bool | None
+    ) -> Outcome:
+        """`prove` is None for plain algebra alone."""
+        limit, statement = Budget.of(*options.values()), self._statement
         examples = [read_example(statement, example) for example in self.examples]
         found = Check(statement, self._rng(seed), limit).run(
             examples, persist=self.expect == "refuted"
         )
         refuted = found.verdict is Verdict.REFUTED
-        options = {"seed": seed, "budget": budget, "cases": cases, "seconds": seconds}
-        listed = ", ".join(f"{name}={x!r}" for name, x in options.items() if x is not None)
+        if prove:
+            found = proving.with_proof(found, self._provable, insist=self._wants_proof)
+        elif prove is None:
+            found = proving.with_plain_proof(found, self._provable)
+        given = {"seed": seed, **options}
+        listed = ", ".join(f"{name}={x!r}" for name, x in given.items() if x is not None)
         return replace(
             self._labelled(found),
             notes=found.notes + self._traced.notes + self._traced.refutation_notes * refuted,
             formula=typeset(statement),
             statement=encode_statement(statement),
             seed=int(seed),
-            reproduce=f"{self.function.__name__}.check({listed})",
+            reproduce=f"{self.function.__name__}.{call}({listed})",
         )
 
     def best_constant(

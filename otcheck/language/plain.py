@@ -17,7 +17,9 @@ def letter(name: str) -> str:
     stem = name.removesuffix("_prime")
     spelled = {"lam": "lamda", "lambda": "lamda", "eps": "epsilon"}.get(stem, stem)
     if stem in GREEK and stem != "ell":
-        stem = unicodedata.lookup(f"GREEK {'CAPITAL' if stem[0].isupper() else 'SMALL'} LETTER {spelled.replace('Lambda', 'lamda')}")
+        stem = unicodedata.lookup(
+            f"GREEK {'CAPITAL' if stem[0].isupper() else 'SMALL'} LETTER {spelled.replace('Lambda', 'lamda')}"
+        )
     return stem + "′" * name.endswith("_prime")
 
 

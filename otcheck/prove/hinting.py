@@ -71,7 +71,9 @@ def tangent(a: Any, b: Any) -> Hint:
 def plan(solution: Any, coupling: Any) -> Hint:
     """A coupling of the marginals of `fn.exact_ot(...)` or `fn.sinkhorn(...)` does no better."""
     if not isinstance(solution, ExactFields):
-        raise InputError("hints.plan takes the result of fn.exact_ot or fn.sinkhorn, and a coupling.")
+        raise InputError(
+            "hints.plan takes the result of fn.exact_ot or fn.sinkhorn, and a coupling."
+        )
     return _hint("plan", cost=solution.cost, plan=coupling)
 
 
@@ -93,7 +95,9 @@ def use(lemma: Any, /, **values: Any) -> Hint:
     if not needed <= set(values) <= set(domains):
         raise InputError(f"the lemma {provable.id} takes {', '.join(sorted(needed))}.")
     if generated := [name for name, domain in domains.items() if domain.parameter_name]:
-        raise InputError(f"the lemma's {generated[0]} is generated from points, which a hint cannot give.")
+        raise InputError(
+            f"the lemma's {generated[0]} is generated from points, which a hint cannot give."
+        )
     return Hint("use", {name: expression(x) for name, x in values.items()}, lemma=provable)
 
 
@@ -103,14 +107,18 @@ def stated(statement: Statement, functions: Iterable[Callable[..., Any]]) -> lis
     for function in functions:
         home, names = Site.of_function(function), inspect.signature(function).parameters
         for name in set(names) - set(statement.domains):
-            raise InputError(home.blame(f"the hints take {name}, which is no variable of the claim."))
+            raise InputError(
+                home.blame(f"the hints take {name}, which is no variable of the claim.")
+            )
         try:
             given = function(**{name: Expr(Variable(name), ()) for name in names})
             hints = [given] if isinstance(given, Hint) else list(given or ())
         except Exception as error:
             raise InputError(describe(error, function.__code__.co_filename, home)) from error
         if not all(isinstance(hint, Hint) for hint in hints):
-            raise InputError(home.blame("hints are made by oc.hints, as in `yield oc.hints.have(x <= y)`."))
+            raise InputError(
+                home.blame("hints are made by oc.hints, as in `yield oc.hints.have(x <= y)`.")
+            )
         for hint in hints:
             steps, position_of = steps_of(hint.values.values(), statement.steps)
             extended = Statement(statement.domains, (*steps, statement.steps[-1]))

@@ -11,7 +11,7 @@ from typing import Any
 from otcheck import fn
 from otcheck.fn import Expr
 from otcheck.language.trace import trace
-from otcheck.prove.hinting import Hint, have, split, square, tangent, use
+from otcheck.prove.hinting import Hint, have, square, tangent, use
 from otcheck.prove.provable import Provable
 from otcheck.search.domains import Cost, Dim, PseudoMetric, Real, Simplex, ZeroDiagonalCost
 
@@ -35,7 +35,9 @@ class Entry:
     @cached_property
     def _provable(self) -> Provable:
         earlier = list(LEMMAS)[: list(LEMMAS).index(self.id)]
-        return Provable(self.id, trace(self.function, self.domains), self.hint_functions, Library(earlier))
+        return Provable(
+            self.id, trace(self.function, self.domains), self.hint_functions, Library(earlier)
+        )
 
     def hints(self, function: Callable[..., Hints]) -> None:
         self.hint_functions.append(function)
@@ -218,10 +220,11 @@ def _(d: Expr, q: Expr) -> Hints:
     yield have((d - 1) * point == W * peak)
 
 
-@lemma(p=Real(0.001, 10), q=Real(0.001, 10))
+@lemma(p=AMOUNT, q=AMOUNT)
 def logarithmic_mean(p: Expr, q: Expr) -> Expr:
     """The logarithmic mean of two positive numbers is at most their arithmetic mean."""
-    return 2 * (p - q) ** 2 <= (p + q) * (p - q) * (fn.log(p) - fn.log(q))
+    product = (p + q) * (p - q) * (fn.log(p) - fn.log(q))
+    return fn.implies((p > 0) & (q > 0), 2 * (p - q) ** 2 <= product)
 
 
 @lemma(d=SIZE, y=VECTOR, z=VECTOR)
@@ -236,7 +239,10 @@ def _(y: Expr, z: Expr) -> Hints:
     gap, distance = fn.abs(p - q), fn.l1(p - q)
     yield use(logarithmic_mean, p=p, q=q)
     yield square(2 * gap - distance * (p + q))
-    yield have(2 * distance * gap - distance**2 * (p + q) / 2 <= (p - q) * (fn.log(p) - fn.log(q)), times=p + q)
+    yield have(
+        2 * distance * gap - distance**2 * (p + q) / 2 <= (p - q) * (fn.log(p) - fn.log(q)),
+        times=p + q,
+    )
     yield use(centred_holder, u=y - z, r=p, c=q)
     yield have(distance <= spread(y - z) / 2, times=distance)
     yield use(spread_below_length, x=y - z)
@@ -335,7 +341,6 @@ def transport_stability(r: Expr, c: Expr, q: Expr, p: Expr, M: Expr) -> Expr:
 def _(r: Expr, c: Expr, q: Expr, p: Expr, M: Expr) -> Hints:
     f, g = fn.exact_ot(r, c, M).potentials
     u, v = fn.min(M - g, axis=1), fn.min(M.T - f, axis=1)
-    yield have((f == u) & (g == v))
     yield have(cost(r, c, M) - cost(q, p, M) <= u @ (r - q) + v @ (c - p))
     yield use(potential_range, g=g, M=M)
     yield use(potential_range, g=f, M=M.T)

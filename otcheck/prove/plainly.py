@@ -35,5 +35,7 @@ def is_plain(statement: Statement) -> bool:
 
 def _is_linear(known: Symbols, goal: Goal) -> bool:
     relations = [hypothesis.relation for hypothesis in goal.hypotheses]
-    columns = [x for x, kind in relations if kind != "!="] + [-x for x, kind in relations if kind == "=="]
+    columns = [x for x, kind in relations if kind != "!="] + [
+        -x for x, kind in relations if kind == "=="
+    ]
     return bool(weigh(known, Relation(goal.claim.poly, "=="), [(x, 1.0, False) for x in columns]))

@@ -86,7 +86,9 @@ class Provable:
         """Of the reasons for failing, that of the first method that applied is given."""
         for name, domain in self.statement.domains.items():
             if not domain._built_in:
-                raise NoProofError(f"the members of {name}'s own domain are not known to the kernel")
+                raise NoProofError(
+                    f"the members of {name}'s own domain are not known to the kernel"
+                )
         failures: list[NoProofError] = []
         for method in methods:
             try:
@@ -97,18 +99,24 @@ class Provable:
 
     def _in_indices(self, work: float = WORK, efforts: tuple[int, ...] = EFFORTS) -> Proved:
         hints = hinting.stated(self.statement, self.hints)
-        finder = Finder(self.statement, hints, self.library, Budget(work * (1 + len(hints) / 10)), efforts)
+        finder = Finder(
+            self.statement, hints, self.library, Budget(work * (1 + len(hints) / 10)), efforts
+        )
         try:
             certificate = finder.find()
         except NoMeaningError as error:
             raise NoProofError(f"the prover has no translation for {error}") from None
         except NoProofError as error:
-            raise NoProofError("\n".join([str(error), *filter(None, finder.faults.values())])) from None
+            raise NoProofError(
+                "\n".join([str(error), *filter(None, finder.faults.values())])
+            ) from None
         remarks = tuple(filter(None, finder.faults.values()))
         found = self._checked("indices", certificate, finder.lemmas, remarks)
         for weaker in self._weakenings(certificate):
             with suppress(RejectedError):
-                signs = {n: x for n, x in (found.proof["certificate"]["signs"] | weaker).items() if x}
+                signs = {
+                    n: x for n, x in (found.proof["certificate"]["signs"] | weaker).items() if x
+                }
                 proof = found.proof | {"certificate": certificate | {"signs": signs}}
                 theorem = kernel.check_given(self.statement, proof, found.theorem.lemmas)
                 found = Proved(self.id, self.statement, proof, theorem, remarks)
@@ -123,7 +131,11 @@ class Provable:
                 yield {name: None}
 
     def _checked(
-        self, method: str, certificate: Any, lemmas: Mapping[str, Proved] | None = None, remarks: tuple[str, ...] = ()
+        self,
+        method: str,
+        certificate: Any,
+        lemmas: Mapping[str, Proved] | None = None,
+        remarks: tuple[str, ...] = (),
     ) -> Proved:
         entries: dict[str, Any] = {}
         parts = certificate.get("parts", ()) if method == "indices" else ()
@@ -136,6 +148,8 @@ class Provable:
                     raise NoProofError(f"two different lemmas have the id {entry['id']}")
         proof = {"method": method, "certificate": certificate, "lemmas": list(entries.values())}
         try:
-            return Proved(self.id, self.statement, proof, kernel.check(self.statement, proof), remarks)
+            return Proved(
+                self.id, self.statement, proof, kernel.check(self.statement, proof), remarks
+            )
         except RejectedError as error:
             raise NoProofError(f"the kernel rejected what the prover found: {error}") from None

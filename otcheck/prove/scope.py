@@ -24,7 +24,9 @@ def scope(statement: Statement, theorem: Theorem) -> str:
     groups: dict[tuple[str, str], list[str]] = {}
     for name, domain in statement.domains.items():
         needs = {rule for variable, rule in theorem.needs if variable == name}
-        groups.setdefault(_phrase(domain._built_in, needs, name in statement.sizes), []).append(letter(name))
+        groups.setdefault(_phrase(domain._built_in, needs, name in statement.sizes), []).append(
+            letter(name)
+        )
     phrases = [f"{head}{', '.join(names)}{tail}" for (head, tail), names in groups.items()]
     if theorem.method == "exhaustion":
         return f"by exhaustion, for {' and '.join(phrases) or 'its one case'}"
@@ -51,9 +53,14 @@ def _phrase(domain: Any, needs: set[str], is_size: bool) -> tuple[str, str]:
         start = {"> 0": "(0", "≥ 0": "[0", "≥ 1": "[1"}.get(below, f"[{lo}")
         tail = f" in {start}, {hi}]" if below else f" ≤ {hi}"
     if domain.parameter_name:
-        return "every ", f" from {domain.parameter_name if domain.name != 'Kernel' else 'a factor'}{tail}"
+        return (
+            "every ",
+            f" from {domain.parameter_name if domain.name != 'Kernel' else 'a factor'}{tail}",
+        )
     kept = [text for name, text in _AXIOMS.items() if name in needs]
-    return ("every real " if not tail and not kept and domain.name != "Dim" else head), tail + f" with {' and '.join(kept)}" * bool(kept)
+    return (
+        "every real " if not tail and not kept and domain.name != "Dim" else head
+    ), tail + f" with {' and '.join(kept)}" * bool(kept)
 
 
 def steps(statement: Statement, theorem: Theorem) -> tuple[str, ...]:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from otcheck.kernel.atom import Kind
 from otcheck.kernel.atoms.logic import Compare
 from otcheck.kernel.program import MAX_WORK, Case
 from otcheck.kernel.statement import Clause, Statement
@@ -143,26 +142,7 @@ class Check:
             }
         if obstacle := self._obstacle(bool(exhausted)):
             return {"verdict": Verdict.INCONCLUSIVE, "reason": obstacle}
-        # A proof must cover every member, and only a built-in domain's members are known.
-        provable = all(domain._built_in for domain in self.statement.domains.values())
-        scope = self._proof() if provable else None
-        if provable and exhausted and not scope:
-            dims = self.statement.domains.items()
-            scopes = [d.describe(name) for name, d in dims if isinstance(d, Dim)]
-            scope = f"by exhaustion, for {' and '.join(scopes) or 'its one case'}"
-        return {"verdict": Verdict.PROVED if scope else Verdict.SUPPORTED, "scope": scope}
-
-    def _proof(self) -> str | None:
-        """sympy is slow to import, so it is asked only where it stands a chance."""
-        steps, clauses = self.statement.steps, self.statement.clauses
-        if any(step.atom.gives is Kind.SOLUTION for step in steps) or not all(
-            clause.relation == "==" or (clause.relation == "<=" and clause.assumptions)
-            for clause in clauses
-        ):
-            return None
-        from otcheck.prove import proofs
-
-        return proofs.prove(self.statement)
+        return {"verdict": Verdict.SUPPORTED}
 
     def _obstacle(self, exhausted: bool) -> str | None:
         tally, counts = self.log.tally, self.log.counts

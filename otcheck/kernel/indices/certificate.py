@@ -60,7 +60,9 @@ def choices(statement: Statement, general: list[Size]) -> list[dict[Size, Axis]]
 
 def best_sign(statement: Statement, name: str) -> int:
     """The sign that a variable's lower bound gives its parameters."""
-    (bound,) = (-x.constant for x in described(statement.domains[name]).constraints if x.name == "lower")
+    (bound,) = (
+        -x.constant for x in described(statement.domains[name]).constraints if x.name == "lower"
+    )
     return (bound >= 0) + (bound > 0)
 
 
@@ -69,11 +71,18 @@ def check(statement: Statement, certificate: Any, lemmas: Mapping[str, Lemma]) -
     require(all(x <= best_sign(statement, n) for n, x in signs.items()), "a sign is not implied.")
     divergences = [_Reader.whole(step) for step in certificate["divergences"]]
     distinct = len(set(divergences)) == len(divergences) <= MAX_DIVERGENCES
-    require(distinct and min(divergences, default=0) >= 0, "the divergences to split on are not valid.")
+    require(
+        distinct and min(divergences, default=0) >= 0, "the divergences to split on are not valid."
+    )
     sizes, stored = choices(statement, certificate["general"]), certificate["parts"]
     require(len(sizes) == len(stored), "a size has no derivation.")
     needs = set(certificate["signs"].items())
-    needs |= {(n, end) for n in statement.sizes if n not in certificate["general"] for end in ("lower", "upper")}
+    needs |= {
+        (n, end)
+        for n in statement.sizes
+        if n not in certificate["general"]
+        for end in ("lower", "upper")
+    }
     parts = []
     for choice, part in zip(sizes, stored, strict=True):
         setting = Setting(statement, choice, signs)
@@ -106,7 +115,11 @@ class _Reader:
             self.steps.append(self._step(step))
 
     def _definition(self, entry: Any) -> None:
-        kind, data, tensors = entry["kind"], entry["data"], list(map(self.tensor, entry["arguments"]))
+        kind, data, tensors = (
+            entry["kind"],
+            entry["data"],
+            list(map(self.tensor, entry["arguments"])),
+        )
         ranks = [len(x.axes) for x in tensors]
         if kind == "variable":
             valid = data in self.known.variables and not ranks and not entry["parameters"]
@@ -174,7 +187,9 @@ class _Reader:
     def poly(self, terms: Any) -> Poly:
         """Each term is [coefficient, summed indices, factor, ...]."""
         parts = [
-            math.prod(map(self._factor, factors), start=Poly.of(self._rational(c))).total(self._distinct(summed))
+            math.prod(map(self._factor, factors), start=Poly.of(self._rational(c))).total(
+                self._distinct(summed)
+            )
             for c, summed, *factors in terms
         ]
         return Poly(pair for part in parts for pair in part.terms.items())
@@ -188,7 +203,11 @@ class _Reader:
             x = Poly.factor(i % SORTS)
         else:
             own = self.known.fresh_like(at[:1] * 2)
-            template = (Poly.factor(DELTA, own), own) if symbol == "delta" else _earlier(self._symbols, symbol)
+            template = (
+                (Poly.factor(DELTA, own), own)
+                if symbol == "delta"
+                else _earlier(self._symbols, symbol)
+            )
             x = template[0].rename(dict(zip(template[1], at, strict=True)))
         require(power > 0 or self.known.sign(x) == POSITIVE, "a divisor may be 0.")
         return self.known.power(x, self.whole(power))
@@ -224,7 +243,9 @@ class _Reader:
         number, *at = x
         of, parameters = _earlier(self._definitions, number)
         names = dict(zip(parameters, map(self.index, at), strict=True))
-        require(all(i % SORTS == j % SORTS for i, j in names.items()), "an index has another range.")
+        require(
+            all(i % SORTS == j % SORTS for i, j in names.items()), "an index has another range."
+        )
         return Application(self.known, of.number, tuple(names[i] for i in of.at))
 
     def lemma(self, id: Any) -> Lemma:
@@ -240,5 +261,7 @@ class _Reader:
 
 
 def _earlier(items: list[Any], number: Any) -> Any:
-    require(type(number) is int and 0 <= number < len(items), "a reference is not to an earlier entry.")
+    require(
+        type(number) is int and 0 <= number < len(items), "a reference is not to an earlier entry."
+    )
     return items[number]

@@ -44,7 +44,11 @@ def _extreme(known: Symbols, of: Application) -> Facts:
         yield "bound", Relation((m - of.argument(0, *at)) * side), []
         yield "support", zero(of("weight", *at) * (m - of.argument(0, *at))), []
     yield "weights", zero(known.total(axes, lambda *at: of("weight", *at)) - 1), []
-    yield "attained", zero(known.total(axes, lambda *a: of("weight", *a) * of.argument(0, *a)) - m), []
+    yield (
+        "attained",
+        zero(known.total(axes, lambda *a: of("weight", *a) * of.argument(0, *a)) - m),
+        [],
+    )
     misses = known.total(axes, lambda *at: known.part((m - of.argument(0, *at)) * side, "step"))
     yield "reached", Relation(known.total(axes, lambda *at: Poly.of(1)) - misses - 1), []
     for name, sign in (("positive", 1), ("negative", -1)):
@@ -188,7 +192,14 @@ def problem(known: Symbols, of: Application) -> Application:
 
 FACTS: dict[str, Callable[[Symbols, Application], Facts]] = {
     "variable": lambda known, of: iter(()),
-    **{"part": _part, "extreme": _extreme, "inverse": _inverse, "root": _root, "log": _log},
-    **{"exp": _exp, "lambertw": _lambertw, "softmax": _softmax},
-    **{"exact": _exact, "sinkhorn": _sinkhorn},
+    "part": _part,
+    "extreme": _extreme,
+    "inverse": _inverse,
+    "root": _root,
+    "log": _log,
+    "exp": _exp,
+    "lambertw": _lambertw,
+    "softmax": _softmax,
+    "exact": _exact,
+    "sinkhorn": _sinkhorn,
 }

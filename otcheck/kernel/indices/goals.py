@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from otcheck.kernel.atom import NoMeaningError, Size
 from otcheck.kernel.atoms.information import KL
-from otcheck.kernel.checks import require
 from otcheck.kernel.atoms.logic import And, Compare
 from otcheck.kernel.atoms.reductions import All
+from otcheck.kernel.checks import require
 from otcheck.kernel.domains import BuiltIn, Constraint, Domain
 from otcheck.kernel.indices.symbols import (
     FIRST_FRESH,
@@ -53,7 +53,10 @@ def tidy(claim: Relation, since: int = FIRST_FRESH) -> Relation:
 def constraint(known: Symbols, x: Tensor, rule: Constraint) -> Iterator[Relation]:
     """A domain's constraint on an array. One for distinct indices reads 1 > 0 where they agree."""
     if not any(letters for _, letters in rule.terms):
-        yield from (Relation(e * rule.terms[0][0] + as_fmpq(rule.constant), rule.relation) for e in x.entries)
+        yield from (
+            Relation(e * rule.terms[0][0] + as_fmpq(rule.constant), rule.relation)
+            for e in x.entries
+        )
         return
     axis = {i: a for _, letters in rule.terms for i, a in zip(letters, x.axes, strict=True)}
     for at in known.over(*(axis[i] for i in rule.free)):
@@ -74,7 +77,9 @@ def assumed(text: Translation, step: int, at: tuple[Position, ...]) -> Iterator[
     if isinstance(atom, And):
         yield from (x for arg in args for x in assumed(text, arg, at))
     elif atom == All():
-        yield from (x for k in text.known.over(*text.axes(*args)) for x in assumed(text, args[0], k))
+        yield from (
+            x for k in text.known.over(*text.axes(*args)) for x in assumed(text, args[0], k)
+        )
     elif isinstance(atom, Compare):
         yield text.relation(atom.relation, *(text.value(arg, at) for arg in args))
     else:
@@ -121,13 +126,22 @@ class Setting:
                 self.given[Hypothesis(Relation(size(axis) - length, "=="))] = length, "size"
 
     def translation(self, infinite: Mapping[int, bool]) -> Translation:
-        return Translation(self.known, self.statement, self.sizes, self.parameters, infinite, len(self.statement.steps))
+        return Translation(
+            self.known,
+            self.statement,
+            self.sizes,
+            self.parameters,
+            infinite,
+            len(self.statement.steps),
+        )
 
     def goals(self, divergences: list[int]) -> Iterator[Goal]:
         """Each of these steps kl(p, q) is infinite, or else q > 0 wherever p > 0."""
         for choice in product([False, True], repeat=len(divergences)):
             text = self.translation(dict(zip(divergences, choice, strict=True)))
-            finite = [step for step, unbounded in zip(divergences, choice, strict=True) if not unbounded]
+            finite = [
+                step for step, unbounded in zip(divergences, choice, strict=True) if not unbounded
+            ]
             case = tuple(x for step in finite for x in dominated(text, step))
             for number, clause in enumerate(self.statement.clauses):
                 axes = text.axes(clause.conclusion, *clause.assumptions)

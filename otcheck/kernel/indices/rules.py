@@ -76,7 +76,9 @@ def entails(fact: Fact, claim: Relation) -> bool:
     loose, targets = sorted(x.free - fact.fixed), sorted(y.free)
     choices = [[j for j in targets if j % SORTS == i % SORTS] or [i] for i in loose]
     require(math.prod(map(len, choices)) <= 5000, "a fact has too many indices.")
-    return x in forms or any(x.rename(dict(zip(loose, c, strict=True))) in forms for c in product(*choices))
+    return x in forms or any(
+        x.rename(dict(zip(loose, c, strict=True))) in forms for c in product(*choices)
+    )
 
 
 def conclude(known: Symbols, schema: Schema, reasons: Sequence[Fact | None]) -> Fact:
@@ -103,7 +105,9 @@ def cases(known: Symbols, x: Poly, if_positive: Fact, otherwise: Fact) -> Fact:
     require(if_positive.relation == otherwise.relation, "the two cases end differently.")
     fixed = frozenset(x.free)
     first = if_positive.hypotheses - {Hypothesis(Relation(x, ">"), fixed)}
-    return Fact(otherwise.relation, first | otherwise.hypotheses - {Hypothesis(Relation(-x), fixed)})
+    return Fact(
+        otherwise.relation, first | otherwise.hypotheses - {Hypothesis(Relation(-x), fixed)}
+    )
 
 
 def combine(known: Symbols, claim: Relation, products: Sequence[Product]) -> Fact:
@@ -117,7 +121,9 @@ def combine(known: Symbols, claim: Relation, products: Sequence[Product]) -> Fac
         value, kinds = multiplier * weight, [fact.relation.kind for fact, _ in factors]
         sign = known.sign(value)
         for fact, names in factors:
-            require(fact.fixed.isdisjoint([*names, *summed]), "an index of a hypothesis is changed.")
+            require(
+                fact.fixed.isdisjoint([*names, *summed]), "an index of a hypothesis is changed."
+            )
             value *= fact.relation.poly.rename(names)
         if "==" not in kinds:
             require(claim.kind != "==", "an equality is combined from inequalities.")
@@ -126,7 +132,9 @@ def combine(known: Symbols, claim: Relation, products: Sequence[Product]) -> Fac
         rest -= value.total(summed)
     weaker = ">=" if is_strict and claim.kind == ">" else claim.kind
     require(claim.kind != "!=", "a combination gives no relation !=.")
-    require(known.is_evident(Relation(rest, weaker)), "the combination leaves a rest of unknown sign.")
+    require(
+        known.is_evident(Relation(rest, weaker)), "the combination leaves a rest of unknown sign."
+    )
     return Fact(claim, _hypotheses(fact for x in products for fact, _ in x.factors))
 
 
@@ -225,7 +233,9 @@ def gibbs(known: Symbols, of: Application, a: Tensor, number: int, positive: boo
     i, j = list(known.over(*a.axes))[number]
     weight, plan = a(i, j), of("plan", i, j)
     exponent = of.argument(3) * (of("f", i) + of("g", j) - of.argument(2, i, j))
-    claim = known.supported(weight, plan) if positive else zero(weight * (known.log(plan) - exponent))
+    claim = (
+        known.supported(weight, plan) if positive else zero(weight * (known.log(plan) - exponent))
+    )
     inside = [known.supported(weight, of.argument(k, at)) for k, at in enumerate((i, j))]
     return tidy(claim, since), facts.solvable(known, of) + inside
 
@@ -280,6 +290,9 @@ SCHEMAS: dict[str, tuple[Callable[..., Schema], dict[str, str]]] = {
     "definition": (definition, {"of": "application", "name": "text", "number": "whole"}),
     "optimal": (optimal, {"of": "application", "plan": "tensor"}),
     "gibbs": (gibbs, {"of": "application", "a": "tensor", "number": "whole", "positive": "flag"}),
-    "instance": (instance, {"lemma": "lemma", "sizes": "sizes", "values": "tensors", "number": "whole"}),
+    "instance": (
+        instance,
+        {"lemma": "lemma", "sizes": "sizes", "values": "tensors", "number": "whole"},
+    ),
 }
 """By stored name: the schema, and the stored key and the form of each of its arguments."""

@@ -181,7 +181,9 @@ class Symbols:
             return POSITIVE in (self.sign(x), self.sign(-x))
         return x == 0 if claim.kind == "==" else self.sign(x) > (claim.kind == ">")
 
-    def define(self, kind: str, data: Any, *arguments: Any, also: Iterable[int] = ()) -> Application:
+    def define(
+        self, kind: str, data: Any, *arguments: Any, also: Iterable[int] = ()
+    ) -> Application:
         """`also` are further parameters: each of their values may make another choice."""
         tensors = [x if isinstance(x, Tensor) else Tensor((), (), (x,)) for x in arguments]
         free = sorted(set(also).union(*(x.free for x in tensors)))
@@ -238,7 +240,9 @@ class Symbols:
         ((term, c),) = x.terms.items()
         plain = [f for f in term if self.signs[f[0]] == POSITIVE and min(f[1], default=0) >= 0]
         known = math.prod((Poly.factor(s, at, -n) for s, at, n in plain), start=Poly.of(1 / c))
-        return known if len(plain) == len(term) else known * self.define("inverse", None, x * known)()
+        return (
+            known if len(plain) == len(term) else known * self.define("inverse", None, x * known)()
+        )
 
     def power(self, x: Poly, n: int) -> Poly:
         return x**n if n >= 0 else self.inverse(x) ** -n
@@ -285,7 +289,9 @@ class Symbols:
 
     def partition(self, of: Application) -> Poly:
         """The denominator of a softmax."""
-        return self.total(of.definition.arguments[0].axes, lambda *at: self.exp(of.argument(0, *at)))
+        return self.total(
+            of.definition.arguments[0].axes, lambda *at: self.exp(of.argument(0, *at))
+        )
 
     def supported(self, a: Poly, b: Poly) -> Relation:
         """That b is not 0 where a is not, since b / b is 1 there and 0 elsewhere."""

@@ -107,7 +107,9 @@ class Poly:
         bits = sum(max((c.height_bits() for c in x.values()), default=0) for x in (left, right))
         require(len(left) * len(right) <= MAX_TERMS and bits <= MAX_BITS, "a product is too large.")
         pairs = product(left.items(), right.items())
-        return Poly((normal(s + _apart(t)) if s and t else s or t, a * b) for (s, a), (t, b) in pairs)
+        return Poly(
+            (normal(s + _apart(t)) if s and t else s or t, a * b) for (s, a), (t, b) in pairs
+        )
 
     __radd__, __rmul__ = __add__, __mul__
 

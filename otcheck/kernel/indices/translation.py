@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from otcheck.errors import InputError
+from otcheck.kernel.arrays import axes_of
 from otcheck.kernel.atom import MAX_LENGTH, NoMeaningError, Size
 from otcheck.kernel.atoms.reductions import Reduction
-from otcheck.kernel.arrays import axes_of
 from otcheck.kernel.indices import facts
 from otcheck.kernel.indices.symbols import Axis, Position, Symbols, Tensor, delta, indices, size
 from otcheck.kernel.indices.terms import Poly, Relation
@@ -68,7 +68,10 @@ class Translation:
                 raise NoMeaningError(f"{atom.name} on arrays of these shapes") from None
             inherited = {n for other in shapes for n in other}
             fixed = [n for n in shape if n not in inherited or n not in self._ranges]
-            fixed += [len(shapes) or 1, *(len(x) for x in getattr(atom, "key", ()) if type(x) is tuple)]
+            fixed += [
+                len(shapes) or 1,
+                *(len(x) for x in getattr(atom, "key", ()) if type(x) is tuple),
+            ]
         if not all(0 < n <= MAX_FIXED for n in fixed):
             raise NoMeaningError(f"{atom.name} at fixed positions of a long or a symbolic axis")
         return shape if hasattr(shape, "fields") else tuple(shape)
@@ -349,7 +352,9 @@ class Translation:
             elif part == slice(None):
                 places.append(next(supply))
             elif isinstance(axis := axes[len(places)], int) and not isinstance(part, list):
-                places.append(range(axis)[part][next(supply)] if type(part) is slice else part % axis)
+                places.append(
+                    range(axis)[part][next(supply)] if type(part) is slice else part % axis
+                )
             else:
                 raise NoMeaningError("a slice or a fixed position")
         return self.finite(args[0], *places)
@@ -360,7 +365,9 @@ class Translation:
         where, inner = at[: len(batch)], at[len(batch) :]
         arguments = [
             known.tensor(axes, lambda *k, arg=arg: self.finite(arg, *where, *k))
-            for arg, axes in zip(solver.args, ([rows], [columns], [rows, columns], []), strict=False)
+            for arg, axes in zip(
+                solver.args, ([rows], [columns], [rows, columns], []), strict=False
+            )
         ]
         kind = _SOLVERS[solver.atom.name]
         of = known.define(kind, None, *arguments)

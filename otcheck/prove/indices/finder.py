@@ -1,6 +1,6 @@
 """From a statement to a certificate in index notation."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,12 +8,12 @@ from otcheck.kernel.atom import NoMeaningError, Size
 from otcheck.kernel.atoms.information import KL
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.indices import certificate
-from otcheck.kernel.indices.goals import Goal, Hypothesis, Setting
+from otcheck.kernel.indices.goals import Goal, Setting
 from otcheck.kernel.indices.rules import SIGNS
 from otcheck.kernel.statement import Statement
 from otcheck.prove.failure import NoProofError
-from otcheck.prove.indices import following, nodes
-from otcheck.prove.indices.nodes import Candidate, Context, Node
+from otcheck.prove.indices import following
+from otcheck.prove.indices.nodes import Context, Node
 from otcheck.prove.indices.notation import Notation
 from otcheck.prove.indices.prover import Budget, OutOfWorkError, Prover
 from otcheck.prove.indices.writer import Writer

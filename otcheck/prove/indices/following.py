@@ -22,7 +22,9 @@ COST = 0.3
 
 
 class Follower:
-    def __init__(self, prover: Prover, setting: Setting, hints: Sequence[Any], faults: dict[Any, str]) -> None:
+    def __init__(
+        self, prover: Prover, setting: Setting, hints: Sequence[Any], faults: dict[Any, str]
+    ) -> None:
         self.prover, self.setting, self.known = prover, setting, setting.known
         self.hints, self.faults = hints, faults
         self._facts: dict[Any, list[Candidate]] = {}
@@ -55,7 +57,14 @@ class Follower:
 
     def _try(self, base: Context, context: Context, hint: Any, effort: int) -> None:
         setting = self.setting
-        self.text = Translation(self.known, hint.statement, setting.sizes, setting.parameters, {}, len(setting.statement.steps))
+        self.text = Translation(
+            self.known,
+            hint.statement,
+            setting.sizes,
+            setting.parameters,
+            {},
+            len(setting.statement.steps),
+        )
         found = list(getattr(self, f"_{hint.kind}")(context, hint, effort))
         for fact in found if hint.kind != "split" else ():
             self.prover.lacking = None
@@ -71,7 +80,9 @@ class Follower:
 
     def _schema(self, context: Context, effort: int, rule: str, *arguments: Any) -> Candidate:
         fact = self.prover.candidate(context, COST, rule, *arguments)
-        fact.justify = lambda: self.prover.apply(rule, *arguments, by=self.prover.side(context, effort))
+        fact.justify = lambda: self.prover.apply(
+            rule, *arguments, by=self.prover.side(context, effort)
+        )
         return fact
 
     def _positions(self, hint: Any) -> Iterator[tuple[Position, ...]]:
@@ -106,7 +117,9 @@ class Follower:
 
     def _square(self, context: Context, hint: Any, effort: int) -> Iterator[Candidate]:
         for at in self._positions(hint):
-            yield self._schema(context, effort, "square", self.text.finite(hint.steps["x"], *at), False)
+            yield self._schema(
+                context, effort, "square", self.text.finite(hint.steps["x"], *at), False
+            )
 
     def _tangent(self, context: Context, hint: Any, effort: int) -> Iterator[Candidate]:
         for at in self._positions(hint):
@@ -147,8 +160,12 @@ class Follower:
         for name, step in arrays.items() if not hint.is_flat else ():
             axes, shape = text.axes(step), shapes[name]
             pairs = zip(reversed(shape), reversed(axes), strict=False)
-            sizes |= {n: axis for n, axis in pairs if isinstance(n, str) and (axis != 1 or n not in sizes)}
-            extra = zip_longest(leading[::-1], axes[: max(len(axes) - len(shape), 0)][::-1], fillvalue=1)
+            sizes |= {
+                n: axis for n, axis in pairs if isinstance(n, str) and (axis != 1 or n not in sizes)
+            }
+            extra = zip_longest(
+                leading[::-1], axes[: max(len(axes) - len(shape), 0)][::-1], fillvalue=1
+            )
             leading = tuple(y if x == 1 else x for x, y in extra)[::-1]
         if missing := [name for name in statement.dims if name not in sizes]:
             raise InputError(f"the lemma needs a value for {missing[0]}.")

@@ -29,7 +29,9 @@ _CASES = ("step is 1", "step is 0", "part is all", "part is 0")
 _FLAT = 0.9
 
 
-def facts_for(prover: "Prover", claim: Relation, context: Context, is_side: bool) -> list[Candidate]:
+def facts_for(
+    prover: "Prover", claim: Relation, context: Context, is_side: bool
+) -> list[Candidate]:
     found = list(context.facts)
     if not is_side and claim.kind != "==":
         found += instances.from_library(prover, claim, context)
@@ -75,13 +77,21 @@ def _of_definition(
 
 
 def _candidate(
-    prover: "Prover", context: Context, of: Application, name: str, number: int, relation: Relation, is_plain: bool
+    prover: "Prover",
+    context: Context,
+    of: Application,
+    name: str,
+    number: int,
+    relation: Relation,
+    is_plain: bool,
 ) -> Candidate:
     key = "node", of, name, number
     cost, arguments = COSTS.get(name, _FLAT), (of, name, number)
     if is_plain:
         if key not in prover.cache:
-            prover.cache[key] = Candidate.of(Node("definition", arguments, (), rules.Fact(relation)), cost)
+            prover.cache[key] = Candidate.of(
+                Node("definition", arguments, (), rules.Fact(relation)), cost
+            )
         return prover.cache[key]
     if key in prover.cache and prover.cache[key].node.fact.hypotheses <= context.hypotheses:
         return prover.cache[key]

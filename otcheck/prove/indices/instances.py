@@ -5,13 +5,11 @@ from functools import partial
 from itertools import combinations, count, permutations, product
 from typing import TYPE_CHECKING, Any
 
-from flint import fmpq
-
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.indices import rules
 from otcheck.kernel.indices.rules import Lemma
-from otcheck.kernel.indices.symbols import Application, Axis, Symbols, Tensor, indices
-from otcheck.kernel.indices.terms import SORTS, Poly, Relation, normal, renamed
+from otcheck.kernel.indices.symbols import Application, Axis, Symbols, Tensor
+from otcheck.kernel.indices.terms import SORTS, Poly, Relation
 from otcheck.prove.indices.matching import opened
 from otcheck.prove.indices.nodes import Candidate, Context, Node
 from otcheck.prove.indices.plans import problems, same_argument
@@ -25,11 +23,20 @@ Idea = tuple[str, float, dict[str, Any]]
 
 
 def instance(
-    prover: "Prover", context: Context, lemma: Any, values: Mapping[str, Any], cost: float, effort: int = 150
+    prover: "Prover",
+    context: Context,
+    lemma: Any,
+    values: Mapping[str, Any],
+    cost: float,
+    effort: int = 150,
 ) -> Iterator[Candidate]:
     """Each conclusion of a lemma. The lemma itself is proved only once one of them is used."""
     statement, known = lemma.statement, prover.known
-    tensors = {n: x if isinstance(x, Tensor) else Tensor((), (), (x,)) for n, x in values.items() if n not in statement.dims}
+    tensors = {
+        n: x if isinstance(x, Tensor) else Tensor((), (), (x,))
+        for n, x in values.items()
+        if n not in statement.dims
+    }
     sizes: dict[str, Axis] = {name: values[name] for name in statement.dims if name in values}
     for name, x in tensors.items():
         named = zip(statement.domains[name].parameter_shape, x.axes, strict=False)
@@ -39,22 +46,29 @@ def instance(
         if (proved := lemma.proved()) is None:
             return None
         prover.lemmas[proved.id] = proved
-        return prover.apply("instance", proved.lemma, sizes, tensors, number, by=prover.side(context, effort))
+        return prover.apply(
+            "instance", proved.lemma, sizes, tensors, number, by=prover.side(context, effort)
+        )
 
     for number in count():
         try:
-            relation, _ = rules.instance(known, Lemma("", statement, frozenset()), sizes, tensors, number)
+            relation, _ = rules.instance(
+                known, Lemma("", statement, frozenset()), sizes, tensors, number
+            )
         except RejectedError as error:
             if number and "no such conclusion" in str(error):
                 return
             raise
         prover.budget.spend(10)
-        yield Candidate(relation, partial(justify, number), cost, context.fixed & relation.poly.free)
+        yield Candidate(
+            relation, partial(justify, number), cost, context.fixed & relation.poly.free
+        )
 
 
 def from_library(prover: "Prover", claim: Relation, context: Context) -> list[Candidate]:
     known, found = prover.known, list[Candidate]()
     given = {prover.cache["given"].get(x, ("", ""))[1] for x in context.hypotheses}
+
     def add(ideas: Iterable[Idea]) -> None:
         for id, cost, values in ideas:
             key = id, *(x if isinstance(x, Poly) else _key(x) for x in values.values())
@@ -71,7 +85,9 @@ def from_library(prover: "Prover", claim: Relation, context: Context) -> list[Ca
 
 
 def _right_triangles(known: Symbols, polys: list[Poly]) -> Iterator[Idea]:
-    roots = [of for x in polys for of, _, _ in outside_sums(known, x, "root") if of.definition.data == 2]
+    roots = [
+        of for x in polys for of, _, _ in outside_sums(known, x, "root") if of.definition.data == 2
+    ]
     squares = {of.argument(): of() for of in roots if of.argument().constant is None}
     for x, y in combinations(squares, 2):
         if x + y in squares:
@@ -90,16 +106,24 @@ def _arguments(of: Application) -> list[Tensor]:
 
 def _transport(prover: "Prover", claim: Relation, given: set[str]) -> Iterator[Idea]:
     known = prover.known
-    exact = [x for x in problems(prover, claim.poly) if x.definition.kind == "exact" and not x.definition.data]
+    exact = [
+        x
+        for x in problems(prover, claim.poly)
+        if x.definition.kind == "exact" and not x.definition.data
+    ]
     for of in exact:
         r, c, M = _arguments(of)
-        f, g = (known.tensor([axis], partial(of, name)) for name, axis in zip("fg", M.axes, strict=True))
+        f, g = (
+            known.tensor([axis], partial(of, name)) for name, axis in zip("fg", M.axes, strict=True)
+        )
         transposed = known.tensor(M.axes[::-1], lambda j, i, M=M: M(i, j))
         yield "potential-range", 1.5, {"g": g, "M": M}
         yield "potential-range", 1.5, {"g": f, "M": transposed}
         if r.axes == c.axes and "triangle" in given:
             yield "kantorovich-rubinstein", 0.6, {"g": g, "M": M}
-        if r.axes == c.axes and all(M(i, i) == 0 or "diagonal" in given for (i,) in known.over(*r.axes)):
+        if r.axes == c.axes and all(
+            M(i, i) == 0 or "diagonal" in given for (i,) in known.over(*r.axes)
+        ):
             yield "transport-below-total-variation", 0.7, {"r": r, "c": c, "M": M}
         if r.axes == c.axes and (claim.kind == ">" or "positive" in given):
             yield "transport-above-total-variation", 1.0, {"r": r, "c": c, "M": M}
@@ -139,7 +163,9 @@ def _divergences(known: Symbols, x: Poly) -> Iterator[Idea]:
                 pair = {"p": _vector(p, summed), "q": _vector(q, summed)}
                 yield from [("pinsker", 0.8, pair)] * ("part" in others)
                 yield from [("hellinger-below-kl", 0.8, {"p": p, "q": q})] * ("root" in others)
-                yield from [("log-sum", 1.0, pair)] * any(not y.at for y, _, _ in applications(known, x, "log"))
+                yield from [("log-sum", 1.0, pair)] * any(
+                    not y.at for y, _, _ in applications(known, x, "log")
+                )
     for of, _, _ in applications(known, x, "exp"):
         terms = list(of.argument().terms.items())
         for term, c in terms if len(terms) == 1 else ():
@@ -148,19 +174,31 @@ def _divergences(known: Symbols, x: Poly) -> Iterator[Idea]:
                 w, rest = monomial([factor]), monomial(summand[:k] + summand[k + 1 :]) * c
                 if known.sign(w) and w.free >= set(summed):
                     for side in (1, -1):
-                        yield "jensen-exp", 1.0, {"w": _vector(w, summed), "x": _vector(rest * side, summed)}
+                        yield (
+                            "jensen-exp",
+                            1.0,
+                            {"w": _vector(w, summed), "x": _vector(rest * side, summed)},
+                        )
 
 
 def _roots(known: Symbols, x: Poly) -> Iterator[Idea]:
     """Cauchy–Schwarz for two square roots in one term, if both are lengths of vectors."""
     for term in x.terms:
-        roots = [of for of, _, _ in outside_sums(known, monomial(term), "root") if of.definition.data == 2]
+        roots = [
+            of
+            for of, _, _ in outside_sums(known, monomial(term), "root")
+            if of.definition.data == 2
+        ]
         for first, second in combinations(roots, 2):
             u, v = (_square_root(known, of.argument()) for of in (first, second))
             if u and v and u[0].axes == v[0].axes and _key(u[0]) == _key(v[0]):
                 for side in (1, -1):
                     flipped = Tensor(v[1].axes, v[1].own, (v[1].entries[0] * side,))
-                    yield "cauchy-schwarz", 0.7, {"w": u[0], "x": u[1], "y": flipped, "a": first(), "b": second()}
+                    yield (
+                        "cauchy-schwarz",
+                        0.7,
+                        {"w": u[0], "x": u[1], "y": flipped, "a": first(), "b": second()},
+                    )
 
 
 def _square_root(known: Symbols, x: Poly) -> tuple[Tensor, Tensor] | None:

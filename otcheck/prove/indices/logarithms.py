@@ -23,7 +23,9 @@ class Logarithm(NamedTuple):
     """In the point of the tangent: 1 if the goal needs it bounded above, -1 if below."""
 
 
-def tangents(prover: "Prover", claim: Relation, context: Context, facts: list[Candidate]) -> list[Candidate]:
+def tangents(
+    prover: "Prover", claim: Relation, context: Context, facts: list[Candidate]
+) -> list[Candidate]:
     """Each weight a of a logarithm gets tangents at a times products of the logarithms' arguments."""
     known = prover.known
     # What a fact has, the rest of the goal has with the other sign.
@@ -104,7 +106,12 @@ def _points(a: Poly, placed: list[Logarithm]) -> Iterator[list[tuple[Poly, int]]
     indexed = [x for x in placed if x.argument.free and x.power == 1 and x.argument != a]
     scalars = [x for x in placed if not x.argument.free]
     own = Logarithm(a, -1) in placed and bool(a.free)
-    adjustments = [(), *combinations(scalars, 1), *((x, x) for x in scalars), *combinations(scalars, 2)]
+    adjustments = [
+        (),
+        *combinations(scalars, 1),
+        *((x, x) for x in scalars),
+        *combinations(scalars, 2),
+    ]
     adjustments = [x for x in adjustments if len({y.argument for y in x}) == len(set(x))]
     for extra in adjustments if own else ():
         for chosen in ((), *combinations(indexed, 1), *combinations(indexed, 2)):
@@ -115,5 +122,7 @@ def _points(a: Poly, placed: list[Logarithm]) -> Iterator[list[tuple[Poly, int]]
     others = [x for x in placed if x.argument.free and x.argument != a]
     for extra in adjustments:
         for chosen in ((), *combinations(others, 1), *combinations(others, 2)):
-            if (chosen or (extra and not a.free)) and len({x.argument for x in chosen}) == len(chosen):
+            if (chosen or (extra and not a.free)) and len({x.argument for x in chosen}) == len(
+                chosen
+            ):
                 yield [(a, 1), *chosen, *extra]

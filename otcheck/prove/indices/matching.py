@@ -25,7 +25,9 @@ class Pattern(NamedTuple):
 
 def opened(term: Term) -> tuple[Term, tuple[int, ...]]:
     """The summand, and the indices that it is summed over."""
-    names = {i: (_OPENED - i // SORTS) * SORTS + i % SORTS for _, at, _ in term for i in at if i < 0}
+    names = {
+        i: (_OPENED - i // SORTS) * SORTS + i % SORTS for _, at, _ in term for i in at if i < 0
+    }
     return renamed(term, names), tuple(sorted(names.values()))
 
 

@@ -82,7 +82,9 @@ class Context:
 
     def assuming(self, known: Symbols, *hypotheses: Hypothesis) -> "Context":
         facts = (Candidate.of(assume(known, x)) for x in hypotheses)
-        splits = tuple(x for x in self.splits if all(x not in (h[0].poly, -h[0].poly) for h in hypotheses))
+        splits = tuple(
+            x for x in self.splits if all(x not in (h[0].poly, -h[0].poly) for h in hypotheses)
+        )
         return Context((*self.facts, *facts), self.hypotheses | set(hypotheses), splits)
 
     def knowing(self, *facts: Candidate, splits: tuple[Poly, ...] = ()) -> "Context":

@@ -26,7 +26,9 @@ class Notation:
 
     def __init__(self, setting: Setting) -> None:
         self.known = setting.known
-        self._sizes = {axis[0]: name for name, axis in setting.sizes.items() if isinstance(axis, tuple)}
+        self._sizes = {
+            axis[0]: name for name, axis in setting.sizes.items() if isinstance(axis, tuple)
+        }
         self._taken = {letter(name) for name in setting.statement.domains}
         self._marks: dict[int, str] = {}
         self._copies = Counter[str]()
@@ -49,11 +51,15 @@ class Notation:
         sides = [large - claim.poly, large]
         for i in sorted(claim.poly.free):
             self.subscript([i])
-        return f" {sign} ".join(map(self.poly, sides[::-1] if claim.kind in ("==", "!=") else sides))
+        return f" {sign} ".join(
+            map(self.poly, sides[::-1] if claim.kind in ("==", "!=") else sides)
+        )
 
     def poly(self, x: Poly) -> str:
         parts = []
-        for term, c in sorted(x.terms.items(), key=lambda pair: (pair[1] < 0, not pair[0], pair[0])):
+        for term, c in sorted(
+            x.terms.items(), key=lambda pair: (pair[1] < 0, not pair[0], pair[0])
+        ):
             text = self._term(term)
             weight = "" if abs(c) == 1 and text else str(abs(c))
             weight = f"({weight})" if text and "/" in weight else weight
@@ -65,7 +71,9 @@ class Notation:
         for i in at:
             if i not in self._letters:
                 spare = [x for x in _LETTERS if x not in self._letters.values()]
-                self._letters[i] = spare[0] if spare else f"ᵢ{len(self._letters)}".translate(_LOWERED)
+                self._letters[i] = (
+                    spare[0] if spare else f"ᵢ{len(self._letters)}".translate(_LOWERED)
+                )
         return "".join(self._letters[i] for i in at)
 
     def _term(self, term: Term) -> str:
@@ -76,7 +84,9 @@ class Notation:
         for symbol, at, power in renamed(term, dict(zip(summed, names, strict=True))):
             text = self._factor(symbol, at)
             if abs(power) > 1:
-                text = (f"({text})" if " " in text and text[-1] != "|" else text) + str(abs(power)).translate(_RAISED)
+                text = (f"({text})" if " " in text and text[-1] != "|" else text) + str(
+                    abs(power)
+                ).translate(_RAISED)
             (below if power < 0 else inner if set(at) & set(names) else outer).append(text)
         self._release(names)
         text = " ".join([*outer, *[head] * bool(head), *inner])
@@ -89,7 +99,11 @@ class Notation:
 
     def _factor(self, symbol: int, at: tuple[int, ...]) -> str:
         if (found := self.known.application(symbol, at)) is None:
-            return "δ" + self.subscript(at) if symbol == DELTA else letter(str(self._sizes[symbol % SORTS]))
+            return (
+                "δ" + self.subscript(at)
+                if symbol == DELTA
+                else letter(str(self._sizes[symbol % SORTS]))
+            )
         of, role = found
         kind, data = of.definition.kind, of.definition.data
         place = "".join(
@@ -115,7 +129,9 @@ class Notation:
         positions = list(self.known.over(*of.definition.arguments[k].axes))
         names = [i for x in positions[0] if isinstance(x, tuple) for i in x]
         letters = self.subscript(names)
-        entries = [self.poly(of.argument(k, *at)) for at in positions[:6]] + ["…"] * (len(positions) > 6)
+        entries = [self.poly(of.argument(k, *at)) for at in positions[:6]] + ["…"] * (
+            len(positions) > 6
+        )
         self._release(names)
         return f"{head}{letters}({', '.join(entries)})" if head or len(entries) > 1 else entries[0]
 
@@ -125,13 +141,18 @@ class Notation:
             family = "transport" if kind in ("exact", "sinkhorn") else kind
             self._copies[family] += 1
             self._marks[of.number] = f"⁽{self._copies[family]}⁾".translate(_RAISED)
-            self._defined.append(self._define(Application(self.known, of.number, self.known.fresh_like(of.at))))
+            self._defined.append(
+                self._define(Application(self.known, of.number, self.known.fresh_like(of.at)))
+            )
         return _NAMES[kind][role] + self._marks[of.number]
 
     def _define(self, of: Application) -> str:
         outer, self._letters = self._letters, {}
         kind, data = of.definition.kind, of.definition.data
-        names: Any = {role: x + self._marks[of.number] + self.subscript(of.at) for role, x in _NAMES[kind].items()}
+        names: Any = {
+            role: x + self._marks[of.number] + self.subscript(of.at)
+            for role, x in _NAMES[kind].items()
+        }
         if kind == "softmax":
             text = f"{names['value']} = {self._array(of, 0, 'softmax')}"
         elif kind == "extreme":

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 def problems(prover: "Prover", *polys: Poly) -> list[Application]:
     """The transport problems in some polynomials. Those of a batch share their indices."""
-    found = [x for x in reachable(prover.known, *polys) if x.definition.kind in ("exact", "sinkhorn")]
+    found = [
+        x for x in reachable(prover.known, *polys) if x.definition.kind in ("exact", "sinkhorn")
+    ]
     return [Application(x.symbols, x.number, x.definition.parameters) for x in found]
 
 
@@ -26,12 +28,20 @@ def same_argument(a: Application, k: int, b: Application, n: int | None = None) 
     return all(a.argument(k, *at) == b.argument(n, *at) for at in a.symbols.over(*axes))
 
 
-def comparisons(prover: "Prover", claim: Relation, context: Context, facts: list[Candidate]) -> list[Candidate]:
+def comparisons(
+    prover: "Prover", claim: Relation, context: Context, facts: list[Candidate]
+) -> list[Candidate]:
     found = problems(prover, claim.poly)
     key = "plans", tuple(found), any(_has_potentials(prover, claim.poly, x) for x in found)
     if key not in context.cache:
-        has_logs = any(x.definition.kind == "log" for f in facts for x in reachable(prover.known, f.relation.poly))
-        context.cache[key] = [x for of in found for x in _against(prover, context, of, found, key[2] or has_logs)]
+        has_logs = any(
+            x.definition.kind == "log"
+            for f in facts
+            for x in reachable(prover.known, f.relation.poly)
+        )
+        context.cache[key] = [
+            x for of in found for x in _against(prover, context, of, found, key[2] or has_logs)
+        ]
         prover.budget.spend(10 * len(context.cache[key]))
     return context.cache[key]
 

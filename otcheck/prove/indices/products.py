@@ -160,7 +160,9 @@ class Combiner:
         self.spend(2 ** len(units) / 8)
         found = set()
         for groups in product(range(3), repeat=len(units)):
-            u, v, w = (tuple(f for f, g in zip(units, groups, strict=True) if g == k) for k in range(3))
+            u, v, w = (
+                tuple(f for f, g in zip(units, groups, strict=True) if g == k) for k in range(3)
+            )
             if u <= v or (u, v) in found or not self.known.term_sign(w):
                 continue
             found.add((u, v))
@@ -176,7 +178,9 @@ class Combiner:
         c, a, b = (abs(self.claim.poly.terms.get(x, fmpq(0))) for x in (cross, *sides))
         return {fmpq(1)} | ({c / (2 * a), 2 * b / c} if a and b and c else set())
 
-    def _add(self, cost: float, multiplier: Term, factors: Factors, summed: tuple, sign: int) -> None:
+    def _add(
+        self, cost: float, multiplier: Term, factors: Factors, summed: tuple, sign: int
+    ) -> None:
         self.spend(1)
         value = weight = Poly([(normal(multiplier), sign)])
         try:
@@ -197,7 +201,10 @@ class Combiner:
         while self.retries <= MAX_RETRIES:
             usable = [x for x in self.columns.values() if not any(f.failed for f, _ in x.factors)]
             self.spend(5 + len(usable) / 8)
-            prices = [(x.poly, 1 + x.cost + sum(not f.node for f, _ in x.factors), x.is_strict) for x in usable]
+            prices = [
+                (x.poly, 1 + x.cost + sum(not f.node for f, _ in x.factors), x.is_strict)
+                for x in usable
+            ]
             guesses = weigh(self.known, self.claim, prices)
             if not guesses:
                 return None
@@ -210,7 +217,9 @@ class Combiner:
         products = []
         for k, weight in weights.items():
             x = columns[k]
-            factors = [(f.node, {i: j for i, j in names.items() if i != j}) for f, names in x.factors]
+            factors = [
+                (f.node, {i: j for i, j in names.items() if i != j}) for f, names in x.factors
+            ]
             products += [Product(weight, x.multiplier, factors, x.summed)] * bool(weight)
         try:
             return nodes.combine(self.known, self.claim, products)

@@ -1,6 +1,6 @@
 """Showing one relation: by a combination of facts, or by first turning it into easier ones."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from otcheck.kernel.checks import RejectedError
@@ -45,7 +45,9 @@ class Prover:
         self._shown: dict[Relation, list[Node]] = {}
         self._open: list[tuple[Relation, frozenset[Hypothesis]]] = []
 
-    def show(self, claim: Relation, context: Context, effort: int, is_side: bool = False) -> Node | None:
+    def show(
+        self, claim: Relation, context: Context, effort: int, is_side: bool = False
+    ) -> Node | None:
         """A node whose fact entails the claim. A side condition gets no lemmas or tangents."""
         key = tidy(claim, 0)
         for node in (*self._shown.get(key, ()), *(x.node for x in context.facts if x.node)):
@@ -55,7 +57,11 @@ class Prover:
             return nodes.combine(self.known, claim, [])
         attempt = (claim if context.fixed else key), context.hypotheses
         tried = context.cache.setdefault("tried", {})
-        if attempt in self._open or len(self._open) >= MAX_DEPTH or tried.get((attempt, is_side), 0) >= effort:
+        if (
+            attempt in self._open
+            or len(self._open) >= MAX_DEPTH
+            or tried.get((attempt, is_side), 0) >= effort
+        ):
             return None
         self._open.append(attempt)
         try:
@@ -76,12 +82,16 @@ class Prover:
         if node is None or node.fact.relation == claim:
             return node
         facts = [Candidate.of(node)]
-        return Combiner(self.known, claim, facts, self.square, self.budget.spend).search(SIDE_EFFORT)
+        return Combiner(self.known, claim, facts, self.square, self.budget.spend).search(
+            SIDE_EFFORT
+        )
 
     def _serves(self, node: Node, claim: Relation, context: Context) -> bool:
         x = node.fact.relation.poly
         alike = len(x.terms) == len(claim.poly.terms) and _symbols(x) == _symbols(claim.poly)
-        return alike and node.fact.hypotheses <= context.hypotheses and rules.entails(node.fact, claim)
+        return (
+            alike and node.fact.hypotheses <= context.hypotheses and rules.entails(node.fact, claim)
+        )
 
     def _ways(self, claim: Relation, context: Context, effort: int, is_side: bool) -> Iterator[Any]:
         task = tactics.Task(self, claim, context, effort, is_side)
@@ -97,14 +107,18 @@ class Prover:
             yield self._combination(claim, context, effort, is_side)
         yield from tactics.last_resorts(task)
 
-    def _combination(self, claim: Relation, context: Context, effort: int, is_side: bool) -> Node | None:
+    def _combination(
+        self, claim: Relation, context: Context, effort: int, is_side: bool
+    ) -> Node | None:
         key = "search", claim, is_side
         if key not in context.cache:
             facts = gathering.facts_for(self, claim, context, is_side)
             context.cache[key] = Combiner(self.known, claim, facts, self.square, self.budget.spend)
         return context.cache[key].search(effort)
 
-    def apply(self, rule: str, *arguments: Any, by: Callable[[Relation], Node | None]) -> Node | None:
+    def apply(
+        self, rule: str, *arguments: Any, by: Callable[[Relation], Node | None]
+    ) -> Node | None:
         """An instance of a schema, whose premises are shown `by` a function."""
         schema = SCHEMAS[rule][0](self.known, *arguments)
         reasons = []
@@ -114,15 +128,21 @@ class Prover:
                     self.lacking = premise
                     return None
                 reasons.append(reason)
-        return Node(rule, arguments, reasons, rules.conclude(self.known, schema, [x.fact for x in reasons]))
+        return Node(
+            rule, arguments, reasons, rules.conclude(self.known, schema, [x.fact for x in reasons])
+        )
 
-    def side(self, context: Context, effort: int = SIDE_EFFORT) -> Callable[[Relation], Node | None]:
+    def side(
+        self, context: Context, effort: int = SIDE_EFFORT
+    ) -> Callable[[Relation], Node | None]:
         return lambda premise: self.show(premise, context, effort, is_side=True)
 
     def candidate(self, context: Context, cost: float, rule: str, *arguments: Any) -> Candidate:
         relation, premises = SCHEMAS[rule][0](self.known, *arguments)
         fixed = context.fixed & relation.poly.free
-        found = Candidate(relation, lambda: self.apply(rule, *arguments, by=self.side(context)), cost, fixed)
+        found = Candidate(
+            relation, lambda: self.apply(rule, *arguments, by=self.side(context)), cost, fixed
+        )
         if all(map(self.known.is_evident, premises)):
             found.node = Node(rule, arguments, (), rules.conclude(self.known, (relation, []), []))
         return found

@@ -36,7 +36,9 @@ class Task:
         return self.prover.show(claim, self.context, self.effort, self.is_side)
 
     def exactly(self, x: Poly) -> Node | None:
-        return self.prover.exactly(Relation(x, self.claim.kind), self.context, self.effort, self.is_side)
+        return self.prover.exactly(
+            Relation(x, self.claim.kind), self.context, self.effort, self.is_side
+        )
 
     def fact(self, of: Application, name: str) -> Node | None:
         return self.prover.apply("definition", of, name, 0, by=self.prover.side(self.context))
@@ -46,15 +48,14 @@ def decisive(task: Task) -> Callable[[], Node | None] | None:
     """The one way to go on, where there is no use in trying others."""
     if task.claim.kind == "==" and (pair := _support_of(task.known, task.claim)):
         return lambda: next(filter(None, _support(task, *pair)), None)
-    steps = [of for of, role, _ in outside_sums(task.known, task.claim.poly, "part") if role == "step"]
+    steps = [
+        of for of, role, _ in outside_sums(task.known, task.claim.poly, "part") if role == "step"
+    ]
     return partial(_by_cases, task, steps[0].argument()) if steps else None
 
 
 def reductions(task: Task) -> Iterator[Node | None]:
     known, (x, kind) = task.known, task.claim
-    if parts := outside_sums(known, x, "part"):
-        yield _by_cases(task, parts[0][0].argument())
-        return
     roots = outside_sums(known, x, "root")
     for of, _, (symbol, at, power) in roots:
         if abs(power) >= (k := of.definition.data) and (equation := task.fact(of, "power")):
@@ -63,6 +64,8 @@ def reductions(task: Task) -> Iterator[Node | None]:
             else:
                 yield _rewritten(task, [((symbol, at, k), equation)])
             return
+    if parts := outside_sums(known, x, "part"):
+        yield _by_cases(task, parts[0][0].argument())
     if kind == "==":
         yield task.prover.apply("equal", x, by=task.show)
     yield _without_common_factor(task)
@@ -82,17 +85,24 @@ def _rewritten(task: Task, equations: list[tuple[Factor, Node]]) -> Node | None:
     """Replaces each factor by what an equation `factor - value = 0` says that it is."""
     x, products = task.claim.poly, []
     for factor, node in equations:
-        while cofactor := [(q, c) for t, c in x.terms.items() if (q := quotient(t, *factor)) is not None]:
+        while cofactor := [
+            (q, c) for t, c in x.terms.items() if (q := quotient(t, *factor)) is not None
+        ]:
             x -= Poly(cofactor) * node.fact.relation.poly
             products.append(times(node, Poly(cofactor)))
     child = task.exactly(x)
-    return child and (nodes.combine(task.known, task.claim, [times(child), *products]) if products else child)
+    return child and (
+        nodes.combine(task.known, task.claim, [times(child), *products]) if products else child
+    )
 
 
 def _by_cases(task: Task, x: Poly, divide: bool = False) -> Node | None:
     """Splits on x > 0, unless the hypotheses decide it. With `divide`, x may then be cancelled."""
     conditions = Relation(x, ">"), Relation(-x)
-    if any(h.fixed or h not in task.prover.cache["given"] for h in task.context.hypotheses) and not divide:
+    if (
+        any(h.fixed or h not in task.prover.cache["given"] for h in task.context.hypotheses)
+        and not divide
+    ):
         for positive, condition in zip((True, False), conditions, strict=True):
             if task.prover.show(condition, task.context, min(task.effort, 400), is_side=True):
                 return _case(task, x, positive)
@@ -135,7 +145,11 @@ def _case(task: Task, x: Poly, positive: bool) -> Node | None:
 def _absolute(task: Task, of: Application, claim: Relation, is_above: bool) -> Node | None:
     """|x| = p + n and x = p - n, of which one part is 0."""
     other = task.known.define("part", None, -of.argument())
-    facts = [task.fact(of, "absolute"), task.fact(of, "difference"), task.fact(other if is_above else of, "part is 0")]
+    facts = [
+        task.fact(of, "absolute"),
+        task.fact(of, "difference"),
+        task.fact(other if is_above else of, "part is 0"),
+    ]
     weights = (1, 1 if is_above else -1, 2)
     products = [times(node, weight) for node, weight in zip(facts, weights, strict=True) if node]
     return nodes.combine(task.known, claim, products)
@@ -157,9 +171,15 @@ def _without_common_factor(task: Task) -> Node | None:
     for symbol, at, _ in next(iter(terms), ()):
         rest = [(quotient(term, symbol, at, 1), c) for term, c in terms.items()]
         needed = POSITIVE if task.claim.kind == ">" else 1
-        if min(at, default=0) >= 0 and task.known.signs[symbol] >= needed and all(q is not None for q, _ in rest):
+        if (
+            min(at, default=0) >= 0
+            and task.known.signs[symbol] >= needed
+            and all(q is not None for q, _ in rest)
+        ):
             child = task.exactly(Poly(rest))  # type: ignore[arg-type]
-            return child and nodes.combine(task.known, task.claim, [times(child, Poly.factor(symbol, at))])
+            return child and nodes.combine(
+                task.known, task.claim, [times(child, Poly.factor(symbol, at))]
+            )
     return None
 
 
@@ -180,7 +200,9 @@ def _by_powers(task: Task, roots: list[tuple[Application, str, Factor]]) -> Node
 def _without_divisor(task: Task, of: Application, factor: Factor) -> Node | None:
     """Multiplies by a positive divisor, which then cancels."""
     by, symbol = of.argument(), (*factor[:2], 1)
-    if not task.prover.side(task.context)(Relation(by, ">")) or not (cancels := task.fact(of, "cancels")):
+    if not task.prover.side(task.context)(Relation(by, ">")) or not (
+        cancels := task.fact(of, "cancels")
+    ):
         return None
     scaled = Relation(task.claim.poly * by, task.claim.kind)
     terms = task.claim.poly.terms.items()
@@ -188,7 +210,9 @@ def _without_divisor(task: Task, of: Application, factor: Factor) -> Node | None
     if (child := task.exactly(scaled.poly - cofactor * cancels.fact.relation.poly)) is None:
         return None
     node = nodes.combine(task.known, scaled, [times(child), times(cancels, cofactor)])
-    return task.prover.apply("divide", task.claim, by, by=lambda x: node if x == scaled else task.show(x))
+    return task.prover.apply(
+        "divide", task.claim, by, by=lambda x: node if x == scaled else task.show(x)
+    )
 
 
 def _term_by_term(task: Task) -> Node | None:
@@ -196,10 +220,13 @@ def _term_by_term(task: Task) -> Node | None:
     known, x = task.known, task.claim.poly
     for of, _, (symbol, at, _) in applications(known, x, "part", "root", "inverse"):
         places = [k for k, i in enumerate(at) if i < 0]
-        if not places or task.is_side and of.definition.kind != "part":
+        if not places or (task.is_side and of.definition.kind != "part"):
             continue
         (name,) = known.fresh_like([at[places[0]]])
-        marks = {t: [f[1][places[0]] for f in t if f[0] == symbol and f[1][places[0]] < 0] for t in x.terms}
+        marks = {
+            t: [f[1][places[0]] for f in t if f[0] == symbol and f[1][places[0]] < 0]
+            for t in x.terms
+        }
         slots = set().union(*(_slots(term, found[0]) for term, found in marks.items() if found))
         summands = []
         for term, c in x.terms.items():

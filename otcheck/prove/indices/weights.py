@@ -56,7 +56,9 @@ def weigh(
     if is_strict and x[-1] < 1e-9:
         return []
     rounded = {
-        k: as_fmpq(Fraction(x[k]).limit_denominator(10**4)) for k in range(len(columns)) if x[k] > 1e-11
+        k: as_fmpq(Fraction(x[k]).limit_denominator(10**4))
+        for k in range(len(columns))
+        if x[k] > 1e-11
     }
     tight = [term for term, n in rows.items() if abs(reached[n] - target[n]) < 1e-9]
     return [rounded, _solved(goal, {k: columns[k][0] for k in rounded}, tight, rounded)]

@@ -112,7 +112,9 @@ class Writer:
         return self._name(self._definitions, number)
 
     def index(self, i: int) -> int:
-        return self._name(self._indices, i) if i >= 0 else (_SUMMED - i // SORTS) * SORTS + i % SORTS
+        return (
+            self._name(self._indices, i) if i >= 0 else (_SUMMED - i // SORTS) * SORTS + i % SORTS
+        )
 
     def poly(self, x: Poly) -> list[Any]:
         def factor(symbol: int, at: tuple[int, ...], power: int) -> list[Any]:

@@ -1,5 +1,7 @@
 """The exact cost, the entropic cost and the entropic objective."""
 
+from collections.abc import Iterator
+
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
@@ -56,6 +58,12 @@ def objective_jointly_convex(r: Expr, q: Expr, c: Expr, p: Expr, M: Expr, lam: E
     return F((r + q) / 2, (c + p) / 2, M, lam) <= (F(r, c, M, lam) + F(q, p, M, lam)) / 2
 
 
+@objective_jointly_convex.hints
+def _(r: Expr, q: Expr, c: Expr, p: Expr, M: Expr, lam: Expr) -> Iterator[oc.hints.Hint]:
+    P, Q = fn.sinkhorn(r, c, M, lam=lam).plan, fn.sinkhorn(q, p, M, lam=lam).plan
+    yield oc.hints.plan(fn.sinkhorn((r + q) / 2, (c + p) / 2, M, lam=lam), (P + Q) / 2)
+
+
 @oc.claim(expect="refuted", kind=FOLKLORE, d=SIZE, r=LAW, c=LAW, M=METRIC, lam=LAM)
 def sinkhorn_self_minimal(r: Expr, c: Expr, M: Expr, lam: Expr) -> Expr:
     """In the entropic cost, nothing is closer to a distribution than itself."""
@@ -72,3 +80,15 @@ def sinkhorn_triangle(r: Expr, q: Expr, c: Expr, M: Expr, lam: Expr) -> Expr:
 def w2_triangle(r: Expr, q: Expr, c: Expr, M: Expr) -> Expr:
     """The 2-Wasserstein distance satisfies the triangle inequality."""
     return fn.sqrt(W(r, c, M)) <= fn.sqrt(W(r, q, M)) + fn.sqrt(W(q, c, M))
+
+
+@w2_triangle.hints
+def _(r: Expr, q: Expr, c: Expr, M: Expr) -> Iterator[oc.hints.Hint]:
+    P, Q = fn.exact_ot(r, q, M).plan, fn.exact_ot(q, c, M).plan
+    glued, first, second = P[:, :, None] * Q / q[:, None], fn.sqrt(M)[:, :, None], fn.sqrt(M)
+    a, b = fn.sqrt(W(r, q, M)), fn.sqrt(W(q, c, M))
+    yield oc.hints.have((P * q / q == P) & (Q * q[:, None] / q[:, None] == Q))
+    yield oc.hints.have(fn.sqrt(M)[:, None] <= first + second)
+    yield oc.hints.have(M[:, None] <= M[:, :, None] + 2 * first * second + M)
+    yield oc.hints.plan(fn.exact_ot(r, c, M), fn.sum(glued, axis=1))
+    yield oc.hints.use(oc.lemmas.cauchy_schwarz, w=glued, x=first, y=second, a=a, b=b).flattened()

@@ -1,5 +1,6 @@
 """Support-Theorems 3 and 4 and their corollaries: how fast the transport loss can change."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 
 import otcheck as oc
@@ -50,6 +51,17 @@ def st3_villani(mu: Expr, nu: Expr, M: Expr) -> Expr:
         return ot(mu, nu, M**p) ** Fraction(1, p) <= (2 ** (p - 1) * moment) ** Fraction(1, p)
 
     return (ot(mu, nu, M) <= M @ fn.abs(mu - nu)) & bound(2) & bound(3)
+
+
+@st3_villani.hints
+def _(mu: Expr, nu: Expr, M: Expr) -> Iterator[oc.hints.Hint]:
+    a, b = M[:, :, None], M[:, None, :]
+    yield oc.hints.have(M <= a + b)
+    for p in (1, 2, 3):
+        yield oc.hints.have(M**p <= (a + b) ** p)
+        yield oc.hints.have((a + b) ** p <= 2 ** (p - 1) * (a**p + b**p))
+        weights = 2 ** (p - 1) * M**p
+        yield oc.hints.use(oc.lemmas.weighted_total_variation, r=mu, c=nu, M=M**p, A=weights)
 
 
 @oc.claim(source="Corollary 1", uses="st3-villani", d=SIZE, mu=LAW, nu=LAW, M=oc.Metric("d"))

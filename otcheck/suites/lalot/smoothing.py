@@ -1,5 +1,7 @@
 """Proposition 1, Lemma 1 and Lemma 2: what entropic smoothing costs."""
 
+from collections.abc import Iterator
+
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
@@ -86,3 +88,8 @@ def lemma2_sharp(d: Expr, r: Expr, c: Expr, M: Expr, lam: Expr) -> Expr:
     diagonal attain it.
     """
     return gap(r, c, M, lam) <= sharp_gap(d) / lam
+
+
+@lemma2_sharp.hints
+def _(r: Expr, c: Expr, M: Expr, lam: Expr) -> Iterator[oc.hints.Hint]:
+    yield oc.hints.use(oc.lemmas.entropy_and_peak, q=fn.sinkhorn(r, c, M, lam=lam).plan)
