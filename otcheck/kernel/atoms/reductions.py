@@ -22,8 +22,8 @@ class Reduction(Atom):
         shape = broadcast(x, y)
         try:
             axes = axes_of(self.axis, len(shape))
-        except (ValueError, TypeError):
-            raise InputError(f"axis={self.axis!r} does not fit the shape {shape}.") from None
+        except (ValueError, TypeError, OverflowError):
+            raise InputError(f"axis={self.axis!r:.60} does not fit the shape {shape}.") from None
         if self.keepdims:
             return tuple(1 if i in axes else n for i, n in enumerate(shape))
         return tuple(n for i, n in enumerate(shape) if i not in axes)

@@ -271,6 +271,7 @@ def shapes():
         ("empty", "is empty", op("index", V2, key=[["slice", 0, 0, None]])),
         ("constant", "do not fill", op("constant", entries=["1"], lengths=[2])),
         ("axis", "axis=1 does not fit", op("sum", V2, axis=1)),
+        ("axis-huge", "does not fit", op("sum", V2, axis=2**63)),
         ("softmax", "axis=1 does not fit", op("softmax", V2, axis=1)),
         ("implies", "assumption is an array", op("implies", compare(V2, "<=", 0), FALSE)),
         ("index", "cannot index", op("index", V2, key=[2])),
