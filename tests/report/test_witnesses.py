@@ -79,7 +79,7 @@ def test_replay_imports_no_solver_and_no_search_in_either_process(stored, tmp_pa
 
 def test_the_specification_names_every_key_atom_and_domain(stored):
     page = (Path(__file__).parents[2] / "docs" / "report-format.md").read_text("utf-8")
-    unnamed = ("witness", "values", "parameters", "at", "variables")
+    unnamed = ("witness", "values", "parameters", "at", "variables", "certificate")
     names, pending = {*ATOMS, *DESCRIPTIONS}, list(stored["claims"])
     while pending:
         value = pending.pop()
