@@ -272,7 +272,7 @@ def _(g: Expr, M: Expr) -> Hints:
 
 
 @lemma(d=SIZE, g=POTENTIAL, M=PseudoMetric("d"))
-def kantorovich_rubinstein(g: Expr, M: Expr) -> Expr:
+def lipschitz_potential(g: Expr, M: Expr) -> Expr:
     """Under the triangle inequality, a c-transform is 1-Lipschitz."""
     f = fn.min(M - g, axis=1)
     return f[:, None] - f <= M
@@ -287,7 +287,13 @@ def opposite_potentials(g: Expr, M: Expr) -> Expr:
 
 @opposite_potentials.hints
 def _(g: Expr, M: Expr) -> Hints:
-    yield use(kantorovich_rubinstein, g=g, M=M)
+    yield use(lipschitz_potential, g=g, M=M)
+
+
+@lemma(d=SIZE, r=LAW, c=LAW, f=POTENTIAL, M=Cost("d"))
+def kantorovich_rubinstein(r: Expr, c: Expr, f: Expr, M: Expr) -> Expr:
+    """A 1-Lipschitz function tells two laws apart by at most the cost of transport."""
+    return fn.implies(fn.all(f[:, None] - f <= M), f @ (r - c) <= cost(r, c, M))
 
 
 @lemma(d=SIZE, r=LAW, c=LAW, M=ZeroDiagonalCost("d"), A=Real(0, 1, "d"))

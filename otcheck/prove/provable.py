@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from otcheck.errors import InputError
 from otcheck.kernel import proof as kernel
 from otcheck.kernel.atom import NoMeaningError
 from otcheck.kernel.checks import RejectedError
@@ -95,6 +96,11 @@ class Provable:
                 return method()
             except NoProofError as error:
                 failures.append(error)
+            except InputError:
+                raise
+            except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
+                # A fault of a prover must not cost the claim its search.
+                failures.append(NoProofError(f"a prover stopped with {error!r:.200}"))
         raise failures[0]
 
     def _in_indices(self, work: float = WORK, efforts: tuple[int, ...] = EFFORTS) -> Proved:

@@ -80,7 +80,7 @@ def goal_of(
             continue
         if (known := domain._built_in) is None:
             raise NoMeaningError(f"the domain of {name}")
-        x = np.empty(known.parameter_shape, dtype=object)
+        x = np.empty(domain.parameter_shape, dtype=object)
         for index in np.ndindex(x.shape):
             names.add(label := f"{name}{list(index) or ''}")
             x[index] = algebra.symbol("variable", data=label)

@@ -92,8 +92,8 @@ class Finder:
 
     def _start(self, setting: Setting) -> tuple[Prover, tuple[Context, Context]]:
         """The first context has no numerical bounds, so that the proof holds beyond them."""
-        prover = Prover(setting.known, self.budget, self.library)
-        prover.cache["given"], prover.lemmas = setting.given, self.lemmas
+        prover = Prover(setting, self.budget, self.library)
+        prover.lemmas = self.lemmas
         useful = [x for x in setting.given if not setting.known.is_evident(x.relation)]
         plain = [x for x in useful if setting.given[x][1] not in ("lower", "upper")]
         contexts = (Context().assuming(setting.known, *x) for x in (plain, useful))

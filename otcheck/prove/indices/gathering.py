@@ -22,7 +22,7 @@ COSTS = {
     **dict.fromkeys(("weights", "bound", "feasible", "power", "equation", "cancels"), 0.6),
     **dict.fromkeys(("selected", "support", "steps", "guarded"), 1.3),
     "c-transform": 0.6,
-    **dict.fromkeys(("quotient", "idempotent", "centred"), 3.0),
+    **dict.fromkeys(("inverse", "quotient", "idempotent", "centred"), 3.0),
 }
 _CASES = ("step is 1", "step is 0", "part is all", "part is 0")
 """Facts that are tried only where a case has been made for them."""
@@ -38,14 +38,23 @@ def facts_for(
         found += plans.comparisons(prover, claim, context, found)
     if not is_side:
         found += logarithms.tangents(prover, claim, context, found)
+    for fact in found:
+        if not (fact.node or fact.failed or fact.patterns):
+            fact.failed = prover.models.refutes(fact.relation, context.hypotheses)
+    found = [fact for fact in found if not fact.failed]
     if any(x.relation.kind == "!=" for x in found):
         unequal = (x.relation.poly for x in found if x.relation.kind == "!=")
         found += [prover.candidate(context, 0.6, "square", x, True) for x in unequal]
     polys, seen = [claim.poly, *(x.relation.poly for x in found)], set()
+    own = {of.number for of in reachable(prover.known, claim.poly)}
     while polys:
         fresh = [of for of in reachable(prover.known, *polys) if of.number not in seen]
         seen.update(of.number for of in fresh)
-        more = [x for of in fresh for x in _of_definition(prover, of, context, claim)]
+        more = []
+        for of in fresh:
+            for fact in _of_definition(prover, of, context, claim):
+                fact.is_obscure = of.number not in own or of.definition.kind == "extreme"
+                more.append(fact)
         found += more
         polys = [x.relation.poly for x in more]
     for of, _, _ in applications(prover.known, claim.poly):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from itertools import combinations, count, permutations, product
+from itertools import combinations, count, product
 from typing import TYPE_CHECKING, Any
 
 from otcheck.kernel.checks import RejectedError
@@ -67,16 +67,17 @@ def instance(
 
 def from_library(prover: "Prover", claim: Relation, context: Context) -> list[Candidate]:
     known, found = prover.known, list[Candidate]()
-    given = {prover.cache["given"].get(x, ("", ""))[1] for x in context.hypotheses}
+    given = {prover.given.get(x, ("", ""))[1] for x in context.hypotheses}
 
-    def add(ideas: Iterable[Idea]) -> None:
+    def add(ideas: Iterable[Idea], within: Context = context) -> None:
         for id, cost, values in ideas:
             key = id, *(x if isinstance(x, Poly) else _key(x) for x in values.values())
             if key not in context.cache and (lemma := prover.library.get(id)):
-                context.cache[key] = list(instance(prover, context, lemma, values, cost))
+                context.cache[key] = list(instance(prover, within, lemma, values, cost))
             found.extend(context.cache.get(key, []))
 
-    add(_transport(prover, claim, given))
+    add(_potentials(prover, claim, given))
+    add(_transport(prover, claim, given), context.knowing(*found))
     add(_softmax(known, claim.poly))
     add(_divergences(known, claim.poly))
     add(_roots(known, claim.poly))
@@ -104,33 +105,47 @@ def _arguments(of: Application) -> list[Tensor]:
     return [of.symbols.tensor(x.axes, partial(of.argument, k)) for k, x in tensors]
 
 
-def _transport(prover: "Prover", claim: Relation, given: set[str]) -> Iterator[Idea]:
-    known = prover.known
-    exact = [
-        x
-        for x in problems(prover, claim.poly)
-        if x.definition.kind == "exact" and not x.definition.data
-    ]
-    for of in exact:
+def _exact(prover: "Prover", claim: Relation) -> list[tuple[Application, bool]]:
+    """Each exact problem, and whether the goal may need its cost bounded from above."""
+    found = []
+    for of in problems(prover, claim.poly):
+        if of.definition.kind == "exact" and not of.definition.data:
+            (((symbol, _, _),),) = of().terms
+            signs = [c > 0 for t, c in claim.poly.terms.items() if any(f[0] == symbol for f in t)]
+            found.append((of, not (signs and all(signs))))
+    return found
+
+
+def _potential(of: Application, name: str, side: int = 1) -> Tensor:
+    return of.symbols.tensor(of.roles()[name][0], lambda i: of(name, i) * side)
+
+
+def _potentials(prover: "Prover", claim: Relation, given: set[str]) -> Iterator[Idea]:
+    for of in (of for of, is_above in _exact(prover, claim) if is_above):
         r, c, M = _arguments(of)
-        f, g = (
-            known.tensor([axis], partial(of, name)) for name, axis in zip("fg", M.axes, strict=True)
-        )
-        transposed = known.tensor(M.axes[::-1], lambda j, i, M=M: M(i, j))
-        yield "potential-range", 1.5, {"g": g, "M": M}
-        yield "potential-range", 1.5, {"g": f, "M": transposed}
+        transposed = prover.known.tensor(M.axes[::-1], lambda j, i, M=M: M(i, j))
+        yield "potential-range", 1.5, {"g": _potential(of, "g"), "M": M}
+        yield "potential-range", 1.5, {"g": _potential(of, "f"), "M": transposed}
         if r.axes == c.axes and "triangle" in given:
-            yield "kantorovich-rubinstein", 0.6, {"g": g, "M": M}
-        if r.axes == c.axes and all(
-            M(i, i) == 0 or "diagonal" in given for (i,) in known.over(*r.axes)
-        ):
-            yield "transport-below-total-variation", 0.7, {"r": r, "c": c, "M": M}
-        if r.axes == c.axes and (claim.kind == ">" or "positive" in given):
+            yield "lipschitz-potential", 0.8, {"g": _potential(of, "g"), "M": M}
+
+
+def _transport(prover: "Prover", claim: Relation, given: set[str]) -> Iterator[Idea]:
+    exact = _exact(prover, claim)
+    for of, is_above in exact:
+        r, c, M = _arguments(of)
+        if r.axes == c.axes and not is_above and (claim.kind == ">" or "positive" in given):
             yield "transport-above-total-variation", 1.0, {"r": r, "c": c, "M": M}
-    for first, second in permutations(exact, 2):
-        if same_argument(first, 2, second):
-            (r, c, M), (q, p, _) = _arguments(first), _arguments(second)
-            yield "transport-stability", 1.0, {"r": r, "c": c, "q": q, "p": p, "M": M}
+        if r.axes == c.axes and is_above:
+            stays = all(M(i, i) == 0 for (i,) in prover.known.over(*r.axes)) or "diagonal" in given
+            yield from [("transport-below-total-variation", 0.7, {"r": r, "c": c, "M": M})] * stays
+        for other, _ in exact if is_above else ():
+            if other != of and same_argument(of, 2, other):
+                q, p, _ = _arguments(other)
+                yield "transport-stability", 1.0, {"r": r, "c": c, "q": q, "p": p, "M": M}
+                for side in (1, -1)[: 1 + ("symmetry" in given)] if "triangle" in given else ():
+                    values = {"r": q, "c": p, "f": _potential(of, "f", side), "M": M}
+                    yield from [("kantorovich-rubinstein", 0.5, values)] * (r.axes == c.axes)
 
 
 def _softmax(known: Symbols, x: Poly) -> Iterator[Idea]:
@@ -166,7 +181,7 @@ def _divergences(known: Symbols, x: Poly) -> Iterator[Idea]:
                 yield from [("log-sum", 1.0, pair)] * any(
                     not y.at for y, _, _ in applications(known, x, "log")
                 )
-    for of, _, _ in applications(known, x, "exp"):
+    for of, _, _ in outside_sums(known, x, "exp"):
         terms = list(of.argument().terms.items())
         for term, c in terms if len(terms) == 1 else ():
             summand, summed = opened(term)

@@ -21,6 +21,8 @@ class Pattern(NamedTuple):
     sign: int
     growth: float
     """By how much the fact's largest term exceeds this one."""
+    shrinks: bool
+    """Whether the fact is an equation that puts one smaller term in its place."""
 
 
 def opened(term: Term) -> tuple[Term, tuple[int, ...]]:
@@ -51,7 +53,15 @@ def patterns(known: Symbols, fact: Candidate) -> list[Pattern]:
         for term, c in terms.items():
             core, scalars = parted(known, term)
             symbols, growth = frozenset(f[0] for f in core), largest - bulk(known, term)
-            fact.patterns.append(Pattern(fact, core, scalars, symbols, 1 if c > 0 else -1, growth))
+            others = [bulk(known, x) for x in terms if x != term]
+            shrinks = (
+                fact.relation.kind == "=="
+                and len(others) <= 1
+                and max(others, default=0) < bulk(known, term)
+            )
+            fact.patterns.append(
+                Pattern(fact, core, scalars, symbols, 1 if c > 0 else -1, growth, shrinks)
+            )
     return fact.patterns
 
 

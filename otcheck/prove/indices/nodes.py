@@ -48,6 +48,8 @@ class Candidate:
     fixed: frozenset[int] = frozenset()
     node: Node | None = None
     failed: bool = False
+    is_obscure: bool = False
+    """Whether its symbols are neither in the goal nor variables."""
     patterns: Any = field(default=None, repr=False)
 
     @classmethod

@@ -7,27 +7,34 @@ grown by half, a linear program looks for weights.
 
 import heapq
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.indices.rules import Product
-from otcheck.kernel.indices.symbols import POSITIVE, Symbols
+from otcheck.kernel.indices.symbols import POSITIVE
 from otcheck.kernel.indices.terms import SORTS, Poly, Relation, Term, normal, renamed
 from otcheck.prove.indices import nodes
 from otcheck.prove.indices.matching import Pattern, bulk, matches, opened, parted, patterns
+from otcheck.prove.indices.models import Sharpness
 from otcheck.prove.indices.nodes import Candidate, Node
 from otcheck.prove.indices.weights import weigh
+
+if TYPE_CHECKING:
+    from otcheck.prove.indices.prover import Prover
 
 SPARE = 1.3
 """The extra cost of working on a term that is in surplus, and need not cancel."""
 PAIR, BULK, GUESS = 1.2, 1.0, 0.4
 """The extra costs of a second inequality, of each degree above the goal's, and of each index that
 a match leaves open."""
+LARGE, CONSTANT, SIMPLER = 0.15, 1.0, 0.15
+"""Those of staying above the goal's degree and of matching a constant; and the whole cost of an
+equation that only makes a term simpler."""
 MAX_RETRIES = 12
 """How often the weights may turn out to use a fact whose side conditions fail."""
 
@@ -47,13 +54,14 @@ class Column:
 class Combiner:
     def __init__(
         self,
-        known: Symbols,
+        prover: "Prover",
         claim: Relation,
         facts: Sequence[Candidate],
-        square: Callable[[Poly], Candidate],
-        spend: Callable[[float], None],
+        sharpness: Sharpness | None = None,
     ) -> None:
-        self.known, self.claim, self.square, self.spend = known, claim, square, spend
+        self.sharpness, self.dropped = sharpness, set[Any]()
+        self.prover, self.claim, self.spend = prover, claim, prover.budget.spend
+        self.known = known = prover.known
         self.facts = [x for x in facts if claim.kind != "==" or x.relation.kind == "=="]
         self.by_symbol: dict[int, list[Pattern]] = {}
         for fact in self.facts:
@@ -75,7 +83,7 @@ class Combiner:
         """Goes on from where it last stopped, until there are `effort` products."""
         while True:
             due = min(max(20, 1.6 * self.weighed), effort)
-            while self.queue and len(self.columns) < due:
+            while self.queue and len(self.columns) < due and len(self.dropped) < 3 * effort:
                 cost, _, action, arguments = heapq.heappop(self.queue)
                 action(cost, *arguments)
             if len(self.columns) == self.weighed:
@@ -92,8 +100,7 @@ class Combiner:
             key = term, 1 if c > 0 else -1
             if key not in self.seen:
                 self.seen[key] = None
-                spare = c > 0 and self.claim.kind != "==" and self.known.term_sign(term)
-                self._push(cost + SPARE * bool(spare), self._expand, *key)
+                self._push(cost, self._expand, *key)
 
     def _patterns(self, term: Term) -> Iterator[Pattern]:
         """A fact's constant term matches only a constant: Σ r = 1 would multiply everything."""
@@ -107,9 +114,18 @@ class Combiner:
         self.spend(0.5)
         summand, summed = opened(term)
         excess = bulk(self.known, term) - self.bulk
+        spare = SPARE * bool(sign > 0 and self.claim.kind != "==" and self.known.term_sign(term))
+        has_core = bool(parted(self.known, term)[0])
         for pattern in self._patterns(term):
             fact = pattern.fact
-            price = cost + fact.cost + BULK * max(0.0, excess + pattern.growth)
+            above = max(0.0, excess + pattern.growth)
+            price = cost + spare + fact.cost + BULK * min(above, pattern.growth) + LARGE * above
+            if pattern.shrinks and fact.cost < 1:
+                price = cost + SIMPLER
+            elif not pattern.core:
+                price += CONSTANT * (
+                    has_core + (fact.relation.kind == "==") * (1 + fact.is_obscure)
+                )
             for names, multiplier, left in matches(pattern, summand, summed):
                 for full, guessed in self._completions(fact, names, left):
                     factors, total = ((fact, full),), price + GUESS * guessed
@@ -122,7 +138,16 @@ class Combiner:
                         wanted = sign * pattern.sign
                         self._push(total + PAIR, self._pair, multiplier, factors, left, wanted)
         if self.claim.kind != "==":
-            self._push(cost + 1, self._squares, term, sign)
+            self._push(cost + spare + 0.7, self._squares, term, sign)
+        if spare:
+            self._push(cost + spare + 0.5, self._one_of_the_sum, summand, summed)
+
+    def _one_of_the_sum(self, cost: float, summand: Term, summed: tuple[int, ...]) -> None:
+        """A sum of non-negative terms is at least any one of them: multiply by 1 - δ."""
+        for j, i in product(summed, (*self.at_hand, *summed)):
+            if i % SORTS == j % SORTS and (i not in summed or i < j):
+                fact = self.prover.evident("distinct", i, j)
+                self._add(cost, summand, ((fact, {}),), summed, 1)
 
     def _is_signed(self, multiplier: Term) -> bool:
         return bool(self.known.term_sign(multiplier))
@@ -170,7 +195,7 @@ class Combiner:
             if all((side, 1) in self.seen for side in sides):
                 a, b = (Poly([(normal(x), 1)]) for x in (u, v))
                 for ratio in self._ratios(term, *sides):
-                    fact = self.square(a + b * (sign * ratio))
+                    fact = self.prover.evident("square", a + b * (sign * ratio), False)
                     self._add(cost, w, ((fact, {}),), summed, 1)
 
     def _ratios(self, cross: Term, *sides: Term) -> set[Any]:
@@ -193,7 +218,15 @@ class Combiner:
         kinds = {fact.relation.kind for fact, _ in factors}
         is_strict = kinds == {">"} and self.known.sign(weight) == POSITIVE
         key = value, is_strict, frozenset(fact for fact, _ in factors if not fact.node)
-        if (value.terms or is_strict) and key not in self.columns:
+        if (value.terms or is_strict) and key not in self.columns and key not in self.dropped:
+            if (
+                self.sharpness
+                and value.terms
+                and "==" not in kinds
+                and self.sharpness.is_wasteful(value)
+            ):
+                self.dropped.add(key)
+                return
             self.columns[key] = Column(value, cost, is_strict, weight, factors, summed)
             self._enqueue(-value, cost)
 

@@ -1,15 +1,16 @@
 """Showing one relation: by a combination of facts, or by first turning it into easier ones."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.indices import rules
-from otcheck.kernel.indices.goals import Hypothesis, tidy
+from otcheck.kernel.indices.goals import Hypothesis, Setting, tidy
 from otcheck.kernel.indices.rules import SCHEMAS
-from otcheck.kernel.indices.symbols import Symbols
 from otcheck.kernel.indices.terms import Poly, Relation
 from otcheck.prove.indices import gathering, nodes, tactics
+from otcheck.prove.indices.models import Models
 from otcheck.prove.indices.nodes import Candidate, Context, Node
 from otcheck.prove.indices.products import Combiner
 
@@ -35,8 +36,9 @@ class Budget:
 
 
 class Prover:
-    def __init__(self, known: Symbols, budget: Budget, library: Any) -> None:
-        self.known, self.budget, self.library = known, budget, library
+    def __init__(self, setting: Setting, budget: Budget, library: Any) -> None:
+        self.known, self.budget, self.library = setting.known, budget, library
+        self.given, self.models = setting.given, Models(setting)
         self.lemmas: dict[str, Any] = {}
         """Those that steps have used, by id."""
         self.lacking: Relation | None = None
@@ -63,6 +65,10 @@ class Prover:
             or tried.get((attempt, is_side), 0) >= effort
         ):
             return None
+        self.budget.spend(1 + len(claim.poly.terms) / 4)
+        if self.models.refutes(claim, context.hypotheses):
+            tried[attempt, is_side] = math.inf
+            return None
         self._open.append(attempt)
         try:
             found = next(filter(None, self._ways(claim, context, effort, is_side)), None)
@@ -82,9 +88,7 @@ class Prover:
         if node is None or node.fact.relation == claim:
             return node
         facts = [Candidate.of(node)]
-        return Combiner(self.known, claim, facts, self.square, self.budget.spend).search(
-            SIDE_EFFORT
-        )
+        return Combiner(self, claim, facts).search(SIDE_EFFORT)
 
     def _serves(self, node: Node, claim: Relation, context: Context) -> bool:
         x = node.fact.relation.poly
@@ -113,7 +117,8 @@ class Prover:
         key = "search", claim, is_side
         if key not in context.cache:
             facts = gathering.facts_for(self, claim, context, is_side)
-            context.cache[key] = Combiner(self.known, claim, facts, self.square, self.budget.spend)
+            sharpness = self.models.sharpness(claim.poly, context.hypotheses)
+            context.cache[key] = Combiner(self, claim, facts, sharpness)
         return context.cache[key].search(effort)
 
     def apply(
@@ -147,8 +152,11 @@ class Prover:
             found.node = Node(rule, arguments, (), rules.conclude(self.known, (relation, []), []))
         return found
 
-    def square(self, x: Poly) -> Candidate:
-        return self.candidate(Context(), 1.0, "square", x, False)
+    def evident(self, rule: str, *arguments: Any) -> Candidate:
+        """An instance of a schema without premises."""
+        if (rule, arguments) not in self.cache:
+            self.cache[rule, arguments] = self.candidate(Context(), 1.0, rule, *arguments)
+        return self.cache[rule, arguments]
 
 
 def _symbols(x: Poly) -> set[int]:

@@ -99,10 +99,7 @@ def _rewritten(task: Task, equations: list[tuple[Factor, Node]]) -> Node | None:
 def _by_cases(task: Task, x: Poly, divide: bool = False) -> Node | None:
     """Splits on x > 0, unless the hypotheses decide it. With `divide`, x may then be cancelled."""
     conditions = Relation(x, ">"), Relation(-x)
-    if (
-        any(h.fixed or h not in task.prover.cache["given"] for h in task.context.hypotheses)
-        and not divide
-    ):
+    if any(h.fixed or h not in task.prover.given for h in task.context.hypotheses) and not divide:
         for positive, condition in zip((True, False), conditions, strict=True):
             if task.prover.show(condition, task.context, min(task.effort, 400), is_side=True):
                 return _case(task, x, positive)

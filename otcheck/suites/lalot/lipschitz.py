@@ -138,6 +138,11 @@ def st4_sharp(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Expr:
     return change(y, z, y_prime, z_prime, M) <= constant * pair_distance(y, z, y_prime, z_prime)
 
 
+@st4_lipschitz.hints
+def _(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Iterator[oc.hints.Hint]:
+    yield oc.hints.use(st4_sharp, y=y, z=z, y_prime=y_prime, z_prime=z_prime, M=M)
+
+
 @oc.claim(source="Support-Theorem 4", d=SIZE, M=ZERO_DIAGONAL)
 def st4_origin(d: Expr, M: Expr) -> Expr:
     """With a zero diagonal, the loss is 0 at the origin."""

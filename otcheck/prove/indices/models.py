@@ -1,0 +1,234 @@
+"""A few small instances in floats, which tell the search what not to try.
+
+A goal that is false in one of them has no proof. Where a goal holds with equality, so does every
+inequality in its proof. NaN stands for a value that floats do not know, and rules nothing out.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from otcheck.errors import InputError
+from otcheck.kernel.indices.goals import Hypothesis, Setting
+from otcheck.kernel.indices.symbols import Axis, Definition, Tensor
+from otcheck.kernel.indices.terms import DELTA, SORTS, Poly, Relation, Term
+from otcheck.search import proposals
+from otcheck.search.program import FloatProgram
+
+COUNT, SIZE, MAX_NUMBERS = 48, 3, 200_000
+EXACT, CLEAR = 1e-13, 1e-6
+"""As shares of the size of the terms: what counts as 0, and what as certainly not."""
+
+
+class Models:
+    def __init__(self, setting: Setting) -> None:
+        self.known = setting.known
+        lengths = {
+            n: x if isinstance(x, int) else n if isinstance(n, int) else SIZE
+            for n, x in setting.sizes.items()
+        }
+        self.lengths = {x[0]: lengths[n] for n, x in setting.sizes.items() if isinstance(x, tuple)}
+        self.variables: dict[str, np.ndarray] = {}
+        self._roles: dict[int, dict[str, np.ndarray]] = {}
+        self._tables: dict[int, np.ndarray] = {}
+        self._terms: dict[Any, np.ndarray] = {}
+        self._admitted: dict[Any, np.ndarray] = {}
+        try:
+            program = FloatProgram(
+                setting.statement, {n: lengths[n] for n in setting.statement.sizes}
+            )
+        except InputError:
+            return
+        if program.work * COUNT <= MAX_NUMBERS:
+            rng = np.random.default_rng(0)
+            batches = proposals.corners(program, rng, COUNT - 8), proposals.typical(program, rng, 8)
+            self.variables = {n: np.concatenate([x[n] for x in batches]) for n in batches[0]}
+            for names in program.families:
+                # Many inequalities are sharp where some variables agree.
+                for k in range(12):
+                    first = self.variables[names[k % len(names)]]
+                    for name in names if k < 3 else [names[(k + 1 + k // 6) % len(names)]]:
+                        self.variables[name][-12 + k] = (
+                            first[-12 + k] if k < 9 else self.variables[name][-12 + k]
+                        )
+
+    def refutes(self, claim: Relation, hypotheses: frozenset[Hypothesis]) -> bool:
+        if (found := self._at(claim.poly, hypotheses)) is None:
+            return False
+        _, value, bulk, admitted = found
+        wrong = np.abs(value) if claim.kind == "==" else 0 * value if claim.kind == "!=" else -value
+        is_zero = (value == 0) & (claim.kind in (">", "!="))
+        return bool((((wrong > CLEAR * (bulk + 1e-2)) | is_zero) & admitted).any())
+
+    def sharpness(self, goal: Poly, hypotheses: frozenset[Hypothesis]) -> "Sharpness | None":
+        if (found := self._at(goal, hypotheses)) is None:
+            return None
+        order, value, bulk, admitted = found
+        cells = (np.abs(value) <= EXACT * bulk) & admitted
+        return Sharpness(self, order, cells) if cells.any() else None
+
+    def _at(self, x: Poly, hypotheses: frozenset[Hypothesis]) -> Any:
+        order = tuple(sorted(x.free.union(*(h.fixed for h in hypotheses))))
+        if not self.variables or math.prod(self._shape(order)) > MAX_NUMBERS:
+            return None
+        if (hypotheses, order) not in self._admitted:
+            met = [self._meets(hypothesis, order) for hypothesis in hypotheses]
+            self._admitted[hypotheses, order] = np.ones(self._shape(order), bool) & math.prod(
+                met, start=np.True_
+            )
+        return order, *self.evaluate(x, order), self._admitted[hypotheses, order]
+
+    def _meets(self, hypothesis: Hypothesis, order: tuple[int, ...]) -> np.ndarray:
+        (x, kind), fixed = hypothesis
+        kept, others = tuple(i for i in order if i in fixed), tuple(sorted(x.free - fixed))
+        value, bulk = self.evaluate(x, kept + others)
+        size = np.abs(value) if kind == "!=" else -np.abs(value) if kind == "==" else value
+        met = size > CLEAR * (bulk + 1e-2) if kind in (">", "!=") else size >= -EXACT * bulk
+        met = (
+            np.broadcast_to(met, self._shape(kept + others)).reshape(*self._shape(kept), -1).all(-1)
+        )
+        return met.reshape(COUNT, *(self.lengths[i % SORTS] if i in fixed else 1 for i in order))
+
+    def _shape(self, order: Iterable[int]) -> tuple[int, ...]:
+        return (COUNT, *(self.lengths[i % SORTS] for i in order))
+
+    def evaluate(self, x: Poly, order: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+        """By model and by the value of each of these indices: x, and the size of its terms."""
+        value, bulk = np.zeros((2, *self._shape(order)))
+        with np.errstate(all="ignore"):
+            for term, c in x.terms.items():
+                part = float(c) * self.term(term, order)
+                value, bulk = value + part, bulk + np.abs(part)
+        return value, bulk
+
+    def term(self, term: Term, order: tuple[int, ...]) -> np.ndarray:
+        if (term, order) not in self._terms:
+            names = {i: n for n, i in enumerate(dict.fromkeys(i for f in term for i in f[1]), 1)}
+            value: Any = np.full(COUNT, np.nan)
+            kept = [i for i in order if i in names]
+            if math.prod(self._shape(names)) <= MAX_NUMBERS and all(
+                i < 0 or i in order for i in names
+            ):
+                operands: list[Any] = [np.ones(COUNT), [0]]
+                with np.errstate(all="ignore"):
+                    for symbol, at, power in term:
+                        operands += [self._table(symbol) ** power, [0, *map(names.get, at)]]
+                    value = np.einsum(*operands, [0, *map(names.get, kept)])
+            lengths = (
+                self.lengths[i % SORTS] if i in kept and value.ndim > 1 else 1 for i in order
+            )
+            self._terms[term, order] = value.reshape(COUNT, *lengths)
+        return self._terms[term, order]
+
+    def _table(self, symbol: int) -> np.ndarray:
+        if symbol < SORTS:
+            return np.full(COUNT, float(self.lengths[symbol]))
+        if symbol == DELTA:
+            n = min(self.lengths.values())
+            shape = (COUNT, n, n)
+            return (
+                np.broadcast_to(np.eye(n), shape)
+                if len(set(self.lengths.values())) == 1
+                else np.full((COUNT, 1, 1), np.nan)
+            )
+        if symbol not in self._tables:
+            number, role, fixed = self.known.meanings[symbol]
+            definition = self.known.definitions[number]
+            if number not in self._roles:
+                with np.errstate(all="ignore"):
+                    self._roles[number] = self._define(definition)
+            of, _ = self.known.application(symbol, definition.parameters)  # type: ignore[misc]
+            axes, supply = of.roles()[role][0], iter(fixed)
+            table = self._roles[number].get(role, np.nan)
+            table = np.broadcast_to(table, self._shape(definition.parameters) + self._lengths(axes))
+            table = table[
+                (..., *(next(supply) if isinstance(x, int) else slice(None) for x in axes))
+            ]
+            sorts = (sort for x in axes if isinstance(x, tuple) for sort in x)
+            self._tables[symbol] = table.reshape(self._shape((*definition.parameters, *sorts)))
+        return self._tables[symbol]
+
+    def _lengths(self, axes: Sequence[Axis]) -> tuple[int, ...]:
+        return tuple(x if isinstance(x, int) else math.prod(self._shape(x)[1:]) for x in axes)
+
+    def _array(self, x: Tensor, parameters: tuple[int, ...]) -> np.ndarray:
+        """By model, parameter and axis. What may be 0 but for rounding is unknown."""
+        pairs = (self.evaluate(entry, parameters + x.own) for entry in x.entries)
+        entries = [np.where((0 < abs(v)) & (abs(v) < 1e-11 * bulk), np.nan, v) for v, bulk in pairs]
+        written, ranges = (
+            [k for k, a in enumerate(x.axes) if isinstance(a, int) is w] for w in (True, False)
+        )
+        lengths, lead = self._lengths(x.axes), self._shape(parameters)
+        table = np.stack(entries, -1).reshape(*lead, *(lengths[k] for k in ranges + written))
+        return table.transpose(
+            *range(len(lead)), *(len(lead) + np.argsort(ranges + written)).astype(int)
+        )
+
+    def _define(self, definition: Definition) -> dict[str, np.ndarray]:
+        kind, data, lead = definition.kind, definition.data, self._shape(definition.parameters)
+        if kind == "variable":
+            return {"value": self.variables[data]}
+        x, *others = (self._array(tensor, definition.parameters) for tensor in definition.arguments)
+        flat = x.reshape(*lead, -1)
+        match kind:
+            case "part":
+                return {"value": np.maximum(x, 0), "step": np.heaviside(x, 0), "absolute": abs(x)}
+            case "extreme":
+                best = np.arange(flat.shape[-1]) == (data * flat).argmax(-1)[..., None]
+                value = data * (data * flat).max(-1)
+                return {"value": value, "weight": (best + 0 * value[..., None]).reshape(x.shape)}
+            case "softmax":
+                weights = np.exp(flat - flat.max(-1, keepdims=True))
+                return {"value": (weights / weights.sum(-1, keepdims=True)).reshape(x.shape)}
+            case "inverse" | "log":
+                return {"value": np.where(x == 0, 0, 1 / x if kind == "inverse" else np.log(x))}
+            case "root":
+                return {"value": x ** (1 / data)}
+            case "exp":
+                return {"value": np.where(abs(x) < 300, np.exp(x), np.nan)}
+            case "lambertw":
+                from scipy.special import lambertw
+
+                return {"value": np.where(x >= 0, lambertw(x).real, np.nan)}
+        return _transport(lead, x, *others)
+
+
+def _transport(lead: tuple[int, ...], r: Any, c: Any, M: Any, lam: Any = None) -> dict[str, Any]:
+    from otcheck.solvers import simplex, sinkhorn
+
+    count = math.prod(lead)
+    r, c, M = (np.array(x.reshape(count, *x.shape[len(lead) :])) for x in (r, c, M))
+    valid = np.isfinite(M).all((1, 2)) & (True if lam is None else lam.ravel() > 0)
+    for p in (r, c):
+        valid &= (p >= 0).all(1) & (abs(p.sum(1) - 1) < 1e-12)
+    r[~valid], c[~valid], M[~valid] = 1 / r.shape[1], 1 / c.shape[1], 0
+    if lam is None:
+        found: Any = simplex.solve(r, c, M)
+        f = (M - found.g[:, None]).min(2)
+        roles = {"f": f, "g": (M - f[:, :, None]).min(1)}
+    else:
+        found, roles = sinkhorn.solve(r, c, M, np.where(valid, lam.ravel(), 1.0)), {}
+    roles |= {"value": found.cost, "plan": found.plan}
+    for x in roles.values():
+        x[~(valid & found.ok)] = np.nan
+    return {role: x.reshape(*lead, *x.shape[1:]) for role, x in roles.items()}
+
+
+class Sharpness:
+    """The places at which a goal holds with equality."""
+
+    def __init__(self, models: Models, order: tuple[int, ...], cells: np.ndarray) -> None:
+        self.models, self.order, self.cells = models, order, cells
+        self._terms: dict[Term, np.ndarray] = {}
+
+    def is_wasteful(self, x: Poly) -> bool:
+        """Whether this product is clearly positive at one of them."""
+        for term in x.terms.keys() - self._terms.keys():
+            values = np.broadcast_to(self.models.term(term, self.order), self.cells.shape)
+            self._terms[term] = values[self.cells]
+        table = np.array([self._terms[term] for term in x.terms])
+        weights = np.array([float(c) for c in x.terms.values()])
+        with np.errstate(all="ignore"):
+            return bool((weights @ table > 1e-4 * (abs(weights) @ abs(table)) + 1e-5).any())
