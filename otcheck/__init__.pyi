@@ -13,6 +13,7 @@ from .claims.suite import claims_in as claims_in
 from .errors import InputError as InputError
 from .errors import OTCheckError as OTCheckError
 from .errors import SolverError as SolverError
+from .errors import SoundnessError as SoundnessError
 from .language.custom import function as function
 from .learning.datasets import load_dataset as load_dataset
 from .learning.lalot import LALOT as LALOT

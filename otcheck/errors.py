@@ -11,3 +11,7 @@ class InputError(OTCheckError, ValueError):
 
 class SolverError(OTCheckError):
     """A solver did not reach an answer that passes its checks."""
+
+
+class SoundnessError(OTCheckError):
+    """The kernel has accepted both a proof and a counterexample. This is a bug in otcheck."""

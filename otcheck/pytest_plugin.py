@@ -35,6 +35,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     group.addoption("--otcheck-seed", type=int, default=0, metavar="N", help="The search's seed.")
     group.addoption(
+        "--otcheck-no-prove", action="store_true", help="Only search, and prove nothing."
+    )
+    group.addoption(
         "--otcheck-report",
         type=Path,
         metavar="DIR",
@@ -46,6 +49,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "otcheck: a claim that otcheck checks")
     if config.getoption("otcheck_seed") < 0:
         raise pytest.UsageError("--otcheck-seed must be a whole number from 0 up.")
+    config.pluginmanager.register(_Alarm())
     folder = config.getoption("otcheck_report")
     if folder and not hasattr(config, "workerinput"):
         config.pluginmanager.register(_Reporter(config, config.invocation_params.dir / folder))
@@ -180,14 +184,15 @@ class ClaimItem(pytest.Item):
         from otcheck.claims.runner import examine
         from otcheck.report.commands import path_for_command
 
-        seed, budget, folder = (
-            self.config.getoption(f"otcheck_{x}") for x in ("seed", "budget", "report")
+        seed, budget, folder, no_prove = (
+            self.config.getoption(f"otcheck_{x}") for x in ("seed", "budget", "report", "no_prove")
         )
-        outcome = examine(self.claim, seed, budget, for_report=bool(folder))
+        outcome = examine(self.claim, seed, budget, not no_prove, for_report=bool(folder))
         # A node id starts at the root folder, which need not be where pytest was called.
         path = path_for_command(self.path, self.config.invocation_params.dir)
         test = f"{path}::{self.nodeid.partition('::')[2]}"
         command = ["pytest", test, f"--otcheck-seed={seed}", f"--otcheck-budget={budget}"]
+        command += ["--otcheck-no-prove"] * no_prove
         self.outcome = replace(outcome, reproduce=shlex.join(command))
         if not outcome.as_expected:
             pytest.fail(repr(self.outcome), pytrace=False)
@@ -201,14 +206,34 @@ def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, Any, None]:
     result = yield
-    if (
-        isinstance(item, ClaimItem)
-        and call.when == "call"
-        and item.config.getoption("otcheck_report")
-    ):
-        # Attributes of a report travel from pytest-xdist's workers to its controller.
+    if not isinstance(item, ClaimItem) or call.when != "call":
+        return
+    # Attributes of a report travel from pytest-xdist's workers to its controller.
+    if item.outcome and item.outcome._is_unsound:
+        result.get_result().otcheck_unsound = item.outcome.reason
+    if item.config.getoption("otcheck_report"):
         place = str(item.path), item.claim._site.line
         result.get_result().otcheck = pickle.dumps((place, item.outcome)).hex()
+
+
+class _Alarm:
+    """Ends the run with status 2 if a claim was both proved and refuted, even under xfail."""
+
+    def __init__(self) -> None:
+        self.reasons: list[str] = []
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if hasattr(report, "otcheck_unsound"):
+            self.reasons.append(report.otcheck_unsound)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        # pytest-xdist would take this status of a worker for Ctrl-C.
+        if self.reasons and not hasattr(session.config, "workerinput"):
+            session.exitstatus = 2
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        for reason in self.reasons:
+            terminalreporter.write_line(reason, red=True, bold=True)
 
 
 class _Reporter:

@@ -13,14 +13,18 @@ from otcheck.claims import runner
 from otcheck.claims.claim import Claim, check_seed
 from otcheck.claims.loader import load_file, with_unique_ids
 from otcheck.claims.suite import Suite
-from otcheck.errors import InputError
+from otcheck.errors import InputError, SoundnessError
 from otcheck.exhibits import Section
 from otcheck.outcomes.outcome import Outcome, Report
 from otcheck.outcomes.verdict import Verdict
 from otcheck.report.commands import path_for_command
 from otcheck.search.budget import Budget
 
-SUITES = ("lalot", "classics")
+SUITES = {
+    "lalot": "otcheck.suites.lalot",
+    "classics": "otcheck.suites.classics",
+    "lemmas": "otcheck.lemmas",
+}
 
 Target = str | os.PathLike[str] | Suite | Claim
 
@@ -40,7 +44,7 @@ class Selection:
     @classmethod
     def of(cls, targets: Sequence[Target], keyword: str | None = None) -> "Selection":
         loaded = [
-            _load(target) for target in {_identity(t): t for t in targets or SUITES[:1]}.values()
+            _load(target) for target in {_identity(t): t for t in targets or ["lalot"]}.values()
         ]
         origin = {claim: name for suite, name, _ in loaded for claim in suite.claims}
         everything = zip(with_unique_ids(origin), origin.values(), strict=True)
@@ -63,6 +67,7 @@ class Selection:
         announce: Callable[[str], None] = lambda message: None,
         timeout: float | None = None,
         initializer: Callable[[], None] | None = None,
+        prove: bool | None = None,
     ) -> Report:
         """A KeyboardInterrupt is passed on, with what was finished as its `report`."""
         Budget.of(budget)
@@ -73,10 +78,14 @@ class Selection:
             )
         if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
             raise InputError(f"timeout={timeout!r} is not a positive number of seconds.")
+        if not isinstance(prove, bool | None):
+            raise InputError(f"prove={prove!r} is not True, False or None.")
         probed = {id for suite in self.suites for id in suite.probe if budget != "quick"}
         probed |= {claim.id for claim in self.claims if probe}
         limit = timeout and float(timeout)
-        run = runner.Run(self.claims, seed, budget, jobs, probed, limit, announce, initializer)
+        run = runner.Run(
+            self.claims, seed, budget, jobs, probed, limit, announce, initializer, prove
+        )
         try:
             run.complete(on_outcome)
             return self._report(run, probe, not run.unfinished)
@@ -88,10 +97,15 @@ class Selection:
     def _report(self, run: runner.Run, probe: bool, finished: bool) -> Report:
         outcomes = {claim.id: run.outcomes[claim.id] for claim in self.claims}
         options = ["--seed", str(run.seed), "--budget", run.budget, "--out", "rerun"]
-        for id, origin in zip(outcomes, self.origins, strict=True):
+        for claim, origin in zip(self.claims, self.origins, strict=True):
             if origin:
-                words = ["otcheck", "verify", origin, "-k", id, *options, *["--probe"] * probe]
-                outcomes[id] = replace(outcomes[id], reproduce=shlex.join(words))
+                outcome = outcomes[claim.id]
+                # The command tries to prove, which would change a verdict that had no attempt.
+                is_open = outcome.verdict is Verdict.SUPPORTED and not claim._wants_proof
+                is_off = run.prove is False or (run.prove is None and is_open)
+                flags = ["--probe"] * probe + ["--no-prove"] * is_off
+                words = ["otcheck", "verify", origin, "-k", claim.id, *options, *flags]
+                outcomes[claim.id] = replace(outcome, reproduce=shlex.join(words))
         # A suite's prose assumes that all of its claims have a verdict of their own.
         judged = finished and not any(outcome.broken for outcome in outcomes.values())
         whole = self.suites if self.complete and judged else []
@@ -128,16 +142,21 @@ def verify(
     jobs: int | None = None,
     probe: bool = False,
     timeout: float | None = None,
+    prove: bool | None = None,
 ) -> Report:
     """Checks claims in parallel, as `otcheck verify` does, and returns the report unwritten.
 
     A target is a Claim, a Suite, the name of a built-in suite or the path of a Python file.
     A claim that takes more than `timeout` seconds is stopped, and is inconclusive.
+    `prove=True` tries to prove every claim and `False` none. The default proves what `check` does.
     """
     selection = Selection.of(targets, keyword)
     for remark in selection.remarks:
         warnings.warn(remark, stacklevel=2)
-    return selection.verify(budget, seed, jobs, probe, timeout=timeout)
+    report = selection.verify(budget, seed, jobs, probe, timeout=timeout, prove=prove)
+    if unsound := [str(outcome.reason) for outcome in report.outcomes if outcome._is_unsound]:
+        raise SoundnessError("\n".join(unsound))
+    return report
 
 
 def _searchable(text: str) -> str:
@@ -148,7 +167,7 @@ def _identity(target: Target) -> object:
     """Equal for two mentions of one thing."""
     if isinstance(target, Suite | Claim):
         return id(target)
-    return target if target in SUITES else os.path.realpath(target)
+    return target if isinstance(target, str) and target in SUITES else os.path.realpath(target)
 
 
 def _load(target: Target) -> tuple[Suite, str | None, list[str]]:
@@ -157,8 +176,8 @@ def _load(target: Target) -> tuple[Suite, str | None, list[str]]:
         return Suite(target.id, [target]), None, []
     if isinstance(target, Suite):
         return target, None, []
-    if target in SUITES:
-        return import_module(f"otcheck.suites.{target}").suite, str(target), []
+    if isinstance(target, str) and target in SUITES:
+        return import_module(SUITES[target]).suite, target, []
     if not os.path.isfile(target):
         raise InputError(
             f"{os.fspath(target)!r} is neither a suite ({', '.join(SUITES)}) nor an existing file."

@@ -77,7 +77,7 @@ class Claim:
         It proves only plain algebra, unless the claim has hints or is expected to be proved.
         """
         options = {"budget": budget, "cases": cases, "seconds": seconds}
-        return self._examine("check", seed, options, prove=self._wants_proof or None)
+        return self._examine(seed, options, prove=None)
 
     def prove(
         self,
@@ -89,7 +89,7 @@ class Claim:
     ) -> Outcome:
         """Searches as `check` does, and then tries to prove. A note says why, if it cannot."""
         options = {"budget": budget, "cases": cases, "seconds": seconds}
-        return self._examine("prove", seed, options, prove=True)
+        return self._examine(seed, options, prove=True)
 
     def hints(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """Decorates a function of some of the claim's variables that yields `oc.hints`."""
@@ -111,29 +111,36 @@ class Claim:
             return self._entry._provable
         return Provable(self.id, self._statement, self._hints, EVERYTHING)
 
-    def _examine(
-        self, call: str, seed: int, options: dict[str, Any], prove: bool | None
-    ) -> Outcome:
-        """`prove` is None for plain algebra alone."""
+    def _examine(self, seed: int, options: dict[str, Any], prove: bool | None) -> Outcome:
+        """`prove` is None to prove what `check` does."""
         limit, statement = Budget.of(*options.values()), self._statement
         examples = [read_example(statement, example) for example in self.examples]
         found = Check(statement, self._rng(seed), limit).run(
             examples, persist=self.expect == "refuted"
         )
         refuted = found.verdict is Verdict.REFUTED
-        if prove:
+        found = self._labelled(found)
+        if prove is False:
+            found = proving.without_proof(found)
+        elif prove or self._wants_proof:
             found = proving.with_proof(found, self._provable, insist=self._wants_proof)
-        elif prove is None:
+        else:
             found = proving.with_plain_proof(found, self._provable)
         given = {"seed": seed, **options}
         listed = ", ".join(f"{name}={x!r}" for name, x in given.items() if x is not None)
+        name = self.function.__name__
+        calls = {
+            None: f"{name}.check({listed})",
+            True: f"{name}.prove({listed})",
+            False: f"oc.verify({name}, {listed}, prove=False)",
+        }
         return replace(
-            self._labelled(found),
+            found,
             notes=found.notes + self._traced.notes + self._traced.refutation_notes * refuted,
             formula=typeset(statement),
             statement=encode_statement(statement),
             seed=int(seed),
-            reproduce=f"{self.function.__name__}.{call}({listed})",
+            reproduce=calls[prove],
         )
 
     def best_constant(
@@ -158,7 +165,14 @@ class Claim:
         self, seed: int = 0, *, budget: str | None = None, cases: int | None = None
     ) -> tuple[Variation, ...]:
         """Checks the claim again on each wider domain, and without each assumption."""
-        return variations(self._statement, self._rng(seed), Budget.of(budget, cases))
+        return self._variations(seed, Budget.of(budget, cases), prove=True)
+
+    def _variations(self, seed: int, budget: Budget, prove: bool) -> tuple[Variation, ...]:
+        def conclude(changed: Statement, found: Outcome) -> Outcome:
+            provable = Provable(self.id, changed, library=EVERYTHING)
+            return proving.with_plain_proof(found, provable) if prove else found
+
+        return variations(self._statement, self._rng(seed), budget, conclude)
 
     def __repr__(self) -> str:
         return f"<claim {self.id}>"

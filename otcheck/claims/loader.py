@@ -82,9 +82,9 @@ def _never_made(tree: ast.Module, file: str, claims: Iterable[Claim]) -> Iterato
 
 
 def _defines_claim(node: ast.AST) -> TypeGuard[ast.FunctionDef]:
-    return isinstance(node, ast.FunctionDef) and any(
-        "claim" in ast.unparse(getattr(d, "func", d)) for d in node.decorator_list
-    )
+    decorators = node.decorator_list if isinstance(node, ast.FunctionDef) else []
+    names = (ast.unparse(getattr(decorator, "func", decorator)) for decorator in decorators)
+    return any("claim" in name and not name.endswith(".hints") for name in names)
 
 
 def _run(tree: ast.Module, module: ModuleType, file: str) -> Iterator[Claim]:

@@ -1,57 +1,102 @@
 """Adding a proof, or the reason that there is none, to what a search found."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from otcheck.errors import OTCheckError
+from otcheck.errors import InputError, SoundnessError
+from otcheck.language.expression import Site
 from otcheck.outcomes.outcome import Outcome, Proof
-from otcheck.outcomes.verdict import Verdict
+from otcheck.outcomes.verdict import NO_PROOF, UNSOUND, Verdict
 from otcheck.prove import scope
 from otcheck.prove.failure import NoProofError
 from otcheck.prove.plainly import is_plain
 from otcheck.prove.provable import Provable, Proved
 
-NO_PROOF = "No proof: "
 
-
-class SoundnessError(OTCheckError):
-    """The kernel has accepted both a proof and a counterexample."""
+def without_proof(outcome: Outcome) -> Outcome:
+    """With proving off, a claim that is expected to be proved need only hold."""
+    if outcome.expected != "proved":
+        return outcome
+    note = 'Proving is off, so expect="proved" asks only that the claim holds.'
+    return replace(outcome, expected="holds", notes=(*outcome.notes, note))
 
 
 def with_proof(outcome: Outcome, provable: Provable, insist: bool) -> Outcome:
     """A refuted claim gets a brief attempt too, unless `insist`: it must never succeed."""
     is_refuted = outcome.verdict is Verdict.REFUTED
     try:
-        proved = provable.prove_briefly() if is_refuted and not insist else provable.prove()
+        method = provable.prove_briefly if is_refuted and not insist else provable.prove
+        proved = _attempt(method, provable)
     except NoProofError as error:
-        first, newline, rest = str(error).partition("\n")
-        note = f"{NO_PROOF}{first.rstrip('.')}.{newline}{rest}"
+        note = NO_PROOF + _sentence(error)
         return outcome if is_refuted else replace(outcome, notes=(*outcome.notes, note))
     if is_refuted:
         raise SoundnessError(
-            f"INTERNAL ERROR: {provable.id} was both proved and refuted, so otcheck's kernel is "
+            f"{UNSOUND}{provable.id} was both proved and refuted, so otcheck's kernel is "
             f"unsound. Trust neither verdict, and please report this with the claim.\n{outcome!r}"
         )
+    if provable.hints and proved.theorem.method != "indices":
+        proved = replace(proved, remarks=proved.remarks or _why_hints_failed(provable))
     return _proved(outcome, proved)
+
+
+def _why_hints_failed(provable: Provable) -> tuple[str, ...]:
+    """Only the prover in index notation reads hints, and another method has found the proof."""
+    try:
+        return _attempt(provable._in_indices, provable).remarks
+    except NoProofError as error:
+        site = Site.of_function(provable.hints[0])
+        return (f"The proof does not use the hints at {site}. With them, {_sentence(error)}",)
+
+
+def _sentence(error: NoProofError) -> str:
+    """Lines after the first quote the hints that failed."""
+    first, newline, rest = str(error).partition("\n")
+    return f"{first.rstrip('.')}.{newline}{rest}"
 
 
 def with_plain_proof(outcome: Outcome, provable: Provable) -> Outcome:
     """For the quick hunt, which proves only plain algebra and what is small enough to exhaust."""
+    if outcome.verdict is not Verdict.SUPPORTED:
+        return outcome
     statement = provable.statement
-    methods = [provable.prove] * (outcome.verdict is Verdict.SUPPORTED and is_plain(statement))
-    if outcome.verdict is Verdict.SUPPORTED and len(statement.dims) == len(statement.domains):
-        methods += [provable.exhaust] * (not outcome.notes)
+
+    def by_algebra() -> Proved:
+        if not is_plain(statement):
+            raise NoProofError("it is no plain algebra")
+        return provable.prove()
+
+    methods: list[Callable[[], Proved]] = [by_algebra]
+    methods += [provable.exhaust] * (len(statement.dims) == len(statement.domains))
     for method in methods:
         try:
-            return _proved(outcome, method())
+            return _proved(outcome, _attempt(method, provable))
         except NoProofError:
             continue
     return outcome
+
+
+def _attempt(method: Callable[[], Proved], provable: Provable) -> Proved:
+    """A fault of the untrusted prover must not cost the search its verdict."""
+    try:
+        return method()
+    except NoProofError:
+        raise
+    except Exception as error:
+        if provable.hints and isinstance(error, InputError):
+            raise
+        raise NoProofError(f"the prover failed with {error!r:.200}") from error
 
 
 def _proved(outcome: Outcome, proved: Proved) -> Outcome:
     if not outcome.cases and outcome.reason and not outcome.counts.undecided:
         remark = "The claim has a proof, but its assumptions may contradict each other."
         return replace(outcome, notes=(*outcome.notes, remark))
+    vacuous = (
+        f"No decided case met the assumptions of clause {position}, so it may hold vacuously."
+        for position, approach in enumerate(outcome.approaches, 1)
+        if outcome.cases and not approach.cases
+    )
     return replace(
         outcome,
         verdict=Verdict.PROVED,
@@ -59,5 +104,5 @@ def _proved(outcome: Outcome, proved: Proved) -> Outcome:
         proof=Proof(proved.proof, scope.steps(proved.statement, proved.theorem)),
         reason=None,
         candidate=None,
-        notes=proved.remarks,
+        notes=(*vacuous, *proved.remarks),
     )

@@ -1,5 +1,7 @@
 """Checking many claims at once: in this process, in workers, or on a joblib backend."""
 
+import io
+import marshal
 import pickle
 import platform
 import threading
@@ -8,6 +10,7 @@ from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
+from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -22,8 +25,9 @@ from otcheck.kernel.atom import Kind
 from otcheck.language.trace import describe
 from otcheck.outcomes.outcome import Outcome
 from otcheck.outcomes.verdict import Verdict
+from otcheck.search.budget import Budget
 
-LIBRARIES = ("otcheck", "numpy", "scipy", "numba", "python-flint", "sympy", "cvxpy", "POT")
+LIBRARIES = ("otcheck", "numpy", "scipy", "numba", "python-flint", "cvxpy", "POT")
 PATIENCE = 30
 """After how many seconds a claim that is still running is named."""
 
@@ -35,18 +39,24 @@ def versions() -> dict[str, str]:
 # BLAS may round differently on several threads, and one seed must give one result.
 @threadpool_limits.wrap(limits=1)
 def examine(
-    claim: Claim, seed: int, budget: str, probe: bool = False, for_report: bool = True
+    claim: Claim,
+    seed: int,
+    budget: str,
+    prove: bool | None,
+    probe: bool = False,
+    for_report: bool = True,
 ) -> Outcome:
     """The outcome with its probes. A mistake in the claim gives a broken one."""
     try:
-        outcome = claim.check(seed, budget=budget)
+        outcome = claim._examine(seed, {"budget": budget}, prove)
         wanted = probe or (for_report and budget != "quick")
         if wanted and outcome.verdict is not Verdict.INCONCLUSIVE:
             marked = claim._statement.constants
             best = tuple(claim.best_constant(name, seed, budget=budget) for name in marked)
             outcome = replace(outcome, best_constants=best)
         if probe and outcome.verdict in (Verdict.SUPPORTED, Verdict.PROVED):
-            outcome = replace(outcome, variations=claim.hypotheses(seed, budget=budget))
+            changed = claim._variations(seed, Budget.of(budget), prove is not False)
+            outcome = replace(outcome, variations=changed)
     except OTCheckError as error:
         return claim._broken(str(error))
     except (Exception, SystemExit) as error:
@@ -67,6 +77,8 @@ class Run:
     announce: Callable[[str], None] = lambda message: None
     initializer: Callable[[], None] | None = None
     """Called in each worker process as it starts."""
+    prove: bool | None = None
+    """None proves what `Claim.check` does."""
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     unfinished: set[str] = field(default_factory=set)
     """The ids whose outcome only says why there is no verdict."""
@@ -124,8 +136,8 @@ class Run:
         parallel = Parallel(self.jobs or -1, return_as=mode, batch_size=1)
         yield from parallel(delayed(_named_remote)(*task) for task in tasks.items())
 
-    def _task(self, claim: Claim) -> tuple[Claim, int, str, bool]:
-        return claim, self.seed, self.budget, claim.id in self.probed
+    def _task(self, claim: Claim) -> tuple[Claim, int, str, bool | None, bool]:
+        return claim, self.seed, self.budget, self.prove, claim.id in self.probed
 
     def _prepare(self, claim: Claim) -> int:
         """Traces the claim and compiles what it needs. Returns a guess of its effort."""
@@ -168,11 +180,21 @@ class Run:
             over.set()
 
 
+class _Pickler(cloudpickle.Pickler):
+    """cloudpickle drops a function's file name, which a hint that fails needs to show its line."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, CodeType):
+            return marshal.loads, (marshal.dumps(value),)
+        return super().reducer_override(value)
+
+
 def _packed(task: Any) -> bytes:
     try:
-        return cloudpickle.dumps(task)
+        _Pickler(file := io.BytesIO()).dump(task)
     except Exception:
         return b""
+    return file.getvalue()
 
 
 def _remote(packed: bytes) -> Outcome | None:

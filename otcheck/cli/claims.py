@@ -1,6 +1,7 @@
 """The commands that take claims: verify, probe and list."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,7 +15,7 @@ from otcheck.errors import InputError
 
 if TYPE_CHECKING:
     from otcheck.claims.catalogue import Selection
-    from otcheck.outcomes.outcome import Report
+    from otcheck.outcomes.outcome import Outcome, Report
 
 
 class BudgetName(StrEnum):
@@ -27,7 +28,7 @@ Targets = Annotated[
     list[str] | None,
     typer.Argument(
         metavar="[SUITE | FILE.py]...",
-        help="lalot (the default), classics, or files of claims.",
+        help="lalot (the default), classics, lemmas, or files of claims.",
         show_default=False,
     ),
 ]
@@ -40,11 +41,13 @@ Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes. The defa
 Timeout = Annotated[
     float | None, typer.Option(metavar="S", help="Stop a claim that takes more than S seconds.")
 ]
+NoProve = Annotated[bool, typer.Option("--no-prove", help="Only search, and prove nothing.")]
 Out = Annotated[
     Path, typer.Option(metavar="DIR", help="Where to write report.html, .md and .json.")
 ]
 
 STYLES = {"refuted": "magenta", "proved": "cyan", "supported": "green", "inconclusive": "yellow"}
+MAX_SCOPE = 64
 
 
 def verify(
@@ -56,15 +59,18 @@ def verify(
     out: Out = Path("reports"),
     probe: Annotated[bool, typer.Option("--probe", help="Run both probes on every claim.")] = False,
     timeout: Timeout = None,
+    no_prove: NoProve = False,
 ) -> None:
     """Check claims and write a report."""
-    report = _run(targets, keyword, budget, seed, jobs, probe, out, timeout)
+    report = _run(targets, keyword, budget, seed, jobs, probe, out, timeout, not no_prove)
     _summarise(report)
-    for outcome in report.outcomes:
-        if (probe or not outcome.as_expected or len(report.outcomes) == 1) and not outcome.broken:
-            terminal.say(f"\n{outcome!r}")
-        elif outcome.notes:
-            terminal.say("\n".join([f"\n{outcome.id}:", *outcome.notes]))
+    others = []
+    for outcome in (outcome for outcome in report.outcomes if not outcome.broken):
+        if probe or not outcome.as_expected or len(report.outcomes) == 1:
+            terminal.say(f"\n{_in_full(outcome, report)}")
+        else:
+            others.append(outcome)
+    _show_notes(others)
     _finish(report, out)
 
 
@@ -76,11 +82,12 @@ def probe(
     jobs: Jobs = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write a report.")] = None,
     timeout: Timeout = None,
+    no_prove: NoProve = False,
 ) -> None:
     """Find best constants, and which hypotheses matter."""
-    report = _run(targets, keyword, budget, seed, jobs, True, out, timeout)
+    report = _run(targets, keyword, budget, seed, jobs, True, out, timeout, not no_prove)
     for outcome in (outcome for outcome in report.outcomes if not outcome.broken):
-        terminal.say(f"{outcome!r}")
+        terminal.say(_in_full(outcome, report))
         if not (outcome.best_constants or outcome.variations):
             terminal.say('  nothing to probe: mark a constant with fn.constant("C", value)', "dim")
     _finish(report, out)
@@ -129,6 +136,7 @@ def _run(
     probe: bool,
     out: Path | None,
     timeout: float | None,
+    prove: bool,
 ) -> "Report":
     from otcheck.report import prepare_folder
 
@@ -146,6 +154,7 @@ def _run(
                 terminal.remark,
                 timeout,
                 relax_garbage_collection,
+                prove,
             )
     except KeyboardInterrupt as interrupt:
         if report := getattr(interrupt, "report", None):
@@ -180,7 +189,7 @@ def _summarise(report: "Report") -> None:
             plain(outcome.verdict, STYLES[outcome.verdict]),
             plain("yes") if outcome.as_expected else plain("NO", "bold red"),
             plain(f"{outcome.cases:,}"),
-            plain("" if outcome.reason else display.summary(outcome).partition(", for ")[0]),
+            plain("" if outcome.reason else _brief(display.summary(outcome))),
         ]
         for outcome in outcomes
     )
@@ -189,6 +198,39 @@ def _summarise(report: "Report") -> None:
     surprises = sum(not outcome.as_expected for outcome in outcomes)
     listed = ", ".join(f"{counts[verdict]} {verdict}" for verdict in STYLES if counts[verdict])
     terminal.say(f"\n{listed}: {f'{surprises} not' if surprises else 'all'} as expected.", "bold")
+
+
+def _brief(scope: str) -> str:
+    """A long scope loses whole variables, and never part of what it asks of one."""
+    if len(scope) <= MAX_SCOPE:
+        return scope
+    ends = [found.start() for found in re.finditer(",? (and )?every ", scope)][1:]
+    return next((f"{scope[:end]}, …" for end in reversed(ends) if end <= MAX_SCOPE - 3), scope)
+
+
+def _in_full(outcome: "Outcome", report: "Report") -> str:
+    """The steps of a proof are shown only where its claim is the only one."""
+    from otcheck.outcomes import display
+
+    return display.printable(display.outcome(outcome, steps=len(report.outcomes) == 1))
+
+
+def _show_notes(outcomes: list["Outcome"]) -> None:
+    """Each note once, under the claims that have it. The failed proofs share one paragraph."""
+    from otcheck.outcomes.verdict import NO_PROOF
+
+    unproved, holders = [], defaultdict[tuple[str, ...], list[str]](list)
+    for outcome in outcomes:
+        # A note of several lines quotes a hint that failed, which its author must see.
+        general = [x for x in outcome.notes if x.startswith(NO_PROOF) and "\n" not in x]
+        unproved += [outcome.id] * bool(general)
+        if notes := tuple(note for note in outcome.notes if note not in general):
+            holders[notes].append(outcome.id)
+    for notes, ids in holders.items():
+        terminal.say("\n".join([f"\n{', '.join(ids)}:", *notes]))
+    if unproved:
+        terminal.say(f"\nNo proof was found for {', '.join(unproved)}.")
+        terminal.say("The report says why, and so does a run of one claim with -k.")
 
 
 def _finish(report: "Report", out: Path | None) -> None:

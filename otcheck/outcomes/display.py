@@ -6,6 +6,7 @@ import codecs
 import math
 import sys
 import unicodedata
+from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,9 @@ from otcheck.outcomes.verdict import Verdict
 
 if TYPE_CHECKING:
     from otcheck.outcomes.outcome import BestConstant, Instance, Interval, Outcome, Variation
+
+MAX_STEPS, MAX_STEP_LENGTH = 24, 240
+"""Of a proof that is shown with its outcome."""
 
 _SPELLINGS = {
     "≈": "~",
@@ -31,6 +35,8 @@ _SPELLINGS = {
     "′": "'",
     "λ": "lambda",
     "⇒": "=>",
+    "∎": "QED",
+    "Σ": "sum",
 }
 
 
@@ -128,6 +134,32 @@ def in_words(description: str) -> str:
     return next(iter(paragraphs(description)), "")
 
 
+def _shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1].rsplit(' ', 1)[0]} …"
+
+
+def numbered(steps: Sequence[str]) -> list[str]:
+    """Steps that are indented under step 2 become 2.1, 2.2 and so on. The others count from 1."""
+    lines: list[str] = []
+    path: list[int] = []
+    for step in steps:
+        text = step.lstrip(" ")
+        depth = min((len(step) - len(text)) // 2, len(path))
+        path = [*path[:depth], path[depth] + 1 if depth < len(path) else 1]
+        lines.append(f"{'  ' * depth}{'.'.join(map(str, path))}. {text}")
+    return lines
+
+
+def abridged(steps: Sequence[str]) -> list[str]:
+    """A long proof keeps its start and its end."""
+    whole = numbered(steps)
+    lines = [_shortened(line, MAX_STEP_LENGTH) for line in whole]
+    if len(lines) > MAX_STEPS:
+        kept = MAX_STEPS // 3
+        lines[kept:-kept] = [f"… {len(lines) - 2 * kept:,} more steps …"]
+    return lines + ["(in full: the report, or print(outcome.proof))"] * (lines != whole)
+
+
 def summary(value: Outcome) -> str:
     """The evidence in a few words."""
     if (found := value.counterexample) and found.margin is not None:
@@ -139,17 +171,17 @@ def summary(value: Outcome) -> str:
     return "" if value.tightness is None else f"tightness {value.tightness:.4g}"
 
 
-def outcome(value: Outcome) -> str:
+def outcome(value: Outcome, steps: bool = True) -> str:
     surprise = "" if value.as_expected else f" (expected: {value.expected})"
     lines = [
         f"{value.id}: {value.verdict}{surprise}",
         in_words(value.description),
-        *evidence(value),
+        *evidence(value, steps),
     ]
     return "\n  ".join(filter(None, lines))
 
 
-def evidence(value: Outcome) -> list[str]:
+def evidence(value: Outcome, steps: bool = True) -> list[str]:
     lines: list[str] = []
     if value.counterexample:
         lines += ["witness:", *(f"  {line}" for line in instance(value.counterexample))]
@@ -162,6 +194,10 @@ def evidence(value: Outcome) -> list[str]:
         ]
     else:
         lines += summary(value).splitlines()
+    if value.given:
+        lines.append(f"given: {', '.join(value.given)}")
+    if value.proof and steps:
+        lines += ["proof:", *(f"  {line}" for line in abridged(value.proof.steps))]
     if value.candidate:
         lines += ["uncertified candidate:", *(f"  {line}" for line in instance(value.candidate))]
     if value.counts.dismissed or value.counts.solver_failures:

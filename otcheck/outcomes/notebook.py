@@ -31,13 +31,23 @@ def outcome(value: Outcome) -> str:
     if not value.as_expected:
         heading += f" <i>(expected: {escape(value.expected)})</i>"
     words = display.in_words(value.description)
-    evidence = escape("\n".join(display.evidence(value)))
+    evidence = escape("\n".join(display.evidence(value, steps=False)))
     parts = [heading, escape(words), *_statement(value.formula)]
     parts.append(evidence and f'<pre style="margin: 0; background: none">{evidence}</pre>')
+    parts.append(_proof(value.proof.steps) if value.proof else "")
     rows = "".join(f'<div style="margin: 0.4em 0">{part}</div>' for part in parts if part)
     frame = f"border-left: 3px solid {colour}; padding: 0.1em 0.8em; overflow-x: auto"
     # The classes keep a notebook from typesetting what stands between two dollar signs.
     return f'<div class="tex2jax_ignore mathjax_ignore" style="{frame}">{rows}</div>'
+
+
+def _proof(steps: tuple[str, ...]) -> str:
+    """All of it, and folded if it is long."""
+    text = escape("\n".join(display.numbered(steps)))
+    return (
+        f"<details{' open' * (len(steps) <= display.MAX_STEPS)}><summary>Proof</summary>"
+        f'<pre style="margin: 0; background: none; white-space: pre-wrap">{text}</pre></details>'
+    )
 
 
 def _statement(formula: Formula | None) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any
 from otcheck.exhibits import Section
 from otcheck.language.typeset import Formula
 from otcheck.outcomes import display
-from otcheck.outcomes.verdict import EXPECTATIONS, Verdict
+from otcheck.outcomes.verdict import EXPECTATIONS, UNSOUND, Verdict
 
 
 @dataclass(frozen=True)
@@ -170,12 +170,11 @@ class Variation:
 class Proof:
     """A certificate that the kernel has checked, and its steps in words."""
 
-    certificate: dict[str, Any]
+    certificate: dict[str, Any] = field(repr=False)
     steps: tuple[str, ...]
 
     def __str__(self) -> str:
-        lines = (f"{number}. {step}" for number, step in enumerate(self.steps, 1))
-        return display.printable("\n".join(lines))
+        return display.printable("\n".join(display.numbered(self.steps)))
 
 
 @dataclass(frozen=True, repr=False)
@@ -195,7 +194,7 @@ class Outcome:
     statement: dict[str, Any] | None = None
     """The statement as data, from which `replay` works."""
     scope: str | None = None
-    """Where a proof holds, and how it was done."""
+    """What the proof covers, as in "for every d ≥ 1 and every law r"."""
     reason: str | None = None
     """Why the run is inconclusive."""
     broken: bool = False
@@ -242,6 +241,10 @@ class Outcome:
     @property
     def as_expected(self) -> bool:
         return self.verdict in EXPECTATIONS.get(self.expected, ())
+
+    @property
+    def _is_unsound(self) -> bool:
+        return self.broken and (self.reason or "").startswith(UNSOUND)
 
     @property
     def _witnesses(self) -> list[Instance]:

@@ -7,7 +7,7 @@ class Verdict(StrEnum):
     REFUTED = "refuted"
     """False: a rational witness violates it, in exact or ball arithmetic."""
     PROVED = "proved"
-    """True on the stated scope, by algebra or by exhaustion."""
+    """True on the stated scope, by a certificate that the kernel has checked."""
     SUPPORTED = "supported"
     """No counterexample was found. This is not a proof."""
     INCONCLUSIVE = "inconclusive"
@@ -20,3 +20,9 @@ EXPECTATIONS = {
     "proved": (Verdict.PROVED,),
     "refuted": (Verdict.REFUTED,),
 }
+
+NO_PROOF = "No proof: "
+"""Starts the note that says why a claim was not proved."""
+
+UNSOUND = "INTERNAL ERROR: "
+"""Starts the reason of a claim that was both proved and refuted."""

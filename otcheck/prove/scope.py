@@ -21,6 +21,12 @@ _AXIOMS = {
 
 def scope(statement: Statement, theorem: Theorem) -> str:
     """Only what the certificate needs of each variable. Those that are alike go together."""
+    if theorem.method == "exhaustion":
+        ranges = (
+            f"{name} = {x[0]}" if len(x) == 1 else f"{x[0]} ≤ {name} ≤ {x[-1]}"
+            for name, x in statement.dims.items()
+        )
+        return f"by exhaustion, for {' and '.join(ranges) or 'its one case'}"
     groups: dict[tuple[str, str], list[str]] = {}
     for name, domain in statement.domains.items():
         needs = {rule for variable, rule in theorem.needs if variable == name}
@@ -28,8 +34,6 @@ def scope(statement: Statement, theorem: Theorem) -> str:
             letter(name)
         )
     phrases = [f"{head}{', '.join(names)}{tail}" for (head, tail), names in groups.items()]
-    if theorem.method == "exhaustion":
-        return f"by exhaustion, for {' and '.join(phrases) or 'its one case'}"
     listed = " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
     return f"for {listed}" if listed else "as it stands"
 
@@ -58,9 +62,9 @@ def _phrase(domain: Any, needs: set[str], is_size: bool) -> tuple[str, str]:
             f" from {domain.parameter_name if domain.name != 'Kernel' else 'a factor'}{tail}",
         )
     kept = [text for name, text in _AXIOMS.items() if name in needs]
-    return (
-        "every real " if not tail and not kept and domain.name != "Dim" else head
-    ), tail + f" with {' and '.join(kept)}" * bool(kept)
+    if not tail and not kept:
+        head = "every integer " if domain.name == "Dim" else "every real "
+    return head, tail + f" with {' and '.join(kept)}" * bool(kept)
 
 
 def steps(statement: Statement, theorem: Theorem) -> tuple[str, ...]:

@@ -155,6 +155,8 @@ class _Page:
                 return _joined([self._caption(block), "\n".join(lines)])
             case b.Verbatim():
                 return fence(block.text)
+            case b.Steps():
+                return fence("\n".join(block.lines))
             case b.Values():
                 return fence(_assignments(block))
             case b.Equation():

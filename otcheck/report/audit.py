@@ -43,6 +43,9 @@ READING = (
     "Floating point only searches. A claim is refuted only by rational values that lie exactly in "
     "its domains, and whose violation is shown in rational or ball arithmetic. The margin is a "
     "proven lower bound on that violation.",
+    "A claim is proved only by a certificate that otcheck's kernel has checked. Its scope says "
+    "what the certificate needs of each variable, and may be wider than the domains that were "
+    "searched. Replay checks proofs and witnesses again, from report.json alone.",
     "A case is admissible if it meets the assumptions and was decided. An alarm is one with a "
     "violation in floating point. It is dismissed if the rigorous check finds none.",
     "Transport problems inside a witness or a closest approach are solved again by independent "
@@ -146,6 +149,8 @@ def _answer(tally: Counter[Verdict]) -> str:
 def _surprise(outcome: Outcome) -> str:
     hope = "hold" if outcome.expected in ("holds", "supported") else f"be {outcome.expected}"
     state = "could not be checked as it is written" if outcome.broken else f"is {outcome.verdict}"
+    if outcome._is_unsound:
+        state = "was both proved and refuted: otcheck's kernel is unsound"
     return f"was expected to {hope}, but {state}."
 
 

@@ -57,6 +57,13 @@ class Verbatim:
 
 
 @dataclass(frozen=True)
+class Steps:
+    """The lines of a proof, each after its indentation and its number."""
+
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
 class Values:
     """Exact numbers, vectors and matrices by name."""
 
@@ -101,7 +108,17 @@ class Fold:
 
 
 Block = (
-    Paragraph | Items | Grid | Verbatim | Values | Equation | Definitions | Figure | Gallery | Fold
+    Paragraph
+    | Items
+    | Grid
+    | Verbatim
+    | Steps
+    | Values
+    | Equation
+    | Definitions
+    | Figure
+    | Gallery
+    | Fold
 )
 
 

@@ -25,6 +25,7 @@ from otcheck.report.blocks import (
     Line,
     Math,
     Paragraph,
+    Steps,
     Values,
     Verbatim,
     listed,
@@ -63,6 +64,7 @@ def aspects(outcome: Outcome) -> list[tuple[str, list[Block]]]:
         witness.append(Fold(title, _instance(outcome.worst, numbered)))
     found: list[tuple[str, list[Block]]] = [
         ("Verdict", _verdict(outcome)),
+        ("Proof", _proof(outcome)),
         ("Witness", witness),
         ("Uncertified candidate", _instance(outcome.candidate, numbered)),
         ("Closest approach", list(_approaches(outcome.approaches))),
@@ -95,7 +97,10 @@ def _verdict(outcome: Outcome) -> list[Block]:
         case Verdict.REFUTED:
             text = "False. The witness is exact, and its violation is certified."
         case Verdict.PROVED:
-            text = f"Proved {(outcome.scope or 'on the stated domains').rstrip('.')}."
+            given = f", given {', '.join(outcome.given)}" * bool(outcome.given)
+            text = f"Proved {(outcome.scope or 'on the stated domains').rstrip('.')}{given}."
+        case Verdict.INCONCLUSIVE if outcome._is_unsound:
+            text = str(outcome.reason)
         case Verdict.SUPPORTED:
             text = f"No counterexample in {counted(outcome.cases, 'case')}. This is not a proof."
         case Verdict.INCONCLUSIVE:
@@ -103,6 +108,13 @@ def _verdict(outcome: Outcome) -> list[Block]:
             text = cause if outcome.broken else "This run says nothing about the claim"
             text += f": {outcome.reason}" if outcome.reason else "."
     return _message(text)
+
+
+def _proof(outcome: Outcome) -> list[Block]:
+    if outcome.proof is None:
+        return []
+    lines = display.numbered(outcome.proof.steps)
+    return [Fold(f"{counted(len(lines), 'step')}, from a checked certificate", [Steps(lines)])]
 
 
 def _message(text: str) -> list[Block]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from otcheck.errors import InputError
 from otcheck.outcomes.outcome import Outcome, Report
+from otcheck.outcomes.verdict import Verdict
 from otcheck.report import schema
 
 FORMAT = 2
@@ -30,7 +31,7 @@ class StoredClaim:
 def dumps(report: Report) -> str:
     """Strict JSON, with a line for each field of a claim so that two reports diff well.
 
-    Format 2 promises certificates. So a report with a witness from format 1 stays in format 1.
+    Format 2 promises certificates. So a report with a verdict that has none stays in format 1.
     """
 
     def members(items: dict[str, Any], indent: str) -> str:
@@ -38,6 +39,7 @@ def dumps(report: Report) -> str:
         return ",\n".join(lines)
 
     complete = all(found.bits for outcome in report.outcomes for found in outcome._witnesses)
+    complete &= all(x.proof for x in report.outcomes if x.verdict is Verdict.PROVED)
     top = {"format": FORMAT if complete else 1} | schema.REPORT.write(report)
     signed = (claim | {"fingerprint": _digest(claim)} for claim in top.pop("claims"))
     claims = ",\n".join(f"  {{\n{members(claim, '   ')}\n  }}" for claim in signed)
@@ -60,17 +62,21 @@ def read(path: str | os.PathLike[str]) -> tuple[Report, list[StoredClaim]]:
 
 
 def fingerprint(outcome: Outcome) -> str | None:
-    """Shows an edit to a statement, its witness or its sides. It is no signature."""
+    """Shows an edit to a statement, its witness, its sides or its proof. It is no signature."""
     return _digest(schema.CLAIM.write(outcome))
 
 
 def _digest(claim: dict[str, Any]) -> str | None:
-    if (found := claim["counterexample"]) is None:
+    found, formula = claim["counterexample"], claim["formula"]
+    if found is None and claim["proof"] is None:
         return None
-    formula = claim["formula"]
     shown = formula and [formula["domains"], formula["clauses"], formula["definitions"]]
-    sides = [side and [side["lower"], side["upper"]] for side in (found["lhs"], found["rhs"])]
-    content = [claim["statement"], shown, claim["witness"], found["parameters"], sides]
+    content = [claim["statement"], shown]
+    if found is not None:
+        sides = [side and [side["lower"], side["upper"]] for side in (found["lhs"], found["rhs"])]
+        content += [claim["witness"], found["parameters"], sides]
+    if claim["proof"] is not None:
+        content += [claim["proof"], claim["scope"], claim["given"]]
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 

@@ -10,7 +10,8 @@ from typing import Any
 
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
-from otcheck.errors import InputError
+from otcheck.errors import InputError, SoundnessError
+from otcheck.kernel import proof
 from otcheck.kernel.atom import Solver
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.statement import Statement
@@ -19,7 +20,8 @@ from otcheck.kernel.witness import read_case
 from otcheck.language.typeset import Formula, typeset
 from otcheck.outcomes import instances
 from otcheck.outcomes.outcome import Instance, Outcome
-from otcheck.outcomes.verdict import Verdict
+from otcheck.outcomes.verdict import UNSOUND, Verdict
+from otcheck.prove import scope
 from otcheck.report import json_format, witnesses
 from otcheck.report.json_format import StoredClaim
 
@@ -30,7 +32,7 @@ class Replayed:
 
     id: str
     failure: str | None = None
-    """Why its refutation or one of its further witnesses does not stand, or None."""
+    """Why its refutation, its proof or one of its further witnesses does not stand, or None."""
     formula: Formula | None = None
     """The statement that was checked, typeset from its data and not from the file's own text."""
     instance: Instance | None = None
@@ -41,6 +43,12 @@ class Replayed:
     """The one in the report."""
     further: tuple[bool | None, ...] = ()
     """For each further witness, whether it stands. None if the file cannot show that."""
+    scope: str | None = None
+    """What its certificate proves. None if it has none that the kernel accepts."""
+    steps: tuple[str, ...] = ()
+    """The steps of that certificate."""
+    steps_differ: bool = False
+    """Whether the report displays other steps."""
 
     @property
     def confirmed(self) -> bool:
@@ -48,7 +56,7 @@ class Replayed:
 
 
 def replay(path: str | os.PathLike[str], *, seconds: float = 10.0) -> list[Replayed]:
-    """Rechecks every witness. Raises InputError for a file that is malformed or too large.
+    """Rechecks every witness and proof. Raises InputError for a malformed or too large file.
 
     There is a result for each refuted claim, in order, and then for any other claim that fails.
     """
@@ -92,6 +100,8 @@ def recheck(claims: Sequence[StoredClaim]) -> list[Replayed]:
             result = Replayed(outcome.id, verdict=outcome.verdict)
             if outcome.verdict is Verdict.REFUTED:
                 result = _refutation(claim)
+            if outcome.verdict is Verdict.PROVED or outcome.proof:
+                result = _with_proof(result, claim)
             results.append(_with_further(result, claim))
     return results
 
@@ -114,6 +124,41 @@ def _refutation(claim: StoredClaim) -> Replayed:
     failure = f"the witness violates the statement, but {fault}" if fault else None
     instance = instances.instance(judgement)
     return Replayed(outcome.id, failure, formula, instance, formula != outcome.formula)
+
+
+def _with_proof(result: Replayed, claim: StoredClaim) -> Replayed:
+    outcome = claim.outcome
+    if outcome.proof is None:
+        return result if claim.format == 1 else replace(result, failure="it has no proof.")
+    try:
+        statement = decode_statement(outcome.statement)
+        theorem = proof.check(statement, outcome.proof.certificate)
+    except NotStoredError as error:
+        return replace(result, failure=f"its proof cannot be replayed: {error}")
+    except RejectedError as error:
+        return replace(result, failure=f"the proof does not stand: {error}")
+    if result.instance:
+        raise SoundnessError(
+            f"{UNSOUND}the kernel accepts both the proof and the witness of {outcome.id!r:.60}, "
+            "so it is unsound. Trust neither, and please report this with the file."
+        )
+    covered, steps = scope.scope(statement, theorem), scope.steps(statement, theorem)
+    formula, fault = typeset(statement), None
+    if outcome.verdict is not Verdict.PROVED:
+        fault = f"the report calls the claim {outcome.verdict}."
+    elif outcome.scope != covered:
+        fault = f"the report gives another scope than its own, which is: {covered}."
+    elif claim.fingerprint != json_format.fingerprint(outcome):
+        fault = "the report has been changed."
+    return replace(
+        result,
+        failure=fault and f"the proof is valid, but {fault}",
+        formula=formula,
+        shown_differently=formula != outcome.formula,
+        scope=covered,
+        steps=steps,
+        steps_differ=steps != outcome.proof.steps,
+    )
 
 
 def _further(outcome: Outcome) -> Iterator[tuple[str, Callable[[Statement], None]]]:
@@ -149,7 +194,8 @@ def _with_further(result: Replayed, claim: StoredClaim) -> Replayed:
 
 
 def _has_evidence(outcome: Outcome) -> bool:
-    return outcome.verdict is Verdict.REFUTED or any(_further(outcome))
+    is_decided = outcome.verdict in (Verdict.REFUTED, Verdict.PROVED)
+    return is_decided or outcome.proof is not None or any(_further(outcome))
 
 
 @contextmanager

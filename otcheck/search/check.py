@@ -1,4 +1,4 @@
-"""One check of one statement, from search to verdict."""
+"""One search of one statement, and its verdict. Nothing is proved here."""
 
 import itertools
 import math
@@ -11,8 +11,9 @@ from numpy.random import Generator
 
 from otcheck.kernel.atoms.logic import Compare
 from otcheck.kernel.program import MAX_WORK, Case
+from otcheck.kernel.proof import MAX_EXHAUSTED
 from otcheck.kernel.statement import Clause, Statement
-from otcheck.outcomes.instances import choices, ratio
+from otcheck.outcomes.instances import ratio
 from otcheck.outcomes.outcome import Approach, Outcome
 from otcheck.outcomes.verdict import Verdict
 from otcheck.search import proposals, rules
@@ -23,9 +24,6 @@ from otcheck.search.schedule import Schedule
 from otcheck.search.scores import Scores, join
 from otcheck.search.simplify import DENOMINATORS, Simplifier
 from otcheck.search.trial import Status, Trial
-
-MAX_EXHAUSTED = 5_000
-"""A claim about whole numbers alone is checked on each of its cases, if there are no more."""
 
 MAX_FAILED_SHARE = 0.05
 MAX_DISAGREEING_SHARE = 0.25
@@ -90,10 +88,7 @@ class Check:
                 {n: np.array(Fraction(v)) for n, v in zip(domains, values, strict=True)},
                 typical=True,
             )
-            # A case that holds for one optimal plan need not hold for another.
-            certain &= trial.status is Status.HOLDS and not (
-                trial.judgement and choices(trial.judgement)
-            )
+            certain &= trial.status is Status.HOLDS
             if trial.status is Status.UNDECIDED and not trial.missing:
                 self.log.undecided = self.log.undecided or trial
             if self.log.violation or self.log.meter.out_of_time:

@@ -66,13 +66,13 @@ def test_a_broken_claim_exits_2_and_loses_no_other_result(mistake, cause):
     assert result.exit_code == 2
     assert result.output.count("error:") == 1
     assert cause in result.stderr
-    assert list(verdicts().values()) == ["supported", "inconclusive", "refuted"]
+    assert list(verdicts().values()) == ["proved", "inconclusive", "refuted"]
 
 
 @pytest.mark.parametrize(
     ("arguments", "source", "cause"),
     [
-        (["nosuch"], None, "neither a suite (lalot, classics)"),
+        (["nosuch"], None, "neither a suite (lalot, classics, lemmas)"),
         (["-k", "nosuch"], None, "no claim's id contains 'nosuch'"),
         ([], "import nosuch\n" + TRUE, "line 3: ModuleNotFoundError"),
         ([], "def f(:\n", "does not import: line 3"),
@@ -98,7 +98,7 @@ def test_a_suite_whose_prose_fails_loses_no_result():
     result = otcheck("verify", source=TRUE + suite)
     assert result.exit_code == 2
     assert "KeyError: 'typo'" in result.stderr
-    assert verdicts()["square-shrinks"] == "supported"
+    assert verdicts()["square-shrinks"] == "proved"
 
 
 def test_list_shows_users_text_as_text():
@@ -111,13 +111,22 @@ def test_list_shows_users_text_as_text():
 
 def test_a_functions_own_name_selects_its_claim():
     assert otcheck("verify", "-k", "square_shrinks", source=TRUE + FALSE).exit_code == 0
-    assert verdicts() == {"square-shrinks": "supported"}
+    assert verdicts() == {"square-shrinks": "proved"}
 
 
 @pytest.mark.parametrize("cached", [False, True])
 def test_only_the_first_run_says_that_it_is_compiling(cached, monkeypatch):
     monkeypatch.setattr("otcheck.solvers.compilation.is_cached", lambda: cached)
     assert ("Compiling" in otcheck("verify", "-k", "st4-origin").stderr) != cached
+
+
+def test_the_table_cuts_a_long_scope_between_variables():
+    source = (
+        '@oc.claim(d=oc.Dim(2, 3), p=oc.Simplex("d"), M=oc.Metric("d"))\n'
+        "def rows(p, M):\n    return fn.sum(p) + M == 1 + M.T + fn.sum(fn.diag(M))\n"
+    )
+    row = otcheck("verify", source=source).stdout.splitlines()[1]
+    assert row.endswith("  for every d ≥ 1, every law p, …")
 
 
 def test_list_defaults_to_the_audit():

@@ -65,13 +65,18 @@ def refutation(formula, sides=("1", "<=", "0"), found=(), **variables):
 def fingerprint(claim):
     found, formula = claim["counterexample"], claim.get("formula")
     shown = formula and [formula[key] for key in ("domains", "clauses", "definitions")]
-    sides = [found[x] and [found[x]["lower"], found[x]["upper"]] for x in ("lhs", "rhs")]
-    content = [claim["statement"], shown, claim["witness"], found["parameters"], sides]
+    content = [claim["statement"], shown]
+    if claim["witness"] is not None:
+        sides = [found[x] and [found[x]["lower"], found[x]["upper"]] for x in ("lhs", "rhs")]
+        content += [claim["witness"], found["parameters"], sides]
+    if claim.get("proof"):
+        content += [claim["proof"], claim["scope"], claim["given"]]
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
 def signed(claim):
-    return claim | {"fingerprint": claim["witness"] is not None and fingerprint(claim)}
+    has_evidence = claim["witness"] is not None or bool(claim.get("proof"))
+    return claim | {"fingerprint": has_evidence and fingerprint(claim)}
 
 
 def report(*claims, format=2):

@@ -53,7 +53,8 @@ def saved(folder, *claims, format=2):
 BLOCKER = """
 import sys
 
-BLOCKED = "numba scipy sympy cvxpy ot sklearn otcheck.search otcheck.solvers otcheck.claims"
+BLOCKED = "numba scipy sympy cvxpy highspy ot sklearn otcheck.search otcheck.solvers"
+BLOCKED += " otcheck.claims"
 
 class Blocker:
     def find_spec(self, name, path, target=None):
@@ -74,6 +75,8 @@ def test_replay_imports_no_solver_and_no_search_in_either_process(stored, tmp_pa
     environment = os.environ | {"PYTHONPATH": paths}
     out = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
     assert out.endswith(" valid.\n15 of 15 refutations confirmed.\n") and stored["format"] == 2
+    proofs = sum(claim["verdict"] == "proved" for claim in stored["claims"])
+    assert proofs and f"{proofs} of {proofs} proofs confirmed." in out
     assert (tmp_path / "imports.txt").read_text().split() == ["otcheck.report.witnesses"] * 2
 
 

@@ -1,6 +1,8 @@
 """Finds proofs of statements in a few real variables. Nothing here is trusted."""
 
-from otcheck.prove.reals.description import describe
-from otcheck.prove.reals.finder import find
+import lazy_loader
 
-__all__ = ["describe", "find"]
+# Replay describes proofs, and must not load the search for them.
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__, submod_attrs={"description": ["describe"], "finder": ["find"]}
+)

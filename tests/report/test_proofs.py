@@ -1,0 +1,162 @@
+"""Stored proofs: how they are replayed, and how they are shown."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from bs4 import BeautifulSoup
+from typer.testing import CliRunner
+
+import otcheck as oc
+from otcheck import fn
+from otcheck.cli import app
+from otcheck.outcomes.outcome import Proof
+from otcheck.report import json_format, replay
+from tests.report import forged
+
+FORMAT_1 = Path(__file__).parents[1] / "releases" / "0.1.0" / "format-1.json"
+
+
+@pytest.fixture(scope="module")
+def report():
+    laws = {"d": oc.Dim(2, 3), "p": oc.Simplex("d"), "q": oc.Simplex("d")}
+    indices = oc.claim(id="indices", **laws)(lambda p, q: fn.l1(p - q) ** 2 <= 3 * fn.kl(p, q))
+    indices.hints(lambda p, q: oc.hints.use(oc.lemmas.pinsker, p=p, q=q))
+    claims = (
+        indices,
+        oc.claim(id="reals", x=oc.Real(0, 1))(lambda x: fn.exp(-x) <= 1 - x + x * x / 2),
+        oc.claim(id="exhaustion", n=oc.Dim(4, 9))(lambda n: fn.lambertw(n) <= n),
+        oc.claim(id="false", x=oc.Real(0, 1), expect="refuted")(lambda x: x <= x**2),
+    )
+    return oc.verify(*claims, budget="quick", jobs=1, prove=True)
+
+
+@pytest.fixture
+def claims(report):
+    return {claim["id"]: claim for claim in json.loads(json_format.dumps(report))["claims"]}
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(*claims, format=2):
+        (tmp_path / "r.json").write_text(json.dumps(forged.report(*claims, format=format)))
+        return tmp_path / "r.json"
+
+    return save
+
+
+def command(path):
+    return CliRunner().invoke(app, ["replay", str(path)], catch_exceptions=False)
+
+
+def test_a_proof_by_each_method_is_confirmed(claims, save):
+    for id in ("indices", "reals", "exhaustion"):
+        assert claims[id]["proof"]["certificate"]["method"] == id
+        assert claims[id]["fingerprint"] == forged.fingerprint(claims[id])
+    result = command(path := save(*claims.values()))
+    assert result.exit_code == 0
+    assert "indices: proof confirmed, for every d ≥ 1 and every law p, q\n" in result.stdout
+    assert result.stdout.endswith("3 of 3 proofs confirmed.\n1 of 1 refutations confirmed.\n")
+    assert "displays" not in result.stdout
+    assert [(x.id, x.confirmed) for x in oc.replay(path)] == [("false", True)]
+
+
+def make_strict(claim):
+    claim["statement"]["steps"][-1]["relation"] = "<"
+
+
+@pytest.mark.parametrize(
+    ("id", "edit", "cause"),
+    [
+        ("indices", make_strict, "the proof does not stand"),
+        ("reals", make_strict, "the proof does not stand"),
+        ("indices", lambda x: x["proof"]["certificate"].update(lemmas=[]), "does not stand"),
+        ("reals", lambda x: x["proof"].update(certificate={}), "does not stand"),
+        ("exhaustion", lambda x: x["statement"]["variables"]["n"].update(lo=-9), "does not stand"),
+        ("reals", lambda x: x.update(scope="for every real x"), "another scope"),
+        ("reals", lambda x: x.update(proof=None), "it has no proof"),
+        ("reals", lambda x: x.update(verdict="supported"), "calls the claim supported"),
+        ("false", lambda x: x.update(verdict="proved"), "it has no proof"),
+    ],
+)
+def test_a_forgery_fails_even_with_a_new_fingerprint(claims, save, id, edit, cause):
+    edit(claims[id])
+    assert cause in forged.objection(save(forged.signed(claims[id])))
+
+
+def test_a_failed_proof_fails_the_call_and_the_command(claims, save):
+    make_strict(claims["reals"])
+    path = save(*claims.values())
+    assert [(x.id, x.confirmed) for x in oc.replay(path)] == [("false", True), ("reals", False)]
+    result = command(path)
+    assert result.exit_code == 1
+    assert "2 of 3 proofs confirmed." in result.stdout
+
+
+def test_other_steps_than_the_certificates_are_replaced(claims, save):
+    claim = claims["indices"]
+    first, claim["proof"]["steps"] = claim["proof"]["steps"][0], ["Obvious."]
+    assert "the report has been changed" in forged.objection(save(claim))
+    shown = command(save(forged.signed(claim))).stdout
+    assert f"displays other steps; these were checked:\n  1. {first}\n" in shown
+
+
+def test_a_proof_and_a_witness_that_both_stand_are_an_internal_error(claims, save, monkeypatch):
+    path = save(forged.signed(claims["false"] | {"proof": claims["reals"]["proof"]}))
+    assert "the proof does not stand" in forged.objection(path)
+    monkeypatch.setattr(replay.proof, "check", lambda statement, proof: "a theorem")
+    with pytest.raises(oc.SoundnessError, match="both the proof and the witness of 'false'"):
+        replay.recheck(json_format.read(path)[1])
+
+
+def test_a_proof_over_a_users_function_cannot_be_replayed(tmp_path):
+    @oc.function(rigorous=lambda x: 2 * x)
+    def double(x):
+        return 2 * x
+
+    report = oc.verify(oc.claim(n=oc.Dim(1, 3))(lambda n: double(n) >= n), budget="quick")
+    assert report.outcomes[0].verdict == "proved"
+    (tmp_path / "r.json").write_text(json_format.dumps(report))
+    assert "its proof cannot be replayed: it uses double" in forged.objection(tmp_path / "r.json")
+
+
+def test_format_1_has_no_certificates_even_when_it_is_written_again(tmp_path):
+    old = oc.load_report(FORMAT_1)
+    proved = tuple(outcome for outcome in old.outcomes if outcome.verdict == "proved")
+    (tmp_path / "r.json").write_text(json_format.dumps(replace(old, outcomes=proved)))
+    result = command(tmp_path / "r.json")
+    assert result.exit_code == 0
+    assert result.stdout.count(": no certificate") == len(proved) > 0
+    assert "proofs confirmed" not in result.stdout
+    assert oc.replay(tmp_path / "r.json") == []
+
+
+def test_steps_are_numbered_flat_unless_they_are_indented():
+    assert str(Proof({}, ("a", "b, from (1)"))) == "1. a\n2. b, from (1)"
+    nested = Proof({}, ("If x:", "  a", "  If y:", "    b", "  c", "Else:", "  d"))
+    labels = [line.rpartition(". ")[0] for line in str(nested).splitlines()]
+    assert labels == ["1", "  1.1", "  1.2", "    1.2.1", "  1.3", "2", "  2.1"]
+
+
+def test_an_outcome_shortens_a_long_proof_and_the_proof_has_all(report):
+    proof = Proof({}, (*(f"step {n}" for n in range(1, 100)), "word " * 100 + "end"))
+    outcome = replace(report.outcomes[0], proof=proof)
+    shown = str(outcome)
+    assert outcome.scope in shown and "1. step 1\n" in shown and "99. step 99\n" in shown
+    assert "84 more steps" in shown and "step 50" not in shown and "word end" not in shown
+    for whole in (str(proof), outcome._repr_html_()):
+        assert "50. step 50\n" in whole and "word end" in whole
+
+
+def test_pages_fold_the_steps_and_keep_them_text(report, tmp_path):
+    hostile = "<script>alert(1)</script> ``` $x$ </details>"
+    outcome = replace(report.outcomes[0], proof=Proof({}, ("Cases:", f"  {hostile}")))
+    oc.write_report(replace(report, outcomes=(outcome,)), tmp_path)
+    for html in ((tmp_path / "report.html").read_text("utf-8"), outcome._repr_html_()):
+        page = BeautifulSoup(html, "html.parser")
+        assert any(f"1.1. {hostile}" in fold.get_text() for fold in page.find_all("details"))
+        assert outcome.scope in page.get_text()
+    markdown = (tmp_path / "report.md").read_text("utf-8")
+    assert f"</summary>\n\n````text\n1. Cases:\n  1.1. {hostile}\n````" in markdown
+    assert "Proved for every d ≥ 1 and every law p, q." in markdown
