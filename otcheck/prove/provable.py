@@ -17,7 +17,7 @@ from otcheck.prove.failure import NoProofError
 from otcheck.prove.indices.finder import EFFORTS, Finder
 from otcheck.prove.indices.prover import Budget
 
-WORK, BRIEF_WORK = 22_000, 1_200
+WORK, BRIEF_WORK = 15_000, 600
 """For the prover in index notation, in products. Each hint earns a tenth more."""
 
 _IN_PROGRESS: list["Provable"] = []

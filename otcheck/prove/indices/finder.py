@@ -74,7 +74,7 @@ class Finder:
         if not steps:
             return []
         prover, root = self._start(setting)
-        text, contexts = setting.translation({}), [root[0]]
+        text = setting.translation({})
         conclusions = [goal.hypotheses for goal in setting.goals([]) if goal.is_conclusion]
         contexts = [root[1].assuming(setting.known, *x) for x in dict.fromkeys(conclusions)]
 
@@ -90,14 +90,21 @@ class Finder:
             return []
         return steps
 
-    def _start(self, setting: Setting) -> tuple[Prover, tuple[Context, Context]]:
-        """The first context has no numerical bounds, so that the proof holds beyond them."""
+    def _start(self, setting: Setting) -> tuple[Prover, list[Context]]:
+        """Contexts with ever more of the bounds, so that a proof holds beyond them if it can."""
         prover = Prover(setting, self.budget, self.library)
         prover.lemmas = self.lemmas
-        useful = [x for x in setting.given if not setting.known.is_evident(x.relation)]
-        plain = [x for x in useful if setting.given[x][1] not in ("lower", "upper")]
-        contexts = (Context().assuming(setting.known, *x) for x in (plain, useful))
-        return prover, (next(contexts), next(contexts))
+        useful = {
+            x: why for x, why in setting.given.items() if not setting.known.is_evident(x.relation)
+        }
+        plain = [x for x, (_, name) in useful.items() if name not in ("lower", "upper")]
+        open_ended = [
+            x for x, (size, name) in useful.items() if name != "upper" or size not in setting.sizes
+        ]
+        made = {
+            tuple(x): Context().assuming(setting.known, *x) for x in (plain, open_ended, useful)
+        }
+        return prover, [made[tuple(x)] for x in (plain, open_ended, useful)]
 
     def _part(self, setting: Setting, divergences: list[int]) -> dict[str, Any]:
         goals = list(setting.goals(divergences))
@@ -112,9 +119,9 @@ class Finder:
                 key = root, goal.hypotheses
                 if key not in contexts:
                     contexts[key] = root.assuming(setting.known, *goal.hypotheses)
-                node = None
+                node, is_side = None, not goal.is_conclusion and effort == self.efforts[0]
                 if not (self.hints and goal.is_conclusion):
-                    node = prover.show(goal.claim, contexts[key], effort, not goal.is_conclusion)
+                    node = prover.show(goal.claim, contexts[key], effort, is_side)
                 if node is None and self.hints:
                     node = prover.show(goal.claim, follower.follow(contexts[key], effort), effort)
                 if node:
@@ -124,11 +131,11 @@ class Finder:
                 raise NoProofError(self.open_goal)
         return Writer(setting.known).part([shown[number] for number in range(len(goals))])
 
-    def _rounds(self, roots: tuple[Context, Context]) -> Iterator[tuple[int, Context]]:
-        plain, bounded = roots
-        for effort in self.efforts:
-            yield from [(effort, plain)] * (effort != self.efforts[-1] or len(self.efforts) == 1)
-            yield effort, bounded
+    def _rounds(self, roots: list[Context]) -> Iterator[tuple[int, Context]]:
+        for effort in self.efforts[:2]:
+            yield from ((effort, root) for root in dict.fromkeys(roots[:2]))
+        yield self.efforts[0], roots[2]
+        yield from ((effort, roots[1]) for effort in self.efforts[2:])
 
     def _describe(self, setting: Setting, goal: Goal) -> str:
         notation = Notation(setting)

@@ -13,12 +13,9 @@ from otcheck.kernel.indices.symbols import Position, indices
 from otcheck.kernel.indices.terms import Poly, Relation
 from otcheck.kernel.indices.translation import Translation
 from otcheck.prove.indices import instances, tactics
-from otcheck.prove.indices.nodes import Candidate, Context
+from otcheck.prove.indices.nodes import HINTED, Candidate, Context
 from otcheck.prove.indices.notation import Notation
 from otcheck.prove.indices.prover import Prover
-
-COST = 0.3
-"""A hinted fact is tried before any other."""
 
 
 class Follower:
@@ -79,7 +76,7 @@ class Follower:
         return None
 
     def _schema(self, context: Context, effort: int, rule: str, *arguments: Any) -> Candidate:
-        fact = self.prover.candidate(context, COST, rule, *arguments)
+        fact = self.prover.candidate(context, HINTED, rule, *arguments)
         fact.justify = lambda: self.prover.apply(
             rule, *arguments, by=self.prover.side(context, effort)
         )
@@ -106,7 +103,7 @@ class Follower:
 
         for at in self._positions(hint):
             for claim in assumed(self.text, condition, at):
-                yield Candidate(claim, partial(shown, claim, at), COST)
+                yield Candidate(claim, partial(shown, claim, at), HINTED)
 
     def _split(self, context: Context, hint: Any, effort: int) -> Iterator[Candidate]:
         if self.text.axes(hint.steps["condition"]):
@@ -180,7 +177,7 @@ class Follower:
                     return text.finite(step, *lead, *at)
 
                 values[name] = known.tensor(axes, entry)
-            yield from instances.instance(self.prover, context, hint.lemma, values, COST, effort)
+            yield from instances.instance(self.prover, context, hint.lemma, values, HINTED, effort)
 
     def _size(self, step: int) -> Any:
         x = self.text.finite(step)

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 from otcheck.kernel.indices import rules
 from otcheck.kernel.indices.facts import FACTS
 from otcheck.kernel.indices.goals import tidy
-from otcheck.kernel.indices.symbols import Application
+from otcheck.kernel.indices.symbols import POSITIVE, Application, Tensor
 from otcheck.kernel.indices.terms import DELTA, SORTS, Poly, Relation
 from otcheck.prove.indices import instances, logarithms, nodes, plans
+from otcheck.prove.indices.matching import opened
 from otcheck.prove.indices.nodes import Candidate, Context, Node, times
-from otcheck.prove.indices.reading import applications, reachable
+from otcheck.prove.indices.reading import applications, generic, monomial, reachable
 
 if TYPE_CHECKING:
     from otcheck.prove.indices.prover import Prover
@@ -38,6 +39,7 @@ def facts_for(
         found += plans.comparisons(prover, claim, context, found)
     if not is_side:
         found += logarithms.tangents(prover, claim, context, found)
+    found += _means(prover, claim, context)
     for fact in found:
         if not (fact.node or fact.failed or fact.patterns):
             fact.failed = prover.models.refutes(fact.relation, context.hypotheses)
@@ -61,6 +63,30 @@ def facts_for(
         if of.at and context.fixed.issuperset(of.at):
             found += _of_definition(prover, of, context, claim, at_place=True)
     return found + list(_of_sums(prover, [claim.poly, *(x.relation.poly for x in found)]))
+
+
+def _means(prover: "Prover", claim: Relation, context: Context) -> Iterator[Candidate]:
+    """The root of a product is at most the mean. A positive array is at least its least entry."""
+    known = prover.known
+
+    def candidate(x: Poly, kind: str = ">=") -> Candidate:
+        bound = Relation(x, kind)
+        return Candidate(bound, partial(prover.exactly, bound, context, 150, True), 0.9)
+
+    for of, _, (_, at, _) in applications(known, claim.poly, "root"):
+        if min(at, default=0) < 0 and of.definition.data == 2:
+            root = generic(of)
+            for term, c in root.argument().terms.items() if len(root.argument().terms) == 1 else ():
+                if len(term) == 2:
+                    yield candidate(monomial(term[:1]) * c + monomial(term[1:]) - root() * 2)
+    for term in claim.poly.terms if claim.kind == ">" else ():
+        summand, summed = opened(term)
+        x = monomial(f for f in summand if f[1] and known.signs[f[0]] == POSITIVE)
+        if summed and x.free == set(summed):
+            entries = Tensor(tuple((i % SORTS,) for i in summed), summed, (x,))
+            yield prover.candidate(
+                context, 0.6, "definition", known.define("extreme", -1, entries), "bound", 0
+            )
 
 
 def _of_definition(

@@ -8,7 +8,8 @@ from otcheck.kernel.indices.symbols import Symbols
 from otcheck.kernel.indices.terms import SORTS, Poly, Relation, Term, normal, renamed
 from otcheck.prove.indices.matching import parted
 from otcheck.prove.indices.nodes import Candidate, Context
-from otcheck.prove.indices.reading import applications, generic, monomial
+from otcheck.prove.indices.plans import problems
+from otcheck.prove.indices.reading import applications, generic, monomial, outside_sums, reachable
 
 if TYPE_CHECKING:
     from otcheck.prove.indices.prover import Prover
@@ -31,7 +32,24 @@ def tangents(
     # What a fact has, the rest of the goal has with the other sign.
     polys = [claim.poly, *(-x.relation.poly for x in facts)]
     polys += [x.relation.poly for x in facts if x.relation.kind == "=="]
-    weights, logarithms = _survey(known, polys)
+    # exp x is a number whose logarithm is x.
+    powers = [of for of, _, _ in outside_sums(known, claim.poly, "exp")]
+    weights, logarithms = _survey(known, polys + [of.argument() for of in powers])
+    inner = [of for of in reachable(known, claim.poly) if of.definition.kind == "exp" and weights]
+    logarithms += [Logarithm(_standard_poly(of()), n) for of in inner for n in (1, -1)]
+    logarithms += [Logarithm(x, -n) for x, n in logarithms if powers]
+    for of in (
+        problems(prover, claim.poly)
+        if weights and any(applications(known, claim.poly, "log"))
+        else ()
+    ):
+        # A plan compares with the product of its marginals.
+        marginals = (
+            of.argument(k, *at)
+            for k in (0, 1)
+            for at in known.over(*of.definition.arguments[k].axes)
+        )
+        logarithms += [Logarithm(_standard_poly(x), 1) for x in marginals]
     found: list[Candidate] = []
 
     def add(cost: float, rule: str, *arguments: object) -> None:
@@ -95,7 +113,7 @@ def _standard_poly(x: Poly) -> Poly:
 
 def _placements(log: Logarithm, a: Poly, claim: Relation) -> Iterator[Logarithm]:
     """The logarithm at each choice of distinct indices of the weight."""
-    loose = sorted(log.argument.free)
+    loose = sorted(log.argument.free) if a.free else []
     for choice in product(*([j for j in sorted(a.free) if j % SORTS == i % SORTS] for i in loose)):
         if len(set(choice)) == len(choice) and (len(loose) < 2 or list(choice) == sorted(choice)):
             yield Logarithm(log.argument.rename(dict(zip(loose, choice, strict=True))), log.power)
@@ -116,10 +134,10 @@ def _points(a: Poly, placed: list[Logarithm]) -> Iterator[list[tuple[Poly, int]]
     for extra in adjustments if own else ():
         for chosen in ((), *combinations(indexed, 1), *combinations(indexed, 2)):
             used = [i for x in chosen for i in x.argument.free]
-            if (chosen or extra) and len(set(used)) == len(used):
+            if (chosen or extra) and (len(set(used)) == len(used) or len(a.free) == 1):
                 yield [*chosen, *extra]
     # Jensen's way: the weight's own logarithm cancels.
-    others = [x for x in placed if x.argument.free and x.argument != a]
+    others = [x for x in placed if x.argument.free and x != (a, -1)]
     for extra in adjustments:
         for chosen in ((), *combinations(others, 1), *combinations(others, 2)):
             if (chosen or (extra and not a.free)) and len({x.argument for x in chosen}) == len(

@@ -13,6 +13,9 @@ from otcheck.kernel.indices.rules import Fact, Product
 from otcheck.kernel.indices.symbols import Symbols
 from otcheck.kernel.indices.terms import Poly, Relation
 
+HINTED = 0.3
+"""The cost of a hinted fact, which is tried before any other, however large it is."""
+
 
 @dataclass(frozen=True, eq=False)
 class Node:

@@ -9,7 +9,7 @@ import heapq
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, product
+from itertools import combinations, count, product
 from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
@@ -21,7 +21,7 @@ from otcheck.kernel.indices.terms import SORTS, Poly, Relation, Term, normal, re
 from otcheck.prove.indices import nodes
 from otcheck.prove.indices.matching import Pattern, bulk, matches, opened, parted, patterns
 from otcheck.prove.indices.models import Sharpness
-from otcheck.prove.indices.nodes import Candidate, Node
+from otcheck.prove.indices.nodes import HINTED, Candidate, Node
 from otcheck.prove.indices.weights import weigh
 
 if TYPE_CHECKING:
@@ -120,7 +120,9 @@ class Combiner:
             fact = pattern.fact
             above = max(0.0, excess + pattern.growth)
             price = cost + spare + fact.cost + BULK * min(above, pattern.growth) + LARGE * above
-            if pattern.shrinks and fact.cost < 1:
+            if fact.cost == HINTED and pattern.core:
+                price = cost + HINTED
+            elif pattern.shrinks and fact.cost < 1:
                 price = cost + SIMPLER
             elif not pattern.core:
                 price += CONSTANT * (
@@ -141,6 +143,7 @@ class Combiner:
             self._push(cost + spare + 0.7, self._squares, term, sign)
         if spare:
             self._push(cost + spare + 0.5, self._one_of_the_sum, summand, summed)
+            self._push(cost + spare, self._with_its_twin, summand, summed)
 
     def _one_of_the_sum(self, cost: float, summand: Term, summed: tuple[int, ...]) -> None:
         """A sum of non-negative terms is at least any one of them: multiply by 1 - δ."""
@@ -148,6 +151,20 @@ class Combiner:
             if i % SORTS == j % SORTS and (i not in summed or i < j):
                 fact = self.prover.evident("distinct", i, j)
                 self._add(cost, summand, ((fact, {}),), summed, 1)
+
+    def _with_its_twin(self, cost: float, summand: Term, summed: tuple[int, ...]) -> None:
+        """w u² and the same with two summed indices exchanged, w v², make w (u ± v)²."""
+        for i, j in combinations(summed, 2):
+            twin = renamed(summand, {i: j, j: i})
+            w = tuple((s, at, 1) for s, at, n in summand if n % 2)
+            if i % SORTS == j % SORTS and set(w) == set(renamed(w, {i: j, j: i})):
+                u, v = (
+                    Poly([(normal(tuple((s, at, n // 2) for s, at, n in x)), 1)])
+                    for x in (summand, twin)
+                )
+                for side in (1, -1) if u != v else ():
+                    fact = self.prover.evident("square", u + v * side, False)
+                    self._add(cost, w, ((fact, {}),), summed, 1)
 
     def _is_signed(self, multiplier: Term) -> bool:
         return bool(self.known.term_sign(multiplier))
@@ -192,7 +209,7 @@ class Combiner:
                 continue
             found.add((u, v))
             sides = [normal(w + x + x, frozenset(summed)) for x in (u, v)]
-            if all((side, 1) in self.seen for side in sides):
+            if sides[0] == sides[1] or all((side, 1) in self.seen for side in sides):
                 a, b = (Poly([(normal(x), 1)]) for x in (u, v))
                 for ratio in self._ratios(term, *sides):
                     fact = self.prover.evident("square", a + b * (sign * ratio), False)

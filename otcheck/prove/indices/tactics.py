@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from otcheck.kernel.indices import rules
 from otcheck.kernel.indices.goals import Hypothesis
-from otcheck.kernel.indices.symbols import POSITIVE, Application, Symbols
+from otcheck.kernel.indices.symbols import POSITIVE, Application, Symbols, indices
 from otcheck.kernel.indices.terms import SORTS, Factor, Poly, Relation, Term, normal, renamed
 from otcheck.prove.indices import nodes
 from otcheck.prove.indices.nodes import Context, Node, times
@@ -48,6 +48,11 @@ def decisive(task: Task) -> Callable[[], Node | None] | None:
     """The one way to go on, where there is no use in trying others."""
     if task.claim.kind == "==" and (pair := _support_of(task.known, task.claim)):
         return lambda: next(filter(None, _support(task, *pair)), None)
+    for of, _, (symbol, at, power) in outside_sums(task.known, task.claim.poly, "root"):
+        if abs(power) >= (k := of.definition.data) and (equation := task.fact(of, "power")):
+            if power < 0:
+                return partial(_scaled, task, Poly.factor(symbol, at, k))
+            return partial(_rewritten, task, [((symbol, at, k), equation)])
     steps = [
         of for of, role, _ in outside_sums(task.known, task.claim.poly, "part") if role == "step"
     ]
@@ -57,18 +62,12 @@ def decisive(task: Task) -> Callable[[], Node | None] | None:
 def reductions(task: Task) -> Iterator[Node | None]:
     known, (x, kind) = task.known, task.claim
     roots = outside_sums(known, x, "root")
-    for of, _, (symbol, at, power) in roots:
-        if abs(power) >= (k := of.definition.data) and (equation := task.fact(of, "power")):
-            if power < 0:
-                yield _scaled(task, Poly.factor(symbol, at, k))
-            else:
-                yield _rewritten(task, [((symbol, at, k), equation)])
-            return
     if parts := outside_sums(known, x, "part"):
         yield _by_cases(task, parts[0][0].argument())
     if kind == "==":
         yield task.prover.apply("equal", x, by=task.show)
     yield _without_common_factor(task)
+    yield _at_each_entry(task) if kind == ">=" else None
     if roots and kind != "==":
         yield _by_powers(task, roots)
     for of, _, factor in outside_sums(known, x, "inverse")[:1]:
@@ -177,6 +176,28 @@ def _without_common_factor(task: Task) -> Node | None:
             return child and nodes.combine(
                 task.known, task.claim, [times(child, Poly.factor(symbol, at))]
             )
+    return None
+
+
+def _at_each_entry(task: Task) -> Node | None:
+    """A bound on a maximum is one on each entry, averaged with the weights that pick the largest."""
+    known, x = task.known, task.claim.poly
+    for of, role, (symbol, at, _) in outside_sums(known, x, "extreme"):
+        slope = Poly(
+            (q, c) for t, c in x.terms.items() if (q := quotient(t, symbol, at, 1)) is not None
+        )
+        rest = x - slope * Poly.factor(symbol, at)
+        is_linear = all(f[0] != symbol for part in (slope, rest) for t in part.terms for f in t)
+        if role == "value" and is_linear and known.sign(slope * -of.definition.data):
+            products = [
+                times(task.fact(of, name), by)
+                for name, by in (("attained", -slope), ("weights", -rest))
+            ]  # type: ignore[arg-type]
+            for place in known.over(*of.definition.arguments[0].axes):
+                if (child := task.exactly(rest + slope * of.argument(0, *place))) is None:
+                    return None
+                products.append(times(child, of("weight", *place), indices(place)))
+            return nodes.combine(known, task.claim, products)
     return None
 
 

@@ -85,10 +85,11 @@ def w2_triangle(r: Expr, q: Expr, c: Expr, M: Expr) -> Expr:
 @w2_triangle.hints
 def _(r: Expr, q: Expr, c: Expr, M: Expr) -> Iterator[oc.hints.Hint]:
     P, Q = fn.exact_ot(r, q, M).plan, fn.exact_ot(q, c, M).plan
-    glued, first, second = P[:, :, None] * Q / q[:, None], fn.sqrt(M)[:, :, None], fn.sqrt(M)
+    glued, x, y = P[:, :, None] * Q / q[:, None], fn.sqrt(M)[:, :, None], fn.sqrt(M)
     a, b = fn.sqrt(W(r, q, M)), fn.sqrt(W(q, c, M))
     yield oc.hints.have((P * q / q == P) & (Q * q[:, None] / q[:, None] == Q))
-    yield oc.hints.have(fn.sqrt(M)[:, None] <= first + second)
-    yield oc.hints.have(M[:, None] <= M[:, :, None] + 2 * first * second + M)
+    yield oc.hints.have((fn.sum(glued, axis=2) == P) & (fn.sum(glued, axis=0) == Q))
+    yield oc.hints.have(M[:, None] <= M[:, :, None] + 2 * x * y + M)
     yield oc.hints.plan(fn.exact_ot(r, c, M), fn.sum(glued, axis=1))
-    yield oc.hints.use(oc.lemmas.cauchy_schwarz, w=glued, x=first, y=second, a=a, b=b).flattened()
+    yield oc.hints.have(W(r, c, M) <= W(r, q, M) + W(q, c, M) + 2 * fn.sum(glued * x * y))
+    yield oc.hints.use(oc.lemmas.cauchy_schwarz, w=glued, x=x, y=y, a=a, b=b).flattened()

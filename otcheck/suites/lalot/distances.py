@@ -38,29 +38,39 @@ def glued(P: Expr, Q: Expr, y: Expr) -> Expr:
     return fn.let("R", P @ fn.where(y[:, None] > 0, Q / y[:, None], 0))
 
 
-@oc.claim(source="Definition 1", d=SIZE, r=LAW, c=LAW, M=COST, lam=LAM)
+@oc.claim(source="Definition 1", expect="proved", d=SIZE, r=LAW, c=LAW, M=COST, lam=LAM)
 def def1_polytope(r: Expr, c: Expr, M: Expr, lam: Expr) -> Expr:
     """The exact plan and the Sinkhorn plan lie in the transport polytope.
 
-    This is a statement about otcheck's float solvers, whose largest residuals are shown.
+    The proof only restates the definition of the two plans, and says nothing of otcheck's float
+    solvers. The search does: their largest residuals are shown.
     """
     exact, entropic = fn.exact_ot(r, c, M).plan, fn.sinkhorn(r, c, M, lam=lam).plan
     return is_coupling(exact, r, c) & is_coupling(entropic, r, c)
 
 
-@oc.claim(source="Theorem 1", uses="thm2-gluing", d=SIZE, x=LAW, y=LAW, z=LAW, M=oc.Metric("d"))
+@oc.claim(
+    source="Theorem 1",
+    expect="proved",
+    uses="thm2-gluing",
+    d=SIZE,
+    x=LAW,
+    y=LAW,
+    z=LAW,
+    M=oc.Metric("d"),
+)
 def thm1_distance(x: Expr, y: Expr, z: Expr, M: Expr) -> Expr:
     """For a metric cost, the transport cost satisfies all four axioms of a distance."""
     return is_distance(lambda r, c: ot(r, c, M), x, y, z)
 
 
-@oc.claim(source="Theorem 2", d=SIZE, r=LAW, c=LAW, M=PSEUDO_METRIC)
+@oc.claim(source="Theorem 2", expect="proved", d=SIZE, r=LAW, c=LAW, M=PSEUDO_METRIC)
 def thm2_nonnegative(r: Expr, c: Expr, M: Expr) -> Expr:
     """For a pseudo-metric, 1[r ≠ c] times the transport cost is non-negative."""
     return marked_distance(r, c, M) >= 0
 
 
-@oc.claim(source="Theorem 2", d=SIZE, r=LAW, c=LAW, M=PSEUDO_METRIC)
+@oc.claim(source="Theorem 2", expect="proved", d=SIZE, r=LAW, c=LAW, M=PSEUDO_METRIC)
 def thm2_symmetric(r: Expr, c: Expr, M: Expr) -> Expr:
     """For a pseudo-metric, 1[r ≠ c] times the transport cost is symmetric."""
     return marked_distance(r, c, M) == marked_distance(c, r, M)
@@ -68,6 +78,7 @@ def thm2_symmetric(r: Expr, c: Expr, M: Expr) -> Expr:
 
 @oc.claim(
     source="Theorem 2",
+    expect="proved",
     uses=["thm2-gluing", "thm2-gluing-cost"],
     d=SIZE,
     x=LAW,
@@ -96,6 +107,7 @@ def thm2_definite(r: Expr, c: Expr, M: Expr) -> Expr:
 
 @oc.claim(
     source="Theorem 2, repaired here",
+    expect="proved",
     repairs="thm2-definite",
     uses="thm2-triangle",
     d=SIZE,
@@ -112,7 +124,7 @@ def thm2_repaired(x: Expr, y: Expr, z: Expr, M: Expr) -> Expr:
 @oc.claim(
     source="Proof of Theorem 2",
     expect="proved",
-    d=oc.Dim(2, 4),
+    d=SIZE,
     P=oc.Joint("d"),
     K=oc.Simplex("d", rows="d"),
 )
@@ -130,6 +142,7 @@ def thm2_gluing(P: Expr, K: Expr) -> Expr:
 
 @oc.claim(
     source="Proof of Theorem 2",
+    expect="proved",
     uses="thm2-gluing",
     d=SIZE,
     P=oc.Joint("d"),

@@ -25,7 +25,13 @@ def kernel_cost_triangle(K: Expr) -> Expr:
     return triangle_inequality(kernel_cost(K))
 
 
-@oc.claim(source="The learner's cost", repairs="kernel-cost-triangle", d=SIZE, K=oc.Kernel("d"))
+@oc.claim(
+    source="The learner's cost",
+    expect="proved",
+    repairs="kernel-cost-triangle",
+    d=SIZE,
+    K=oc.Kernel("d"),
+)
 def kernel_root_triangle(K: Expr) -> tuple[Expr, ...]:
     """The square root of a kernel's cost is a pseudo-metric."""
     root = fn.sqrt(kernel_cost(K))
@@ -34,6 +40,7 @@ def kernel_root_triangle(K: Expr) -> tuple[Expr, ...]:
 
 @oc.claim(
     source="The learner's gradient",
+    expect="proved",
     repairs="dual-gradient-loss",
     d=SIZE,
     r=LAW,

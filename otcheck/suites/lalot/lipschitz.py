@@ -39,7 +39,7 @@ def pair_distance(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr) -> Expr:
     return fn.l2(fn.stack([y - y_prime, z - z_prime]))
 
 
-@oc.claim(source="Support-Theorem 3", d=SIZE, mu=LAW, nu=LAW, M=oc.Metric("d"))
+@oc.claim(source="Support-Theorem 3", expect="proved", d=SIZE, mu=LAW, nu=LAW, M=oc.Metric("d"))
 def st3_villani(mu: Expr, nu: Expr, M: Expr) -> Expr:
     """For p = 1, 2 and 3, the p-Wasserstein distance is at most a weighted total variation.
 
@@ -64,7 +64,15 @@ def _(mu: Expr, nu: Expr, M: Expr) -> Iterator[oc.hints.Hint]:
         yield oc.hints.use(oc.lemmas.weighted_total_variation, r=mu, c=nu, M=M**p, A=weights)
 
 
-@oc.claim(source="Corollary 1", uses="st3-villani", d=SIZE, mu=LAW, nu=LAW, M=oc.Metric("d"))
+@oc.claim(
+    source="Corollary 1",
+    expect="proved",
+    uses="st3-villani",
+    d=SIZE,
+    mu=LAW,
+    nu=LAW,
+    M=oc.Metric("d"),
+)
 def cor1_total_variation(mu: Expr, nu: Expr, M: Expr) -> Expr:
     """The 1-Wasserstein distance is at most the diameter times the total variation.
 
@@ -75,6 +83,7 @@ def cor1_total_variation(mu: Expr, nu: Expr, M: Expr) -> Expr:
 
 @oc.claim(
     source="Corollary 2, Eq. 16",
+    expect="proved",
     uses="cor1-total-variation",
     repairs="cor2-any-cost",
     d=SIZE,
@@ -87,11 +96,13 @@ def cor2_l1(r: Expr, c: Expr, M: Expr) -> Expr:
     return ot(r, c, M) <= largest(M) * fn.l1(r - c)
 
 
-@oc.claim(source="Corollary 2, sharpened here", d=SIZE, r=LAW, c=LAW, M=ZERO_DIAGONAL)
+@oc.claim(
+    source="Corollary 2, sharpened here", expect="proved", d=SIZE, r=LAW, c=LAW, M=ZERO_DIAGONAL
+)
 def cor2_sharp(r: Expr, c: Expr, M: Expr) -> Expr:
     """With a zero diagonal, half of Corollary 2's bound is enough.
 
-    This project's own bound, argued on paper and tested here: shared mass stays in place for free,
+    This project's own bound: shared mass stays in place for free,
     and the rest is half the l1 distance.
     """
     return ot(r, c, M) <= largest(M) / 2 * fn.l1(r - c)
@@ -110,6 +121,7 @@ def cor2_any_cost(r: Expr, c: Expr, M: Expr) -> Expr:
 
 @oc.claim(
     source="Support-Theorem 4",
+    expect="proved",
     uses=["eq17a", "eq17a-squared-cost", "eq17b", "eq17c", "eq17d"],
     M=COST,
     **TWO_PAIRS,
@@ -122,6 +134,7 @@ def st4_lipschitz(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Ex
 
 @oc.claim(
     source="Support-Theorem 4, sharpened here",
+    expect="proved",
     uses="eq17c-sharp",
     repairs="eq17a-squared-cost",
     M=COST,
@@ -130,7 +143,7 @@ def st4_lipschitz(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Ex
 def st4_sharp(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Expr:
     """For every non-negative cost, half the largest cost is a Lipschitz constant in the logits.
 
-    This project's own bound, argued on paper and tested here. It needs no triangle inequality. An
+    This project's own bound. It needs no triangle inequality. An
     optimal dual potential varies by at most the largest cost B, so the loss is B/2-Lipschitz in
     each marginal, in the l1 norm. The softmax contributes 1/√2, and the two arguments √2.
     """
@@ -143,45 +156,45 @@ def _(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Iterator[oc.hi
     yield oc.hints.use(st4_sharp, y=y, z=z, y_prime=y_prime, z_prime=z_prime, M=M)
 
 
-@oc.claim(source="Support-Theorem 4", d=SIZE, M=ZERO_DIAGONAL)
+@oc.claim(source="Support-Theorem 4", expect="proved", d=SIZE, M=ZERO_DIAGONAL)
 def st4_origin(d: Expr, M: Expr) -> Expr:
     """With a zero diagonal, the loss is 0 at the origin."""
     origin = fn.zeros(d)
     return loss(origin, origin, M) == 0
 
 
-@oc.claim(source="Eq. 17a", uses="thm2-triangle", M=PSEUDO_METRIC, **TWO_PAIRS)
+@oc.claim(source="Eq. 17a", expect="proved", uses="thm2-triangle", M=PSEUDO_METRIC, **TWO_PAIRS)
 def eq17a(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Expr:
     """For a pseudo-metric, the loss changes by at most the losses between old and new arguments."""
     return change(y, z, y_prime, z_prime, M) <= loss(y, y_prime, M) + loss(z, z_prime, M)
 
 
-@oc.claim(source="Eq. 17b", uses="cor2-l1", M=PSEUDO_METRIC, **TWO_PAIRS)
+@oc.claim(source="Eq. 17b", expect="proved", uses="cor2-l1", M=PSEUDO_METRIC, **TWO_PAIRS)
 def eq17b(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Expr:
     """Those two losses are bounded by l1 distances between the softmax outputs."""
     moved = softmax_distance(y, y_prime) + softmax_distance(z, z_prime)
     return loss(y, y_prime, M) + loss(z, z_prime, M) <= largest(M) * moved
 
 
-@oc.claim(source="Eq. 17c", M=PSEUDO_METRIC, **TWO_PAIRS)
+@oc.claim(source="Eq. 17c", expect="proved", M=PSEUDO_METRIC, **TWO_PAIRS)
 def eq17c(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Expr:
     """Those l1 distances are at most twice the l2 distances between the logits."""
     moved = softmax_distance(y, y_prime) + softmax_distance(z, z_prime)
     return largest(M) * moved <= 2 * largest(M) * (fn.l2(y - y_prime) + fn.l2(z - z_prime))
 
 
-@oc.claim(source="Eq. 17d", M=PSEUDO_METRIC, **TWO_PAIRS)
+@oc.claim(source="Eq. 17d", expect="proved", M=PSEUDO_METRIC, **TWO_PAIRS)
 def eq17d(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Expr:
     """The sum of two l2 distances is at most √2 times the distance between the pairs."""
     apart = 2 * largest(M) * (fn.l2(y - y_prime) + fn.l2(z - z_prime))
     return apart <= 2 * fn.sqrt(2) * largest(M) * pair_distance(y, z, y_prime, z_prime)
 
 
-@oc.claim(source="Eq. 17c, sharpened here", d=SIZE, y=LOGITS, y_prime=LOGITS)
+@oc.claim(source="Eq. 17c, sharpened here", expect="proved", d=SIZE, y=LOGITS, y_prime=LOGITS)
 def eq17c_sharp(y: Expr, y_prime: Expr) -> Expr:
     """From l2 to l1, the softmax is Lipschitz with constant 1/√2.
 
-    This project's own bound, argued on paper and tested here: the softmax's Jacobian maps every
+    This project's own bound: the softmax's Jacobian maps every
     vector of signs to one of squared length at most 1/2.
     """
     return softmax_distance(y, y_prime) <= fn.l2(y - y_prime) / fn.sqrt(2)
