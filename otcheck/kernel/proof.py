@@ -16,6 +16,7 @@ from otcheck.kernel import reals, witness
 from otcheck.kernel.atom import Field, NoMeaningError, Solver
 from otcheck.kernel.checks import RejectedError, require
 from otcheck.kernel.indices import certificate as indices
+from otcheck.kernel.indices import work
 from otcheck.kernel.indices.rules import Lemma
 from otcheck.kernel.rationals import each, parse
 from otcheck.kernel.statement import Statement
@@ -30,7 +31,7 @@ class Theorem:
     """The statement is defined and true wherever its variables meet the constraints in `needs`."""
 
     needs: frozenset[tuple[str, str]]
-    """Pairs of a variable and the name of a constraint. Its shape, and a Dim's being whole, stay."""
+    """Pairs of a variable and the name of a constraint. Shapes stay, and Dims stay whole."""
     method: str
     derivation: Any
     lemmas: Mapping[str, Lemma]
@@ -42,9 +43,10 @@ def check(statement: Statement, proof: Any) -> Theorem:
     with _rejecting():
         require(len(proof["lemmas"]) <= MAX_LEMMAS, "a proof has too many lemmas.")
         for entry in proof["lemmas"]:
+            require(entry["id"] not in lemmas, "two lemmas have the same id.")
             stated = decode_statement(entry["statement"])
             lemmas[entry["id"]] = Lemma(entry["id"], stated, _check(stated, entry, lemmas).needs)
-    return check_given(statement, proof, lemmas)
+        return _check(statement, proof, lemmas)
 
 
 def check_given(statement: Statement, proof: Any, lemmas: Mapping[str, Lemma]) -> Theorem:
@@ -56,7 +58,8 @@ def check_given(statement: Statement, proof: Any, lemmas: Mapping[str, Lemma]) -
 @contextmanager
 def _rejecting() -> Iterator[None]:
     try:
-        yield
+        with work.limited():
+            yield
     except NoMeaningError as error:
         raise RejectedError(f"the method does not apply to {error}.") from None
     except RejectedError:
@@ -109,6 +112,8 @@ def _exhaust(statement: Statement, certificate: Any) -> frozenset[tuple[str, str
             for step, problems in stored.get("certificates", {}).items()
         }
         bits, supplier = stored.get("bits", certificate["bits"]), witness.stored_supplier(parts)
-        truth = witness.judge(*witness.read_case(statement, case), bits, supplier).truth
+        program, values = witness.read_case(statement, case)
+        work.spend(program.work * max(1, bits // 256))
+        truth = witness.judge(program, values, bits, supplier).truth
         require(truth.level is Level.TRUE, f"the case {case} is not certainly true.")
     return frozenset(itertools.product(statement.dims, ("lower", "upper")))

@@ -11,6 +11,7 @@ from otcheck.kernel.checks import require
 from otcheck.kernel.indices import rules
 from otcheck.kernel.indices.goals import Goal, Setting, described
 from otcheck.kernel.indices.rules import SCHEMAS, SIGNS, Fact, Lemma, Product
+from otcheck.kernel.indices.shapes import MAX_FIXED
 from otcheck.kernel.indices.symbols import (
     FIRST_FRESH,
     MAX_ENTRIES,
@@ -20,8 +21,8 @@ from otcheck.kernel.indices.symbols import (
     Tensor,
     indices,
 )
-from otcheck.kernel.indices.terms import DELTA, SORTS, Poly, Relation
-from otcheck.kernel.indices.translation import MAX_FIXED
+from otcheck.kernel.indices.terms import DELTA, MAX_INDICES, SORTS, Poly, Relation
+from otcheck.kernel.indices.work import spend
 from otcheck.kernel.rationals import as_fmpq, parse
 from otcheck.kernel.statement import Statement
 
@@ -48,7 +49,7 @@ class Derivation:
 
 
 def choices(statement: Statement, general: list[Size]) -> list[dict[Size, Axis]]:
-    """The `general` sizes become sorts. The other Dims that fix a shape take each declared value."""
+    """The `general` sizes become sorts. The other Dims in shapes take each declared value."""
     proper = all(x in statement.sizes or (type(x) is int and x > 1) for x in general)
     require(proper and len(set(general)) == len(general) < SORTS, "a general size is not a size.")
     fixed = {name: values for name, values in statement.sizes.items() if name not in general}
@@ -60,29 +61,27 @@ def choices(statement: Statement, general: list[Size]) -> list[dict[Size, Axis]]
 
 def best_sign(statement: Statement, name: str) -> int:
     """The sign that a variable's lower bound gives its parameters."""
-    (bound,) = (
-        -x.constant for x in described(statement.domains[name]).constraints if x.name == "lower"
-    )
+    constraints = described(statement.domains[name]).constraints
+    (bound,) = (-x.constant for x in constraints if x.name == "lower")
     return (bound >= 0) + (bound > 0)
 
 
 def check(statement: Statement, certificate: Any, lemmas: Mapping[str, Lemma]) -> Derivation:
+    """Each goal follows from a fact whose hypotheses are the goal's own, or the domains'.
+
+    A domain enters in three ways only, and `needs` records each: by a sign, by a size that is
+    written out, and by a hypothesis. A general size is at least 1, whatever it needs.
+    """
     signs = {name: 1 + list(SIGNS).index(sign) for name, sign in certificate["signs"].items()}
     require(all(x <= best_sign(statement, n) for n, x in signs.items()), "a sign is not implied.")
+    require(signs.keys().isdisjoint(statement.sizes), "a size is given a sign.")
     divergences = [_Reader.whole(step) for step in certificate["divergences"]]
     distinct = len(set(divergences)) == len(divergences) <= MAX_DIVERGENCES
-    require(
-        distinct and min(divergences, default=0) >= 0, "the divergences to split on are not valid."
-    )
+    require(distinct and min(divergences, default=0) >= 0, "the divergences are not valid.")
     sizes, stored = choices(statement, certificate["general"]), certificate["parts"]
     require(len(sizes) == len(stored), "a size has no derivation.")
-    needs = set(certificate["signs"].items())
-    needs |= {
-        (n, end)
-        for n in statement.sizes
-        if n not in certificate["general"]
-        for end in ("lower", "upper")
-    }
+    written_out = statement.sizes.keys() - certificate["general"]
+    needs = {*certificate["signs"].items(), *product(written_out, ("lower", "upper"))}
     parts = []
     for choice, part in zip(sizes, stored, strict=True):
         setting = Setting(statement, choice, signs)
@@ -94,7 +93,8 @@ def check(statement: Statement, certificate: Any, lemmas: Mapping[str, Lemma]) -
             require(rules.entails(fact, goal.claim), "a goal is not what was derived.")
             others = fact.hypotheses - set(goal.hypotheses)
             require(others <= setting.given.keys(), "a hypothesis is not the statement's.")
-            needs |= {setting.given[x] for x in others if setting.given[x][0] in statement.domains}
+            used = (setting.given[x] for x in others if x in setting.given)
+            needs |= {(name, rule) for name, rule in used if name in statement.domains}
         parts.append(Part(setting, reader.steps, list(zip(goals, part["goals"], strict=True))))
     return Derivation(frozenset(needs), parts)
 
@@ -115,11 +115,8 @@ class _Reader:
             self.steps.append(self._step(step))
 
     def _definition(self, entry: Any) -> None:
-        kind, data, tensors = (
-            entry["kind"],
-            entry["data"],
-            list(map(self.tensor, entry["arguments"])),
-        )
+        kind, data = entry["kind"], entry["data"]
+        tensors = list(map(self.tensor, entry["arguments"]))
         ranks = [len(x.axes) for x in tensors]
         if kind == "variable":
             valid = data in self.known.variables and not ranks and not entry["parameters"]
@@ -169,13 +166,16 @@ class _Reader:
         return Product(weight, self.poly(x["multiplier"]), factors, self._distinct(x["summed"]))
 
     def fact(self, number: Any) -> Fact:
-        return _earlier(self.steps, number)[3]
+        fact = _earlier(self.steps, number)[3]
+        spend(len(fact.hypotheses))
+        return fact
 
     def _rational(self, text: Any) -> Any:
         value: Any = parse(text)
         return as_fmpq(value)
 
     def _distinct(self, names: Any) -> tuple[int, ...]:
+        require(len(names) <= MAX_INDICES, "too many indices are listed.")
         require(len(set(names)) == len(names), "an index is listed twice.")
         return tuple(map(self.index, names))
 
@@ -186,13 +186,11 @@ class _Reader:
 
     def poly(self, terms: Any) -> Poly:
         """Each term is [coefficient, summed indices, factor, ...]."""
-        parts = [
-            math.prod(map(self._factor, factors), start=Poly.of(self._rational(c))).total(
-                self._distinct(summed)
-            )
-            for c, summed, *factors in terms
-        ]
-        return Poly(pair for part in parts for pair in part.terms.items())
+        pairs: list[Any] = []
+        for c, summed, *factors in terms:
+            term = math.prod(map(self._factor, factors), start=Poly.of(self._rational(c)))
+            pairs += term.total(self._distinct(summed)).terms.items()
+        return Poly(pairs)
 
     def _factor(self, factor: Any) -> Poly:
         """[symbol, power, index, ...], where a symbol is "delta", "size" or its number."""
@@ -203,12 +201,9 @@ class _Reader:
             x = Poly.factor(i % SORTS)
         else:
             own = self.known.fresh_like(at[:1] * 2)
-            template = (
-                (Poly.factor(DELTA, own), own)
-                if symbol == "delta"
-                else _earlier(self._symbols, symbol)
-            )
-            x = template[0].rename(dict(zip(template[1], at, strict=True)))
+            is_delta = symbol == "delta"
+            x, own = (Poly.factor(DELTA, own), own) if is_delta else _earlier(self._symbols, symbol)
+            x = x.rename(dict(zip(own, at, strict=True)))
         require(power > 0 or self.known.sign(x) == POSITIVE, "a divisor may be 0.")
         return self.known.power(x, self.whole(power))
 
@@ -243,9 +238,8 @@ class _Reader:
         number, *at = x
         of, parameters = _earlier(self._definitions, number)
         names = dict(zip(parameters, map(self.index, at), strict=True))
-        require(
-            all(i % SORTS == j % SORTS for i, j in names.items()), "an index has another range."
-        )
+        alike = all(i % SORTS == j % SORTS for i, j in names.items())
+        require(alike, "an index has another range.")
         return Application(self.known, of.number, tuple(names[i] for i in of.at))
 
     def lemma(self, id: Any) -> Lemma:
@@ -261,7 +255,6 @@ class _Reader:
 
 
 def _earlier(items: list[Any], number: Any) -> Any:
-    require(
-        type(number) is int and 0 <= number < len(items), "a reference is not to an earlier entry."
-    )
+    is_earlier = type(number) is int and 0 <= number < len(items)
+    require(is_earlier, "a reference is not to an earlier entry.")
     return items[number]

@@ -38,17 +38,17 @@ def _part(known: Symbols, of: Application) -> Facts:
 
 
 def _extreme(known: Symbols, of: Application) -> Facts:
-    """The weights are 1 at one entry that attains the extreme, and 0 at the others."""
+    """The weights are 1 at one entry that attains the extreme, and 0 at the others.
+
+    There is one, since no range is empty. So not all entries miss, and strict signs carry over.
+    """
     axes, side, m = of.definition.arguments[0].axes, of.definition.data, of()
     for at in known.over(*axes):
         yield "bound", Relation((m - of.argument(0, *at)) * side), []
         yield "support", zero(of("weight", *at) * (m - of.argument(0, *at))), []
     yield "weights", zero(known.total(axes, lambda *at: of("weight", *at)) - 1), []
-    yield (
-        "attained",
-        zero(known.total(axes, lambda *a: of("weight", *a) * of.argument(0, *a)) - m),
-        [],
-    )
+    mean = known.total(axes, lambda *at: of("weight", *at) * of.argument(0, *at))
+    yield "attained", zero(mean - m), []
     misses = known.total(axes, lambda *at: known.part((m - of.argument(0, *at)) * side, "step"))
     yield "reached", Relation(known.total(axes, lambda *at: Poly.of(1)) - misses - 1), []
     for name, sign in (("positive", 1), ("negative", -1)):
@@ -161,9 +161,9 @@ def _sinkhorn(known: Symbols, of: Application) -> Facts:
 def _exact(known: Symbols, of: Application) -> Facts:
     """A plan and potentials are optimal exactly when both are feasible and their values agree.
 
-    A definition with `data` stands for any such triple, since a statement that looks at one is about
-    them all. The one without is ours to choose: replacing f by the c-transform of g, and then g by
-    that of f, keeps them optimal and leaves each the c-transform of the other.
+    A definition with `data` stands for any such triple, since a statement that looks at one is
+    about them all. The one without is ours to choose: replacing f by the c-transform of g, and then
+    g by that of f, keeps them optimal and leaves each the c-transform of the other.
     """
     yield from _coupling(known, of)
     (rows, columns), premises = of.definition.arguments[2].axes, solvable(known, of)

@@ -29,7 +29,7 @@ from otcheck.kernel.statement import Clause, Statement
 
 
 class Hypothesis(NamedTuple):
-    """The relation holds at the present values of the `fixed` indices, and for all of its others."""
+    """The relation holds at the present values of the `fixed` indices, and at all of the others."""
 
     relation: Relation
     fixed: frozenset[int] = frozenset()
@@ -45,7 +45,10 @@ class Goal:
 
 
 def tidy(claim: Relation, since: int = FIRST_FRESH) -> Relation:
-    """With names for the indices made since a given one that do not depend on when that was."""
+    """With names for the indices made since a given one that do not depend on when that was.
+
+    Those stand for all of their values. If a new name is already in use, the result is an instance.
+    """
     made = sorted(i for i in claim.poly.free if i >= since)
     return claim.rename({i: (100 + n) * SORTS + i % SORTS for n, i in enumerate(made)})
 
@@ -53,10 +56,8 @@ def tidy(claim: Relation, since: int = FIRST_FRESH) -> Relation:
 def constraint(known: Symbols, x: Tensor, rule: Constraint) -> Iterator[Relation]:
     """A domain's constraint on an array. One for distinct indices reads 1 > 0 where they agree."""
     if not any(letters for _, letters in rule.terms):
-        yield from (
-            Relation(e * rule.terms[0][0] + as_fmpq(rule.constant), rule.relation)
-            for e in x.entries
-        )
+        for entry in x.entries:
+            yield Relation(entry * rule.terms[0][0] + as_fmpq(rule.constant), rule.relation)
         return
     axis = {i: a for _, letters in rule.terms for i, a in zip(letters, x.axes, strict=True)}
     for at in known.over(*(axis[i] for i in rule.free)):
@@ -77,9 +78,8 @@ def assumed(text: Translation, step: int, at: tuple[Position, ...]) -> Iterator[
     if isinstance(atom, And):
         yield from (x for arg in args for x in assumed(text, arg, at))
     elif atom == All():
-        yield from (
-            x for k in text.known.over(*text.axes(*args)) for x in assumed(text, args[0], k)
-        )
+        for inner in text.known.over(*text.axes(*args)):
+            yield from assumed(text, args[0], inner)
     elif isinstance(atom, Compare):
         yield text.relation(atom.relation, *(text.value(arg, at) for arg in args))
     else:
@@ -126,23 +126,19 @@ class Setting:
                 self.given[Hypothesis(Relation(size(axis) - length, "=="))] = length, "size"
 
     def translation(self, infinite: Mapping[int, bool]) -> Translation:
-        return Translation(
-            self.known,
-            self.statement,
-            self.sizes,
-            self.parameters,
-            infinite,
-            len(self.statement.steps),
-        )
+        end = len(self.statement.steps)
+        return Translation(self.known, self.statement, self.sizes, self.parameters, infinite, end)
 
     def goals(self, divergences: list[int]) -> Iterator[Goal]:
-        """Each of these steps kl(p, q) is infinite, or else q > 0 wherever p > 0."""
+        """Each of these steps kl(p, q) is infinite, or else q > 0 wherever p > 0.
+
+        Taken in the order of the steps, each case fixes what the next p and q are, so some choice
+        describes any given values. The infinite case assumes nothing.
+        """
         for choice in product([False, True], repeat=len(divergences)):
-            text = self.translation(dict(zip(divergences, choice, strict=True)))
-            finite = [
-                step for step, unbounded in zip(divergences, choice, strict=True) if not unbounded
-            ]
-            case = tuple(x for step in finite for x in dominated(text, step))
+            infinite = dict(zip(divergences, choice, strict=True))
+            text = self.translation(infinite)
+            case = [x for step in infinite if not infinite[step] for x in dominated(text, step)]
             for number, clause in enumerate(self.statement.clauses):
                 axes = text.axes(clause.conclusion, *clause.assumptions)
                 for at in self.known.over(*axes):

@@ -65,7 +65,10 @@ class Lemma:
 
 
 def entails(fact: Fact, claim: Relation) -> bool:
-    """Whether the claim is an instance of the fact, or a weaker relation on one."""
+    """Whether the claim is an instance of the fact, or a weaker relation on one.
+
+    Only indices that no hypothesis fixes are replaced: the fact holds for all of their values.
+    """
     (x, kind), y = fact.relation, claim.poly
     forms = {
         ">": [y] * (kind == ">"),
@@ -101,13 +104,15 @@ def assume(known: Symbols, claim: Relation, fixed: Iterable[int]) -> Fact:
 
 
 def cases(known: Symbols, x: Poly, if_positive: Fact, otherwise: Fact) -> Fact:
-    """What follows from x > 0 and also from x <= 0 needs neither."""
+    """What follows from x > 0 and also from x <= 0 needs neither.
+
+    Every index of x is fixed in both: x > 0 everywhere and x <= 0 everywhere are not all cases.
+    """
     require(if_positive.relation == otherwise.relation, "the two cases end differently.")
     fixed = frozenset(x.free)
     first = if_positive.hypotheses - {Hypothesis(Relation(x, ">"), fixed)}
-    return Fact(
-        otherwise.relation, first | otherwise.hypotheses - {Hypothesis(Relation(-x), fixed)}
-    )
+    second = otherwise.hypotheses - {Hypothesis(Relation(-x), fixed)}
+    return Fact(otherwise.relation, first | second)
 
 
 def combine(known: Symbols, claim: Relation, products: Sequence[Product]) -> Fact:
@@ -121,9 +126,8 @@ def combine(known: Symbols, claim: Relation, products: Sequence[Product]) -> Fac
         value, kinds = multiplier * weight, [fact.relation.kind for fact, _ in factors]
         sign = known.sign(value)
         for fact, names in factors:
-            require(
-                fact.fixed.isdisjoint([*names, *summed]), "an index of a hypothesis is changed."
-            )
+            changed = [*names, *summed]
+            require(fact.fixed.isdisjoint(changed), "an index of a hypothesis is changed.")
             value *= fact.relation.poly.rename(names)
         if "==" not in kinds:
             require(claim.kind != "==", "an equality is combined from inequalities.")
@@ -132,9 +136,8 @@ def combine(known: Symbols, claim: Relation, products: Sequence[Product]) -> Fac
         rest -= value.total(summed)
     weaker = ">=" if is_strict and claim.kind == ">" else claim.kind
     require(claim.kind != "!=", "a combination gives no relation !=.")
-    require(
-        known.is_evident(Relation(rest, weaker)), "the combination leaves a rest of unknown sign."
-    )
+    is_evident = known.is_evident(Relation(rest, weaker))
+    require(is_evident, "the combination leaves a rest of unknown sign.")
     return Fact(claim, _hypotheses(fact for x in products for fact, _ in x.factors))
 
 
@@ -142,6 +145,7 @@ def combine(known: Symbols, claim: Relation, products: Sequence[Product]) -> Fac
 
 
 def square(known: Symbols, x: Poly, strictly: bool) -> Schema:
+    """The square of a real number is not negative, and is 0 only if the number is."""
     return Relation(x * x, ">" if strictly else ">="), [Relation(x, "!=")] * strictly
 
 
@@ -152,6 +156,7 @@ def distinct(known: Symbols, i: int, j: int) -> Schema:
 
 
 def equal(known: Symbols, x: Poly) -> Schema:
+    """What is at least 0 and at most 0 is 0."""
     return zero(x), [Relation(x), Relation(-x)]
 
 
@@ -250,7 +255,8 @@ def instance(
     """The `number`-th conclusion of a lemma, for arrays that meet the constraints that it needs.
 
     The arrays may have further indices, which lifts a lemma on numbers to the entries of arrays. A
-    Dim stands for a size, which may be that of several ranges together.
+    Dim stands for a size, which may be that of several ranges together. The lemma is true of these
+    arrays, and where its assumptions and obligations hold, the translation says just what it does.
     """
     statement, since = lemma.statement, known.next_fresh
     require(set(sizes) == set(statement.dims), "each Dim of a lemma needs a size.")

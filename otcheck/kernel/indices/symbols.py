@@ -17,6 +17,7 @@ from flint import fmpq
 
 from otcheck.kernel.checks import require
 from otcheck.kernel.indices.terms import DELTA, SORTS, Poly, Relation, Term
+from otcheck.kernel.indices.work import spend
 
 Axis = int | tuple[int, ...]
 """A fixed length, whose entries are written out, or the product of some sorts."""
@@ -154,7 +155,9 @@ class Symbols:
     def over(self, *axes: Axis) -> Iterator[tuple[Position, ...]]:
         """Every position along the fixed axes, with fresh indices along the others."""
         ranges = [range(x) if isinstance(x, int) else [self.fresh_like(x)] for x in axes]
-        require(math.prod(map(len, ranges)) <= MAX_ENTRIES, "an array has too many entries.")
+        count = math.prod(map(len, ranges))
+        require(count <= MAX_ENTRIES, "an array has too many entries.")
+        spend(count)
         return product(*ranges)
 
     def total(self, axes: Iterable[Axis], term: Callable[..., Poly]) -> Poly:

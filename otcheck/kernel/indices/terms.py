@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from otcheck.kernel.checks import require
+from otcheck.kernel.indices.work import spend
 
 SORTS = 32
 """The symbols below this are the sizes of the sorts."""
@@ -23,6 +24,8 @@ DELTA = SORTS
 """The symbol that is 1 where its two indices are equal, and 0 elsewhere."""
 
 MAX_TERMS, MAX_FACTORS, MAX_ARRANGEMENTS, MAX_BITS = 20_000, 24, 720, 4000
+MAX_INDICES = 64
+"""The most that a term sums over. `_apart` is sound only because of this bound."""
 
 Factor = tuple[int, tuple[int, ...], int]
 """A symbol, its indices and its power. Only a positive symbol may have a negative power."""
@@ -37,9 +40,15 @@ def renamed(factors: Iterable[Factor], names: Mapping[int, int]) -> Term:
     return tuple((s, tuple([names.get(i, i) for i in at]), power) for s, at, power in factors)
 
 
-@lru_cache(maxsize=1 << 17)
 def normal(factors: Term, summed: frozenset[int] = frozenset()) -> Term:
     """The least way to write a product, summed over its negative indices and over `summed`."""
+    term, work = _normal(factors, summed)
+    spend(work)
+    return term
+
+
+@lru_cache(maxsize=1 << 17)
+def _normal(factors: Term, summed: frozenset[int]) -> tuple[Term, int]:
     pending = {i for _, at, _ in factors for i in at if i < 0} | summed
     kept: set[Factor] = set()
     while delta := next((f for f in factors if f[0] == DELTA), None):
@@ -69,15 +78,17 @@ def normal(factors: Term, summed: frozenset[int] = frozenset()) -> Term:
     groups = [[i for _, i in group] for _, group in groupby(ranked, key=lambda pair: pair[0])]
     count = math.prod(math.factorial(len(group)) for group in groups)
     require(len(merged) <= MAX_FACTORS and count <= MAX_ARRANGEMENTS, "a term is too large.")
+    require(len(places) <= MAX_INDICES, "a term sums over too many indices.")
     orders = (chain(*order) for order in product(*map(permutations, groups)))
     names = ({i: summed_index(n, i % SORTS) for n, i in enumerate(order)} for order in orders)
-    return min(tuple(sorted(renamed(merged, choice))) for choice in names)
+    least = min(tuple(sorted(renamed(merged, choice))) for choice in names)
+    return least, count * len(factors) + len(places)
 
 
 @lru_cache(maxsize=1 << 16)
 def _apart(term: Term) -> Term:
     """With summed indices that no term in normal form has."""
-    return renamed(term, {i: i - 1000 * SORTS for _, at, _ in term for i in at if i < 0})
+    return renamed(term, {i: i - MAX_INDICES * SORTS for _, at, _ in term for i in at if i < 0})
 
 
 class Poly:
@@ -89,6 +100,7 @@ class Poly:
         terms: dict[Term, fmpq] = {}
         for term, coefficient in pairs:
             terms[term] = terms[term] + coefficient if term in terms else fmpq(coefficient)
+        spend(1 + len(terms))
         self.terms = {term: c for term, c in terms.items() if c}
 
     @classmethod

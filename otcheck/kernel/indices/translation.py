@@ -1,32 +1,31 @@
-"""The steps of a statement in index notation.
+"""The steps of a statement in index notation: which entries of its arguments each entry reads.
 
-Translating an entry gives a polynomial and leaves *obligations*: if they all hold, the entry is
-defined and has that value. A condition becomes its indicator, a polynomial that is 0 or 1.
+Translating an entry gives a polynomial and leaves obligations, as in `operations`. A fresh index
+in an obligation stands for all of its values.
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from otcheck.errors import InputError
 from otcheck.kernel.arrays import axes_of
-from otcheck.kernel.atom import MAX_LENGTH, NoMeaningError, Size
+from otcheck.kernel.atom import NoMeaningError, Size
 from otcheck.kernel.atoms.reductions import Reduction
 from otcheck.kernel.indices import facts
-from otcheck.kernel.indices.symbols import Axis, Position, Symbols, Tensor, delta, indices, size
+from otcheck.kernel.indices.operations import SAME, Operations, Value
+from otcheck.kernel.indices.shapes import Shapes, spelled_out
+from otcheck.kernel.indices.symbols import Axis, Position, Symbols, Tensor, delta, indices
 from otcheck.kernel.indices.terms import Poly, Relation
+from otcheck.kernel.indices.work import spend
 from otcheck.kernel.rationals import as_fmpq
 from otcheck.kernel.statement import Statement
 
-MAX_FIXED = 64
-Value = Poly | float
-"""A float is an infinity."""
+_SOLVERS = {"exact_ot": "exact", "sinkhorn": "sinkhorn"}
 
 
-class Translation:
+class Translation(Operations):
     def __init__(
         self,
         known: Symbols,
@@ -41,45 +40,14 @@ class Translation:
         An exact plan or potential read before the step `arbitrary` is any optimal one. Later ones,
         and so all those of a lemma, are ours to choose.
         """
-        self.known, self.steps, self.domains = known, statement.steps, statement.domains
-        self.sizes, self.parameters, self.infinite = sizes, parameters, infinite
-        self.arbitrary = arbitrary
-        self.obligations: list[Relation] = []
+        super().__init__(known, infinite)
+        self.steps, self.domains = statement.steps, statement.domains
+        self.sizes, self.parameters, self.arbitrary = sizes, parameters, arbitrary
         self._entries: dict[Any, tuple[tuple[int, ...], Value, list[Relation]]] = {}
-        # The atoms' own shape rules run on a stand-in for each range, too long to be a real length.
-        ranges = [axis for axis in dict.fromkeys(sizes.values()) if isinstance(axis, tuple)]
-        self._ranges = {MAX_LENGTH + 1 + n: axis for n, axis in enumerate(ranges)}
-        self._shapes: list[Any] = []
-        for step in self.steps:
-            self._shapes.append(self._shape(step.atom, [self._shapes[i] for i in step.args]))
-
-    def _shape(self, atom: Any, shapes: list[Any]) -> Any:
-        stand_in = {axis: n for n, axis in self._ranges.items()}
-        if atom.name in ("variable", "ones", "zeros", "eye", "arange"):
-            named = self.domains[atom.label].shape if atom.name == "variable" else [atom.size]
-            axes = [self.sizes.get(x, x) for x in named] * (2 if atom.name == "eye" else 1)
-            fixed, shape = [x for x in axes if type(x) is int], [stand_in.get(x, x) for x in axes]
-        else:
-            if not (hasattr(self, f"_{atom.name}") or atom.name in _SAME or atom.name in _SOLVERS):
+        for atom in (step.atom for step in self.steps):
+            if not (hasattr(self, f"_{atom.name}") or atom.name in (*SAME, *_SOLVERS)):
                 raise NoMeaningError(getattr(atom, "label", atom.name))
-            try:
-                shape = atom.shape(*shapes)
-            except (InputError, ValueError):
-                raise NoMeaningError(f"{atom.name} on arrays of these shapes") from None
-            inherited = {n for other in shapes for n in other}
-            fixed = [n for n in shape if n not in inherited or n not in self._ranges]
-            fixed += [
-                len(shapes) or 1,
-                *(len(x) for x in getattr(atom, "key", ()) if type(x) is tuple),
-            ]
-        if not all(0 < n <= MAX_FIXED for n in fixed):
-            raise NoMeaningError(f"{atom.name} at fixed positions of a long or a symbolic axis")
-        return shape if hasattr(shape, "fields") else tuple(shape)
-
-    def axes(self, *steps: int) -> tuple[Axis, ...]:
-        """Of these steps, broadcast together."""
-        shape = np.broadcast_shapes(*(self._shapes[step] for step in steps))
-        return tuple(self._ranges.get(n, n) for n in shape)
+        self.axes = Shapes(statement, sizes).axes
 
     def value(self, step: int, at: tuple[Position, ...]) -> Value:
         """The entry at a position of an array to which the step's broadcasts."""
@@ -101,28 +69,15 @@ class Translation:
             raise NoMeaningError("this use of an infinite value")
         return entry
 
-    @contextmanager
-    def collecting(self) -> Iterator[list[Relation]]:
-        outer, self.obligations = self.obligations, []
-        try:
-            yield self.obligations
-        finally:
-            self.obligations = outer
-
-    def oblige(self, *claims: Relation) -> None:
-        for claim in claims:
-            if not self.known.is_evident(claim) and claim not in self.obligations:
-                self.obligations.append(claim)
-
     def _compute(self, step: int, at: tuple[Position, ...]) -> Value:
         atom, args = self.steps[step].atom, self.steps[step].args
-        if atom.name in _SAME or (atom.entrywise and atom.name != "where"):
+        if atom.name in SAME or (atom.entrywise and atom.name != "where"):
             values: Any = [self.value(arg, at) for arg in args]
             if atom.name == "compare":
                 return self._compare(atom.relation, *values)  # type: ignore[attr-defined]
             if any(isinstance(x, float) for x in values):
                 return self._infinite(atom.name, *values)
-            return values[0] if atom.name in _SAME else getattr(self, f"_{atom.name}")(*values)
+            return values[0] if atom.name in SAME else getattr(self, f"_{atom.name}")(*values)
         if not isinstance(atom, Reduction):
             return getattr(self, f"_{atom.name}")(step, atom, args, at)
         axes = self.axes(*args)
@@ -142,80 +97,6 @@ class Translation:
             return self._softmax(entries(args[0]), [at[k] for k in reduced])
         return getattr(self, f"_{atom.name}")(*map(entries, args), *[step] * (atom.name == "kl"))
 
-    # Entry by entry.
-
-    def _infinite(self, name: str, x: Any, y: Any = 0) -> Value:
-        if name in _SAME or name == "negative":
-            return -x if name == "negative" else x
-        if name in ("add", "subtract"):
-            total = sum(v for v in (x, y if name == "add" else -y) if isinstance(v, float))
-            if not math.isnan(total):
-                return total
-        elif name == "exp" or (name == "sqrt" and x > 0):
-            return x if x > 0 else Poly()
-        elif name in ("multiply", "divide"):
-            x, y = (y, x) if name == "multiply" and isinstance(x, Poly) else (x, y)
-            if isinstance(x, float) and isinstance(y, Poly):
-                side = -1 if self.known.sign(-y) else 1
-                self.oblige(Relation(y * side, ">"))
-                return x * side
-        raise NoMeaningError(f"{name} of an infinite value")
-
-    def relation(self, relation: str, x: Value, y: Value) -> Relation:
-        """An infinity equals itself, and otherwise decides the comparison."""
-        x, y = (y, x) if "<" in relation else (x, y)
-        if isinstance(x, float) or isinstance(y, float):
-            left, right = (v if isinstance(v, float) else 0 for v in (x, y))
-            x, y = Poly.of(int(left > right)), Poly.of(int(left < right))
-        return Relation(x - y, relation.replace("<", ">"))
-
-    def _compare(self, relation: str, x: Value, y: Value) -> Poly:
-        gap, kind = self.relation(relation, x, y)
-        above, below = self.known.part(gap, "step"), self.known.part(-gap, "step")
-        return {">": above, ">=": 1 - below, "!=": above + below, "==": 1 - above - below}[kind]
-
-    _add, _subtract = staticmethod(Poly.__add__), staticmethod(Poly.__sub__)
-    _multiply = _and = staticmethod(Poly.__mul__)
-    _negative = staticmethod(Poly.__neg__)
-    _not = staticmethod(lambda a: 1 - a)
-    _or = staticmethod(lambda a, b: a + b - a * b)
-    _given = _implies = staticmethod(lambda a, b: 1 - a + a * b)
-
-    def _divide(self, x: Poly, y: Poly) -> Poly:
-        self.oblige(Relation(y, "!="))
-        return x * self.known.inverse(y)
-
-    def _power(self, x: Poly, y: Poly) -> Poly:
-        n = y.constant
-        if n is None or max(abs(n.p), n.q) > 16:
-            return self.known.exp(y * self._log(x))
-        self.oblige(*[Relation(x)] * (n.q > 1), *[Relation(x, "!=")] * (n < 0))
-        return self.known.power(self.known.root(x, int(n.q)), int(n.p))
-
-    def _sqrt(self, x: Poly) -> Poly:
-        self.oblige(Relation(x))
-        return self.known.root(x, 2)
-
-    def _log(self, x: Poly) -> Poly:
-        self.oblige(Relation(x, ">"))
-        return self.known.log(x)
-
-    def _exp(self, x: Poly) -> Poly:
-        return self.known.exp(x)
-
-    def _lambertw(self, x: Poly) -> Poly:
-        self.oblige(Relation(x))
-        return self.known.define("lambertw", None, x)()
-
-    def _abs(self, x: Poly) -> Poly:
-        return self.known.absolute(x)
-
-    def _maximum(self, x: Poly, y: Poly) -> Poly:
-        return y + self.known.part(x - y)
-
-    def _minimum(self, x: Poly, y: Poly) -> Poly:
-        return x - self.known.part(x - y)
-
     def _where(self, step: int, atom: Any, args: Any, at: Any) -> Poly:
         """A branch need only be defined where it is taken, which its 0-or-1 weight says."""
         holds, result = self.finite(args[0], *at), Poly()
@@ -225,54 +106,6 @@ class Translation:
             for x, kind in obligations:
                 self.oblige(Relation(weight * x + (1 - weight) * int(kind in (">", "!=")), kind))
         return result
-
-    # Reductions, of the entries along the reduced axes.
-
-    def _map(self, function: Callable[..., Poly], *xs: Tensor) -> Tensor:
-        return self.known.tensor(xs[0].axes, lambda *at: function(*(x(*at) for x in xs)))
-
-    def _sum(self, x: Tensor) -> Poly:
-        return self.known.total(x.axes, x)
-
-    def _mean(self, x: Tensor) -> Poly:
-        return self._sum(x) * self.known.inverse(Poly.of(math.prod(map(size, x.axes))))
-
-    def _max(self, x: Tensor, side: int = 1) -> Poly:
-        if len(set(x.entries)) == 1 and x.entries[0].free.isdisjoint(x.own):
-            return x.entries[0]
-        return self.known.define("extreme", side, x)()
-
-    def _min(self, x: Tensor) -> Poly:
-        return self._max(x, -1)
-
-    _any, _all = _max, _min
-
-    def _l1(self, x: Tensor) -> Poly:
-        return self._sum(self._map(self._abs, x))
-
-    def _l2(self, x: Tensor) -> Poly:
-        return self.known.root(self._sum(self._map(lambda entry: entry * entry, x)), 2)
-
-    def _linf(self, x: Tensor) -> Poly:
-        return self._max(self._map(self._abs, x))
-
-    def _entropy(self, p: Tensor) -> Poly:
-        """Where p is 0 so is p log p, whatever real log 0 stands for."""
-        self.oblige(*map(Relation, p.entries))
-        return -self._sum(self._map(lambda a: a * self.known.log(a), p))
-
-    def _kl(self, p: Tensor, q: Tensor, step: int) -> Value:
-        self.oblige(*map(Relation, p.entries + q.entries))
-        if self.infinite.get(step):
-            return math.inf
-        self.oblige(*(self.known.supported(p(*at), q(*at)) for at in self.known.over(*p.axes)))
-        return self._sum(self._map(lambda a, b: a * (self.known.log(a) - self.known.log(b)), p, q))
-
-    def _logsumexp(self, x: Tensor) -> Poly:
-        return self.known.log(self._sum(self._map(self.known.exp, x)))
-
-    def _softmax(self, x: Tensor, at: Any) -> Poly:
-        return self.known.define("softmax", None, x)("value", *at)
 
     # Arrays, whose entries come from other positions.
 
@@ -304,9 +137,6 @@ class Translation:
     def _diag(self, step: int, atom: Any, args: Any, at: Any) -> Poly:
         if len(at) == 2:
             return delta(*at) * self.finite(args[0], at[0])
-        rows, columns = self.axes(args[0])
-        if rows != columns and not (type(rows) is type(columns) is int):
-            raise NoMeaningError("diag of a matrix that is not square")
         return self.finite(args[0], at[0], at[0])
 
     def _stack(self, step: int, atom: Any, args: Any, at: Any) -> Poly:
@@ -337,37 +167,32 @@ class Translation:
     _probability = _expectation
 
     def _index(self, step: int, atom: Any, args: Any, at: Any) -> Poly:
-        axes, parts = self.axes(args[0]), list(atom.parts)
+        axes: Any = self.axes(args[0])
         if all(isinstance(axis, int) for axis in axes):
-            lengths: Any = axes
-            source = np.arange(math.prod(lengths)).reshape(lengths)[atom.parts][at]
-            return self.finite(args[0], *map(int, np.unravel_index(source, lengths)))
-        skipped = [slice(None)] * (len(axes) - sum(x not in (None, ...) for x in parts))
-        k = parts.index(...) if ... in parts else len(parts)
+            lengths: Any = self.axes(step)
+            spend((math.prod(axes) + math.prod(lengths)) // 10)
+            source = np.arange(math.prod(axes)).reshape(axes)[atom.parts][at]
+            return self.finite(args[0], *map(int, np.unravel_index(source, axes)))
         places: list[Position] = []
         supply = iter(at)
-        for part in parts[:k] + skipped + parts[k + 1 :]:
+        for part in spelled_out(atom.parts, len(axes)):
             if part is None:
                 next(supply)
             elif part == slice(None):
                 places.append(next(supply))
-            elif isinstance(axis := axes[len(places)], int) and not isinstance(part, list):
-                places.append(
-                    range(axis)[part][next(supply)] if type(part) is slice else part % axis
-                )
             else:
-                raise NoMeaningError("a slice or a fixed position")
+                chosen = range(axes[len(places)])[part]
+                places.append(chosen[next(supply)] if type(part) is slice else chosen)
         return self.finite(args[0], *places)
 
     def _field(self, step: int, atom: Any, args: Any, at: Any) -> Poly:
         known, solver = self.known, self.steps[args[0]]
         *batch, rows, columns = self.axes(args[0])
         where, inner = at[: len(batch)], at[len(batch) :]
+        shapes: Any = [rows], [columns], [rows, columns], []
         arguments = [
             known.tensor(axes, lambda *k, arg=arg: self.finite(arg, *where, *k))
-            for arg, axes in zip(
-                solver.args, ([rows], [columns], [rows, columns], []), strict=False
-            )
+            for arg, axes in zip(solver.args, shapes, strict=False)
         ]
         kind = _SOLVERS[solver.atom.name]
         of = known.define(kind, None, *arguments)
@@ -383,13 +208,10 @@ class Translation:
             label = repr([args[0], *(i for i in where if isinstance(i, int))])
             of = known.define(kind, label, *arguments, also=indices(where))
         if kind == "sinkhorn" and atom.field != "plan":
+            # The potentials are finite only on the supports, and centring f needs all of it.
             self.oblige(*(Relation(x, ">") for x in arguments[0].entries))
             self.oblige(*[Relation(arguments[1](*inner), ">")] if atom.field == "g" else [])
         return of(atom.field, *inner)
-
-
-_SAME = ("let", "marked", "indicator")
-_SOLVERS = {"exact_ot": "exact", "sinkhorn": "sinkhorn"}
 
 
 def _number(position: Position, atom: Any) -> int:
