@@ -64,7 +64,7 @@ def square(x: Any) -> Hint:
 
 
 def tangent(a: Any, b: Any) -> Hint:
-    """a log a - a log b >= a - b, entry by entry. Where b is a product, so is its logarithm a sum."""
+    """a log a - a log b >= a - b, entry by entry. The logarithm of a product b is a sum."""
     return _hint("tangent", a=a, b=b)
 
 
@@ -95,9 +95,7 @@ def use(lemma: Any, /, **values: Any) -> Hint:
     if not needed <= set(values) <= set(domains):
         raise InputError(f"the lemma {provable.id} takes {', '.join(sorted(needed))}.")
     if generated := [name for name, domain in domains.items() if domain.parameter_name]:
-        raise InputError(
-            f"the lemma's {generated[0]} is generated from points, which a hint cannot give."
-        )
+        raise InputError(f"a hint cannot give the points behind the lemma's {generated[0]}.")
     return Hint("use", {name: expression(x) for name, x in values.items()}, lemma=provable)
 
 

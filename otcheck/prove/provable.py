@@ -128,7 +128,7 @@ class Provable:
                 found = Proved(self.id, self.statement, proof, theorem, remarks)
         return found
 
-    def _weakenings(self, certificate: dict[str, Any]) -> Iterator[dict[str, str | None]]:
+    def _weakenings(self, certificate: dict[str, Any]) -> Iterator[dict[str, Any]]:
         """Signs that the proof may not need. A law's signs are part of what it is."""
         for name, sign in certificate["signs"].items():
             known: Any = self.statement.domains[name]._built_in
@@ -147,7 +147,7 @@ class Provable:
         parts = certificate.get("parts", ()) if method == "indices" else ()
         used = [step["lemma"] for part in parts for step in part["steps"] if "lemma" in step]
         for lemma in ((lemmas or {})[id] for id in dict.fromkeys(used)):
-            own = {"id": lemma.id, "statement": encode_statement(lemma.statement)}
+            own: dict[str, Any] = {"id": lemma.id, "statement": encode_statement(lemma.statement)}
             own |= {key: lemma.proof[key] for key in ("method", "certificate")}
             for entry in (*lemma.proof["lemmas"], own):
                 if entries.setdefault(entry["id"], entry) != entry:

@@ -16,3 +16,18 @@ def test_verdict(claim):
     outcome = claim.check(budget="quick")
     assert outcome.verdict == ("refuted" if claim.expect == "refuted" else "supported")
     assert outcome.counts.solver_failures == 0
+
+
+@pytest.mark.parametrize(
+    "id",
+    [
+        "ot-below-sinkhorn",
+        "sinkhorn-decreasing-in-lam",
+        "gap-below-2logd",
+        "objective-jointly-convex",
+        "w2-triangle",
+    ],
+)
+def test_a_true_classic_is_proved_for_every_size(id):
+    (claim,) = (claim for claim in suite.claims if claim.id == id)
+    assert claim.prove(cases=100).scope.startswith("for every d ≥ 1")

@@ -10,7 +10,9 @@ import otcheck as oc
 from otcheck import fn
 from otcheck.kernel.atoms.sources import Constant
 from otcheck.kernel.statement import Statement, Step
-from otcheck.prove.proofs import prove
+from otcheck.prove.failure import NoProofError
+from otcheck.prove.plainly import is_plain
+from otcheck.prove.provable import Provable
 from otcheck.suites.lalot import complexity, generalisation, suite
 from otcheck.suites.lalot.probability import DELTA, root, with_confidence
 
@@ -36,7 +38,7 @@ def test_a_witness_is_small_enough_to_check_by_hand(id):
 @pytest.mark.parametrize("id", SHARP)
 def test_a_sharp_bound_is_reached_and_not_refuted(id):
     outcome = CLAIMS[id].check(seed=1)
-    assert outcome.verdict == "supported"
+    assert outcome.verdict == "proved"
     assert 0.99 <= outcome.tightness <= 1
 
 
@@ -79,42 +81,69 @@ def theorem4_without_its_lam_term(m, p, h, y, M, lam):
 
 
 WEAKENED = {
-    "McDiarmid's exponent": oc.claim(
+    "McDiarmid's exponent": lambda: oc.claim(
         **{name: d for name, d in CLAIMS["st1-mcdiarmid"].domains.items() if name != "delta"}
     )(mcdiarmid_with_exponent_2_5),
-    "root term": theorem3(2, 0.7),
-    "complexity term": theorem3(1, 1),
-    "lam term": oc.claim(**complexity.ON_A_LAW)(theorem4_without_its_lam_term),
+    "root term": lambda: theorem3(2, 0.7),
+    "complexity term": lambda: theorem3(1, 1),
+    "lam term": lambda: oc.claim(**complexity.ON_A_LAW)(theorem4_without_its_lam_term),
 }
 
 
 @pytest.mark.parametrize("name", WEAKENED)
 def test_a_weakened_learning_bound_is_refuted(name):
-    assert WEAKENED[name].check().margin > 0
+    assert WEAKENED[name]().check().margin > 0
 
 
-@pytest.mark.parametrize("id", [id for id, claim in CLAIMS.items() if claim.expect == "proved"])
-def test_a_proof_breaks_when_any_constant_changes(id):
-    statement = CLAIMS[id]._statement
-    if id == "thm2-gluing":
-        statement = statement.with_domain("d", oc.Dim(2, 2))
-    assert prove(statement)
-    steps = []
+def on_finite_models(claim):
+    names = {step.atom.name for step in claim._statement.steps}
+    return bool(names & {"sample_means", "rademacher", "expected_rademacher", "product_law"})
+
+
+TO_PROVE = [id for id, x in CLAIMS.items() if x.expect != "refuted" and not on_finite_models(x)]
+
+
+def test_every_true_claim_without_a_finite_model_expects_a_proof_and_few_have_hints():
+    assert [id for id, claim in CLAIMS.items() if claim.expect == "proved"] == TO_PROVE
+    assert len(TO_PROVE) == 32
+    assert sum(bool(CLAIMS[id]._hints) for id in TO_PROVE) <= 8
+
+
+@pytest.mark.parametrize("id", [id for id in TO_PROVE if "d" in CLAIMS[id].domains])
+def test_a_proof_holds_for_every_size(id):
+    outcome = CLAIMS[id].check(cases=100)
+    assert outcome.scope.startswith("for every d ≥ 1")
+    assert (outcome.given, outcome.notes) == ((), ())
+
+
+@pytest.mark.parametrize("id", ["thm2-gluing", "thm4-binomial", "eq20-algebra", "thm5-algebra"])
+def test_an_identity_breaks_when_any_constant_changes(id):
+    statement, steps = CLAIMS[id]._statement, []
     unshare(statement, len(statement.steps) - 1, steps)
+    assert is_proved(Statement(statement.domains, tuple(steps)))
     # The value that `where` gives an empty bin is multiplied by zeros.
-    idle = {arg for step in steps if step.atom.name == "where" for arg in step.args}
+    idle = {arg for step in steps if step.atom.name in ("where", "series") for arg in step.args}
     constants = [i for i, s in enumerate(steps) if isinstance(s.atom, Constant) and i not in idle]
     assert constants
     for i in constants:
         changed = Constant((str(Fraction(steps[i].atom.entries[0]) + Fraction(1, 10)),), ())
-        assert not prove(
-            Statement(statement.domains, (*steps[:i], Step(changed, ()), *steps[i + 1 :]))
-        )
+        altered = Statement(statement.domains, (*steps[:i], Step(changed, ()), *steps[i + 1 :]))
+        assert not is_proved(altered)
+
+
+def is_proved(statement):
+    """As plain algebra, which a looser bound is not."""
+    try:
+        return is_plain(statement) and bool(Provable("", statement).prove())
+    except NoProofError:
+        return False
 
 
 def unshare(statement, position, steps):
     """Writes the formula out as a tree, so that each occurrence of a constant is its own step."""
     step = statement.steps[position]
+    if step.atom.name == "series_index" and step in steps:
+        return steps.index(step)
     steps.append(Step(step.atom, tuple(unshare(statement, arg, steps) for arg in step.args)))
     return len(steps) - 1
 

@@ -1,5 +1,8 @@
 """A checked derivation as steps that a person reads."""
 
+from collections.abc import Iterator
+from typing import Any
+
 from otcheck.kernel.indices.certificate import Derivation, Part
 from otcheck.kernel.indices.goals import Hypothesis
 from otcheck.prove.indices.notation import Notation
@@ -40,12 +43,16 @@ def describe(derivation: Derivation) -> list[str]:
 
 
 def _describe(part: Part, lines: list[str]) -> None:
-    notation, numbers = Notation(part.setting), []
+    notation, numbers = Notation(part.setting), list[int]()
+    seen: dict[Any, int] = {}
     assumed = {x for goal, _ in part.goals for x in goal.hypotheses}
     conclusions = {step for goal, step in part.goals if goal.is_conclusion}
     for position, (rule, arguments, reasons, fact) in enumerate(part.steps):
         cited = ", ".join(f"({n})" for n in sorted({numbers[k] for k in reasons}))
         claim = notation.relation(fact.relation)
+        if (earlier := seen.get(key := (claim, fact.hypotheses))) and position not in conclusions:
+            numbers.append(earlier)
+            continue
         if rule == "assume":
             (hypothesis,) = fact.hypotheses
             why = _origin(part, hypothesis, assumed)
@@ -60,6 +67,7 @@ def _describe(part: Part, lines: list[str]) -> None:
         lines += [f"Here {text}." for text in notation.definitions()]
         lines.append(f"{claim}, {why}." + " ∎" * (position in conclusions))
         numbers.append(len(lines))
+        seen[key] = len(lines)
     if not conclusions:
         lines.append("Once multiplied out, the terms of each side cancel or have evident signs. ∎")
 
@@ -71,15 +79,21 @@ def _origin(part: Part, hypothesis: Hypothesis, assumed: set[Hypothesis]) -> str
     return "by assumption" if hypothesis in assumed else "supposing this case"
 
 
-def _combination(notation: Notation, products: list, numbers: "object") -> str:
+def _combination(notation: Notation, products: list, numbers: Iterator[int]) -> str:
     parts = []
     for weight, multiplier, factors, summed in products:
-        cited = " × ".join(f"({next(numbers)})" for _ in factors)  # type: ignore[call-overload]
+        cited = " × ".join(f"({next(numbers)})" for _ in factors)
         sums = f"Σ{notation.subscript(summed)} " if summed else ""
         scale = multiplier * weight
         is_equation = any(fact.relation.kind == "==" for fact, _ in factors)
         negative = is_equation and all(c < 0 for c in scale.terms.values())
         text = notation.poly(-scale if negative else scale)
-        text = "" if text == "1" else f"[{text}] × " if len(scale.terms) > 1 else f"{text} × "
+        text = (
+            ""
+            if text == "1"
+            else f"[{text}] × "
+            if " / " in text or len(scale.terms) > 1
+            else f"{text} × "
+        )
         parts.append(("− " if negative else "+ ") + sums + text + cited)
     return "from " + " ".join(parts).removeprefix("+ ") if parts else "by the signs of its terms"

@@ -35,7 +35,7 @@ class Finder:
     open_goal: str = ""
 
     def find(self) -> dict[str, Any]:
-        """Raises NoMeaningError if there is no translation, and NoProofError if a goal stays open."""
+        """Raises NoMeaningError without a translation, and NoProofError if a goal stays open."""
         obstacle = None
         for general in self._generalities():
             try:
@@ -49,7 +49,7 @@ class Finder:
         raise obstacle or NoMeaningError("this claim")
 
     def _generalities(self) -> list[list[Size]]:
-        """Fixed lengths are first treated as any size, and Dims are written out only as a last resort."""
+        """Fixed lengths are first treated as any size. Dims are written out as a last resort."""
         statement = self.statement
         lengths = [n for d in statement.domains.values() for n in d.parameter_shape]
         lengths += [getattr(step.atom, "size", 0) for step in statement.steps]
@@ -69,7 +69,7 @@ class Finder:
         return {"general": general, "signs": named, "divergences": divergences, "parts": parts}
 
     def _divergences(self, setting: Setting) -> list[int]:
-        """The divergences that may be infinite, if the statement can be translated where they are."""
+        """The divergences that may be infinite, if there is a translation where they are."""
         steps = [i for i, step in enumerate(self.statement.steps) if step.atom == KL()]
         if not steps:
             return []

@@ -96,9 +96,9 @@ class Follower:
                 return tactics.multiplied(task, self.text.finite(hint.steps["times"], *at))
             if hint.power == 1:
                 return task.exactly(claim.poly)
-            step = self.text.steps[condition]
+            step: Any = self.text.steps[condition]
             sides = [self.text.finite(arg, *at) for arg in step.args]
-            small, large = sides if "<" in step.atom.relation else sides[::-1]  # type: ignore[attr-defined]
+            small, large = sides if "<" in step.atom.relation else sides[::-1]
             return prover.apply("powers", small, large, hint.power, claim.kind == ">", by=task.show)
 
         for at in self._positions(hint):
@@ -169,7 +169,7 @@ class Follower:
         for lead in known.over(*leading):
             values: dict[str, Any] = dict(sizes)
             for name, step in arrays.items():
-                axes = [sizes.get(n, n) for n in shapes[name]]
+                axes = tuple(sizes.get(n, n) for n in shapes[name])
 
                 def entry(*at: Position, step: int = step, lead: Any = lead) -> Poly:
                     if hint.is_flat and at:

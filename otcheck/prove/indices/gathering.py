@@ -47,7 +47,7 @@ def facts_for(
     if any(x.relation.kind == "!=" for x in found):
         unequal = (x.relation.poly for x in found if x.relation.kind == "!=")
         found += [prover.candidate(context, 0.6, "square", x, True) for x in unequal]
-    polys, seen = [claim.poly, *(x.relation.poly for x in found)], set()
+    polys, seen = [claim.poly, *(x.relation.poly for x in found)], set[int]()
     own = {of.number for of in reachable(prover.known, claim.poly)}
     while polys:
         fresh = [of for of in reachable(prover.known, *polys) if of.number not in seen]

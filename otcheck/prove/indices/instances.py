@@ -1,6 +1,7 @@
 """Where the library's lemmas may apply to a goal."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from itertools import combinations, count, product
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ from otcheck.kernel.indices import rules
 from otcheck.kernel.indices.rules import Lemma
 from otcheck.kernel.indices.symbols import Application, Axis, Symbols, Tensor
 from otcheck.kernel.indices.terms import SORTS, Poly, Relation
+from otcheck.kernel.program import Program
 from otcheck.prove.indices.matching import opened
 from otcheck.prove.indices.nodes import Candidate, Context, Node
 from otcheck.prove.indices.plans import problems, same_argument
@@ -50,19 +52,24 @@ def instance(
             "instance", proved.lemma, sizes, tensors, number, by=prover.side(context, effort)
         )
 
-    for number in count():
-        try:
-            relation, _ = rules.instance(
-                known, Lemma("", statement, frozenset()), sizes, tensors, number
-            )
-        except RejectedError as error:
-            if number and "no such conclusion" in str(error):
-                return
-            raise
-        prover.budget.spend(10)
-        yield Candidate(
-            relation, partial(justify, number), cost, context.fixed & relation.poly.free
-        )
+    key = lemma, *sizes.values(), *map(_key, tensors.values())
+    if key not in prover.cache:
+        prover.cache[key] = list(_conclusions(known, statement, sizes, tensors))
+        prover.budget.spend(10 * len(prover.cache[key]))
+    for number, relation in enumerate(prover.cache[key]):
+        fixed = context.fixed & relation.poly.free
+        yield Candidate(relation, partial(justify, number), cost, fixed)
+
+
+def _conclusions(known: Symbols, statement: Any, sizes: Any, tensors: Any) -> Iterator[Relation]:
+    """There is one for each clause, and for each entry along a fixed axis."""
+    unproved = Lemma("", statement, frozenset())
+    yield rules.instance(known, unproved, sizes, tensors, 0)[0]
+    lengths = [n for shape in Program(statement, statement.combinations[0]).shapes for n in shape]
+    is_fixed = any(isinstance(axis, int) for axis in sizes.values()) or max(lengths, default=1) > 1
+    with suppress(RejectedError):
+        for number in count(1) if is_fixed or len(statement.clauses) > 1 else ():
+            yield rules.instance(known, unproved, sizes, tensors, number)[0]
 
 
 def from_library(prover: "Prover", claim: Relation, context: Context) -> list[Candidate]:
@@ -218,7 +225,7 @@ def _roots(known: Symbols, x: Poly) -> Iterator[Idea]:
 
 def _square_root(known: Symbols, x: Poly) -> tuple[Tensor, Tensor] | None:
     """Weights w and a vector u with x = Σ w u², found from the terms that are squares."""
-    pieces, weight, names = [], None, ()
+    pieces, weight, names = [], None, tuple[int, ...]()
     for term, c in x.terms.items():
         summand, summed = opened(term)
         odd = tuple((s, at, 1) for s, at, n in summand if n % 2)

@@ -27,7 +27,7 @@ class Logarithm(NamedTuple):
 def tangents(
     prover: "Prover", claim: Relation, context: Context, facts: list[Candidate]
 ) -> list[Candidate]:
-    """Each weight a of a logarithm gets tangents at a times products of the logarithms' arguments."""
+    """Each weight of a logarithm gets tangents at products of the logarithms' arguments."""
     known = prover.known
     # What a fact has, the rest of the goal has with the other sign.
     polys = [claim.poly, *(-x.relation.poly for x in facts)]

@@ -12,7 +12,7 @@ _OPENED = 300
 
 
 class Pattern(NamedTuple):
-    """One term of a fact. `scalars` are its positive factors without indices, which cancel freely."""
+    """One term of a fact. Its positive factors without indices, `scalars`, cancel freely."""
 
     fact: Candidate
     core: Term

@@ -1,4 +1,4 @@
-"""A derivation as it grows: steps that the kernel's rules have accepted, and facts still to show."""
+"""A derivation as it grows: steps that the rules have accepted, and facts still to show."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -58,6 +58,10 @@ class Candidate:
     @classmethod
     def of(cls, node: Node, cost: float = 0.6) -> "Candidate":
         return cls(node.fact.relation, lambda: node, cost, node.fact.fixed, node)
+
+    @cached_property
+    def loose(self) -> list[int]:
+        return sorted(self.relation.poly.free - self.fixed)
 
     def established(self) -> Node | None:
         if self.node is None and not self.failed:

@@ -29,7 +29,7 @@ class Notation:
         self._sizes = {
             axis[0]: name for name, axis in setting.sizes.items() if isinstance(axis, tuple)
         }
-        self._taken = {letter(name) for name in setting.statement.domains}
+        self._generators = {n: d.parameter_name for n, d in setting.statement.domains.items()}
         self._marks: dict[int, str] = {}
         self._copies = Counter[str]()
         self._defined: list[str] = []
@@ -80,7 +80,7 @@ class Notation:
         summed = sorted({i for _, at, _ in term for i in at if i < 0}, reverse=True)
         names = self.known.fresh_like(summed)
         head = f"Σ{self.subscript(names)}" if names else ""
-        outer, inner, below = [], [], []
+        outer, inner, below = (list[str]() for _ in range(3))
         for symbol, at, power in renamed(term, dict(zip(summed, names, strict=True))):
             text = self._factor(symbol, at)
             if abs(power) > 1:
@@ -111,7 +111,8 @@ class Notation:
             for x in self.known.position(symbol, at)
         )
         if kind == "variable":
-            return letter(data) + place
+            generator = self._generators[data]
+            return (f"{generator}({letter(data)})" if generator else letter(data)) + place
         if role in _NAMES.get(kind, ()):
             return self._name(of, role) + self.subscript(of.at) + place
         if kind == "extreme":
@@ -156,13 +157,15 @@ class Notation:
         if kind == "softmax":
             text = f"{names['value']} = {self._array(of, 0, 'softmax')}"
         elif kind == "extreme":
-            text = f"{names['weight']} is 1 where {self._array(of, 0, 'max' if data > 0 else 'min')} is attained, else 0"
+            extreme = self._array(of, 0, "max" if data > 0 else "min")
+            text = f"{names['weight']} is 1 at one entry that attains {extreme}, and 0 elsewhere"
         else:
             r, c, M, *lam = (self._array(of, k) for k in range(len(of.definition.arguments)))
-            how = f"entropic transport at λ = {lam[0]}" if lam else "exact transport"
+            how = f"entropic transport at the rate {lam[0]}" if lam else "exact transport"
+            plan = "any optimal" if data else "the" if lam else "an optimal"
             text = (
-                f"{names['value']}, {names['plan']}, {names['f']}, {names['g']} are the cost, "
-                f"{'any' if data else 'a' if not lam else 'the'} plan and potentials of {how} from {r} to {c} at prices {M}"
+                f"{', '.join(names.values())} are the cost, {plan} plan and potentials of {how} "
+                f"from {r} to {c} at the prices {M}"
             )
         self._letters = outer
         return text

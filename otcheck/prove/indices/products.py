@@ -128,22 +128,23 @@ class Combiner:
                 price += CONSTANT * (
                     has_core + (fact.relation.kind == "==") * (1 + fact.is_obscure)
                 )
-            for names, multiplier, left in matches(pattern, summand, summed):
-                for full, guessed in self._completions(fact, names, left):
-                    factors, total = ((fact, full),), price + GUESS * guessed
-                    if fact.relation.kind == "==":
-                        self._push(total, self._add, multiplier, factors, left, sign * pattern.sign)
-                        continue
-                    if sign == pattern.sign and self._is_signed(multiplier):
-                        self._push(total, self._add, multiplier, factors, left, 1)
-                    if multiplier:
-                        wanted = sign * pattern.sign
-                        self._push(total + PAIR, self._pair, multiplier, factors, left, wanted)
+            self._push(price, self._match, pattern, summand, summed, sign * pattern.sign)
         if self.claim.kind != "==":
             self._push(cost + spare + 0.7, self._squares, term, sign)
         if spare:
             self._push(cost + spare + 0.5, self._one_of_the_sum, summand, summed)
             self._push(cost + spare, self._with_its_twin, summand, summed)
+
+    def _match(self, cost: float, pattern: Pattern, term: Term, summed: tuple, sign: int) -> None:
+        """`sign` is the one that the rest of the product must have."""
+        fact = pattern.fact
+        for names, multiplier, left in matches(pattern, term, summed):
+            for full, guessed in self._completions(fact, names, left):
+                factors, total = ((fact, full),), cost + GUESS * guessed
+                if fact.relation.kind == "==" or (sign > 0 and self._is_signed(multiplier)):
+                    self._push(total, self._add, multiplier, factors, left, sign)
+                if fact.relation.kind != "==" and multiplier:
+                    self._push(total + PAIR, self._pair, multiplier, factors, left, sign)
 
     def _one_of_the_sum(self, cost: float, summand: Term, summed: tuple[int, ...]) -> None:
         """A sum of non-negative terms is at least any one of them: multiply by 1 - δ."""
@@ -173,7 +174,7 @@ class Combiner:
         self, fact: Candidate, names: dict[int, int], summed: tuple[int, ...]
     ) -> Iterator[tuple[dict[int, int], int]]:
         """The indices that a match leaves open range over those at hand."""
-        loose = sorted(fact.relation.poly.free - fact.fixed - names.keys())
+        loose = [i for i in fact.loose if i not in names]
         choices = [[j for j in (*summed, *self.at_hand) if j % SORTS == i % SORTS] for i in loose]
         if math.prod(map(len, choices)) <= 30:
             for choice in product(*choices):

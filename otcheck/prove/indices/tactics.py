@@ -180,7 +180,7 @@ def _without_common_factor(task: Task) -> Node | None:
 
 
 def _at_each_entry(task: Task) -> Node | None:
-    """A bound on a maximum is one on each entry, averaged with the weights that pick the largest."""
+    """A bound on a maximum is that on each entry, averaged with weights that pick it."""
     known, x = task.known, task.claim.poly
     for of, role, (symbol, at, _) in outside_sums(known, x, "extreme"):
         slope = Poly(
@@ -189,10 +189,8 @@ def _at_each_entry(task: Task) -> Node | None:
         rest = x - slope * Poly.factor(symbol, at)
         is_linear = all(f[0] != symbol for part in (slope, rest) for t in part.terms for f in t)
         if role == "value" and is_linear and known.sign(slope * -of.definition.data):
-            products = [
-                times(task.fact(of, name), by)
-                for name, by in (("attained", -slope), ("weights", -rest))
-            ]  # type: ignore[arg-type]
+            facts: Any = [task.fact(of, name) for name in ("attained", "weights")]
+            products = [times(facts[0], -slope), times(facts[1], -rest)]
             for place in known.over(*of.definition.arguments[0].axes):
                 if (child := task.exactly(rest + slope * of.argument(0, *place))) is None:
                     return None
@@ -280,7 +278,7 @@ def _support(task: Task, a: Poly, b: Poly) -> Iterator[Any]:
         parts = [(quotient(t, *divisor[0]), c) for t, c in a.terms.items()]
         if min(divisor[0][1], default=0) >= 0 and all(q is not None for q, _ in parts):
             yield prover.apply("support", a, b, Poly(parts), by=side)  # type: ignore[arg-type]
-        for of, role, (symbol, at, _) in outside_sums(known, b, "sinkhorn"):
+        for of, role, (_, at, _) in outside_sums(known, b, "sinkhorn"):
             if role == "plan" and (own := at[len(of.at) :]) and len(set(at)) == len(at):
                 weight = known.tensor(
                     of.roles()[role][0],

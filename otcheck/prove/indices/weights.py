@@ -45,8 +45,9 @@ def weigh(
     matrix = program.a_matrix_
     matrix.start_, matrix.index_, matrix.value_ = starts, places, values
     solver = highspy.Highs()
-    for option, value in {"output_flag": False, "solver": "simplex", "parallel": "off"}.items():
-        solver.setOptionValue(option, value)
+    solver.setOptionValue("output_flag", False)
+    solver.setOptionValue("solver", "simplex")
+    solver.setOptionValue("parallel", "off")
     solver.passModel(program)
     solver.run()
     if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:

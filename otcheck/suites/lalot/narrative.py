@@ -91,12 +91,14 @@ def conclusion(outcomes: Outcomes) -> str:
     if surprises := [outcome.id for outcome in outcomes.values() if not outcome.as_expected]:
         return f"This run departs from the expected verdicts on {', '.join(surprises)}."
     kinds = [o.kind for o in outcomes.values() if o.verdict is oc.Verdict.REFUTED]
+    proved = sum(outcome.verdict is oc.Verdict.PROVED for outcome in outcomes.values())
     return (
         "The main result survives. No counterexample was found to the risk bound of Theorem 5, "
         "for an exact minimiser and a fixed cost, and a repaired argument gives a smaller bound. "
         f"On the way to it, {kinds.count(AS_PRINTED)} statement is false as printed, "
         f"{kinds.count(READING)} need a hypothesis or reading that is not stated, and "
-        f"{kinds.count(STEP)} proof steps are faulty. Each has a repair."
+        f"{kinds.count(STEP)} proof steps are faulty. Each has a repair. "
+        f"{proved} claims are proved. Those on finite models, Theorem 5 among them, are only searched."
     )
 
 
