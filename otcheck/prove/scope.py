@@ -34,8 +34,11 @@ def scope(statement: Statement, theorem: Theorem) -> str:
             letter(name)
         )
     phrases = [f"{head}{', '.join(names)}{tail}" for (head, tail), names in groups.items()]
-    listed = " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
-    return f"for {listed}" if listed else "as it stands"
+    return f"for {_listed(phrases)}" if phrases else "as it stands"
+
+
+def _listed(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def _phrase(domain: Any, needs: set[str], is_size: bool) -> tuple[str, str]:
@@ -64,7 +67,7 @@ def _phrase(domain: Any, needs: set[str], is_size: bool) -> tuple[str, str]:
     kept = [text for name, text in _AXIOMS.items() if name in needs]
     if not tail and not kept:
         head = "every integer " if domain.name == "Dim" else "every real "
-    return head, tail + f" with {' and '.join(kept)}" * bool(kept)
+    return head, tail + f" with {_listed(kept)}" * bool(kept)
 
 
 def steps(statement: Statement, theorem: Theorem) -> tuple[str, ...]:

@@ -241,7 +241,9 @@ class _Claims:
     def _undermining(self, id: str) -> Paragraph:
         faults, restorers = self.dependencies.faults(id), self.dependencies.restorers(id)
         steps = "step" if len(faults) == 1 else "steps"
-        fact = (f"Its proof rests on the refuted {steps} ", *self.links(faults), ".")
+        is_proved = self.dependencies.outcomes[id].proof is not None
+        whose = "Unlike the proof below, the original one" if is_proved else "Its proof"
+        fact = (f"{whose} rests on the refuted {steps} ", *self.links(faults), ".")
         if not restorers:
             return Paragraph((*fact, " No repair in this run restores it."), "warning")
         return Paragraph((*fact, " It is restored by ", *self.links(restorers), "."), "quiet")

@@ -69,12 +69,12 @@ def eventually(condition):
 
 
 def only_the_hang_is_left():
-    return Path("reached").exists() and "fine: supported" in Path("log").read_text()
+    return Path("reached").exists() and "fine: proved" in Path("log").read_text()
 
 
 def check_aftermath(run, reason, folder="reports"):
     fine, troubled = oc.load_report(f"{folder}/report.json").outcomes
-    assert (fine.verdict, troubled.verdict) == ("supported", "inconclusive")
+    assert (fine.verdict, troubled.verdict) == ("proved", "inconclusive")
     assert reason in troubled.reason
     assert eventually(lambda: not survivors(run))
     assert "Traceback" not in Path("log").read_text()

@@ -149,6 +149,22 @@ def test_an_outcome_shortens_a_long_proof_and_the_proof_has_all(report):
         assert "50. step 50\n" in whole and "word end" in whole
 
 
+def test_a_checked_proof_is_not_said_to_rest_on_a_refuted_step(report, tmp_path):
+    proved, *_, false = report.outcomes
+    oc.write_report(replace(report, outcomes=(replace(proved, uses=("false",)), false)), tmp_path)
+    page = (tmp_path / "report.md").read_text("utf-8")
+    assert "Unlike the proof below, the original one rests on the refuted step" in page
+
+
+def test_a_scope_lists_the_axioms_that_the_proof_uses():
+    @oc.claim(d=oc.Dim(2, 3), M=oc.Metric("d"))
+    def axioms(M):
+        return M == M.T, fn.diag(M) == 0, M[:, None, :] <= M[:, :, None] + M[None, :, :]
+
+    scope = axioms.prove(cases=300).scope
+    assert scope.endswith(" with a zero diagonal, symmetry and the triangle inequality")
+
+
 def test_pages_fold_the_steps_and_keep_them_text(report, tmp_path):
     hostile = "<script>alert(1)</script> ``` $x$ </details>"
     outcome = replace(report.outcomes[0], proof=Proof({}, ("Cases:", f"  {hostile}")))
