@@ -100,7 +100,7 @@ def use(lemma: Any, /, **values: Any) -> Hint:
 
 
 def stated(statement: Statement, functions: Iterable[Callable[..., Any]]) -> list[Hint]:
-    """Calls each function on the claim's variables. A mistake becomes an InputError with its line."""
+    """Calls each function on the claim's variables. A mistake is an InputError with its line."""
     found = []
     for function in functions:
         home, names = Site.of_function(function), inspect.signature(function).parameters

@@ -132,9 +132,10 @@ def test_an_identity_breaks_when_any_constant_changes(id):
 
 
 def is_proved(statement):
-    """As plain algebra, which a looser bound is not."""
+    """An inequality must follow from its assumptions exactly, which a looser one does not."""
     try:
-        return is_plain(statement) and bool(Provable("", statement).prove())
+        is_exact = statement.clauses[0].relation == "==" or is_plain(statement)
+        return is_exact and bool(Provable("", statement).prove())
     except NoProofError:
         return False
 
@@ -142,7 +143,7 @@ def is_proved(statement):
 def unshare(statement, position, steps):
     """Writes the formula out as a tree, so that each occurrence of a constant is its own step."""
     step = statement.steps[position]
-    if step.atom.name == "series_index" and step in steps:
+    if step.atom.name in ("series_index", "variable") and step in steps:
         return steps.index(step)
     steps.append(Step(step.atom, tuple(unshare(statement, arg, steps) for arg in step.args)))
     return len(steps) - 1

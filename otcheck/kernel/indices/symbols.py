@@ -251,11 +251,15 @@ class Symbols:
         return x**n if n >= 0 else self.inverse(x) ** -n
 
     def root(self, x: Poly, k: int) -> Poly:
-        if (c := x.constant) is not None and c >= 0:
-            guess = fmpq(c.p.root(k), c.q.root(k))
-            if guess**k == c:
-                return Poly.of(guess)
-        return x if k == 1 else self.define("root", k, x)()
+        """The k-th root of s^k y is s times that of y, for s > 0."""
+        if k == 1 or not x.terms:
+            return x
+        unit = min(map(abs, x.terms.values()))
+        whole = unit.p * unit.q ** (k - 1)
+        powers = whole.factor() if whole < 10**12 else [(whole.root(k), k)]
+        s = fmpq(math.prod(p ** (n // k) for p, n in powers), unit.q)
+        y = x * (1 / s**k)
+        return (y if y == 1 else self.define("root", k, y)()) * s
 
     def exp(self, x: Poly) -> Poly:
         """exp(a + n b) = exp(a) exp(b)^n."""

@@ -1,6 +1,7 @@
 """From a statement to a certificate in index notation."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -129,6 +130,10 @@ class Finder:
                     break
             else:
                 raise NoProofError(self.open_goal)
+        if len(self.faults) < len(self.hints):
+            # A wrong hint is worth a remark, even where no goal called for it.
+            with suppress(OutOfWorkError):
+                follower.follow(roots[1], self.efforts[0])
         return Writer(setting.known).part([shown[number] for number in range(len(goals))])
 
     def _rounds(self, roots: list[Context]) -> Iterator[tuple[int, Context]]:

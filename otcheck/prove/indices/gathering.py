@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from flint import fmpq
+
 from otcheck.kernel.indices import rules
 from otcheck.kernel.indices.facts import FACTS
 from otcheck.kernel.indices.goals import tidy
@@ -39,7 +41,7 @@ def facts_for(
         found += plans.comparisons(prover, claim, context, found)
     if not is_side:
         found += logarithms.tangents(prover, claim, context, found)
-    found += _means(prover, claim, context)
+    found += dict.fromkeys(_simple_bounds(prover, claim, context, found))
     for fact in found:
         if not (fact.node or fact.failed or fact.patterns):
             fact.failed = prover.models.refutes(fact.relation, context.hypotheses)
@@ -65,13 +67,15 @@ def facts_for(
     return found + list(_of_sums(prover, [claim.poly, *(x.relation.poly for x in found)]))
 
 
-def _means(prover: "Prover", claim: Relation, context: Context) -> Iterator[Candidate]:
-    """The root of a product is at most the mean. A positive array is at least its least entry."""
+def _simple_bounds(
+    prover: "Prover", claim: Relation, context: Context, facts: list[Candidate]
+) -> Iterator[Candidate]:
+    """A product's root against its mean, extremes against constants, and least entries."""
     known = prover.known
 
     def candidate(x: Poly, kind: str = ">=") -> Candidate:
         bound = Relation(x, kind)
-        return Candidate(bound, partial(prover.exactly, bound, context, 150, True), 0.9)
+        return Candidate(bound, partial(prover.exactly, bound, context, 150, True), 0.7)
 
     for of, _, (_, at, _) in applications(known, claim.poly, "root"):
         if min(at, default=0) < 0 and of.definition.data == 2:
@@ -79,6 +83,14 @@ def _means(prover: "Prover", claim: Relation, context: Context) -> Iterator[Cand
             for term, c in root.argument().terms.items() if len(root.argument().terms) == 1 else ():
                 if len(term) == 2:
                     yield candidate(monomial(term[:1]) * c + monomial(term[1:]) - root() * 2)
+    bounds = {fmpq(1), *(abs(x.poly.terms.get((), fmpq(0))) for x, _ in prover.given)}
+    for x in (claim.poly, *(fact.relation.poly for fact in facts if not fact.node)):
+        for of, role, _ in applications(known, x, "extreme"):
+            if role == "value" and not of.at and ("bounds", of.number) not in context.cache:
+                side = of.definition.data
+                found = [candidate(b - of() * side) for b in sorted(bounds)]
+                context.cache["bounds", of.number] = found
+            yield from context.cache.get(("bounds", of.number), ())
     for term in claim.poly.terms if claim.kind == ">" else ():
         summand, summed = opened(term)
         x = monomial(f for f in summand if f[1] and known.signs[f[0]] == POSITIVE)

@@ -139,9 +139,10 @@ def _potentials(prover: "Prover", claim: Relation, given: set[str]) -> Iterator[
 
 def _transport(prover: "Prover", claim: Relation, given: set[str]) -> Iterator[Idea]:
     exact = _exact(prover, claim)
+    has_distance = any(applications(prover.known, claim.poly, "part")) or "positive" in given
     for of, is_above in exact:
         r, c, M = _arguments(of)
-        if r.axes == c.axes and not is_above and (claim.kind == ">" or "positive" in given):
+        if r.axes == c.axes and not is_above and (claim.kind == ">" or has_distance):
             yield "transport-above-total-variation", 1.0, {"r": r, "c": c, "M": M}
         if r.axes == c.axes and is_above:
             stays = all(M(i, i) == 0 for (i,) in prover.known.over(*r.axes)) or "diagonal" in given

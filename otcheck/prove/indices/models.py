@@ -45,14 +45,19 @@ class Models:
             rng = np.random.default_rng(0)
             batches = proposals.corners(program, rng, COUNT - 8), proposals.typical(program, rng, 8)
             self.variables = {n: np.concatenate([x[n] for x in batches]) for n in batches[0]}
-            for names in program.families:
-                # Many inequalities are sharp where some variables agree.
-                for k in range(12):
-                    first = self.variables[names[k % len(names)]]
-                    for name in names if k < 3 else [names[(k + 1 + k // 6) % len(names)]]:
-                        self.variables[name][-12 + k] = (
-                            first[-12 + k] if k < 9 else self.variables[name][-12 + k]
-                        )
+            self._vary(program)
+
+    def _vary(self, program: FloatProgram) -> None:
+        """Many inequalities are sharp where variables agree, and false beyond their bounds."""
+        for names in program.families:
+            for k in range(9):
+                first = self.variables[names[k % len(names)]]
+                for name in names if k < 3 else [names[(k + 1 + k // 6) % len(names)]]:
+                    self.variables[name][-12 + k] = first[-12 + k]
+        for name, domain in program.free.items():
+            known: Any = domain._built_in
+            if any(rule.name == "upper" for rule in known.constraints):
+                self.variables[name][:8] *= 3
 
     def refutes(self, claim: Relation, hypotheses: frozenset[Hypothesis]) -> bool:
         if (found := self._at(claim.poly, hypotheses)) is None:

@@ -107,7 +107,7 @@ class Prover:
             return
         yield self._combination(claim, context, min(effort, SIDE_EFFORT), is_side)
         yield from tactics.reductions(task)
-        if effort > SIDE_EFFORT:
+        if effort > SIDE_EFFORT and (claim.kind != "==" or is_side):
             yield self._combination(claim, context, effort, is_side)
         yield from tactics.last_resorts(task)
 

@@ -98,7 +98,8 @@ def conclusion(outcomes: Outcomes) -> str:
         f"On the way to it, {kinds.count(AS_PRINTED)} statement is false as printed, "
         f"{kinds.count(READING)} need a hypothesis or reading that is not stated, and "
         f"{kinds.count(STEP)} proof steps are faulty. Each has a repair. "
-        f"{proved} claims are proved. Those on finite models, Theorem 5 among them, are only searched."
+        f"{proved} claims are proved. Those on finite models, Theorem 5 among them, are only "
+        "searched."
     )
 
 

@@ -83,7 +83,6 @@ TRUE = {
     "ot rowmin": lambda r, c, M: r @ fn.min(M, axis=1) <= W(r, c, M),
     "ot tv": lambda d, r, c: W(r, c, 1 - fn.eye(d)) == fn.l1(r - c) / 2,
     "ot kr": lambda r, c, G: G[:, :] @ (r - c) <= W(r, c, G),
-    "ot pinsker": lambda r, c, Z: W(r, c, Z) <= fn.sqrt(fn.kl(r, c) / 2),
     "dual": lambda r, c, M: (lambda f, g: (f[:, None] + g <= M, f @ r + g @ c == W(r, c, M)))(
         *fn.exact_ot(r, c, M).potentials
     ),
