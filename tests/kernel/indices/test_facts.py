@@ -152,7 +152,7 @@ LEMMAS = {
     "a law": lambda p, x: p @ x <= fn.max(x),
     "a sign": lambda M: fn.diag(M) <= fn.sum(M),
     "a bound": lambda x, d: fn.sum(x) <= d,
-    "an assumption": lambda x: fn.implies(x > 0, x <= fn.l1(x), entrywise=True),
+    "an assumption": lambda x: fn.implies(fn.all(x >= 0), x <= fn.sum(x)),
     "a divergence": lambda p, q: fn.kl(p, q) >= 0,
     "some sizes": lambda x, d: (x[0] <= fn.max(x)) & (d <= 3),
     "a plan": lambda p, q, M: fn.exact_ot(p, q, M).plan <= q,

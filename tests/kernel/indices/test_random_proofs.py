@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache
 from itertools import product
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
@@ -15,6 +16,7 @@ from otcheck import fn
 from otcheck.kernel import proof as kernel
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.truth import Level
+from otcheck.prove import hinting
 from otcheck.prove.failure import NoProofError
 from otcheck.prove.provable import Provable
 from tests.kernel.indices.brute import case_of, evaluate
@@ -158,3 +160,23 @@ def test_no_edit_of_a_proof_proves_a_false_variant_or_too_wide_a_scope(name):
             scopes[kernel.check(true, stored).needs] += 1
     assert 1 <= scopes.total() < 100
     assert [counterexample(true, needs, rng, 10) for needs in scopes] == [None] * len(scopes)
+
+
+BOUNDED = SimpleNamespace(
+    _provable=Provable("bounded", alone(lambda x, d: fn.sum(x) <= d, x=oc.Real(0, 1, "d")))
+)
+HINTS = {
+    "the claim itself": lambda x, d: hinting.have(fn.sum(x) <= d),
+    "a contradiction": lambda x: hinting.have(x < x),
+    "a negative multiplier": lambda x, d: hinting.have(fn.sum(x) <= d, times=d - fn.sum(x)),
+    "one side of a split": lambda x, d: hinting.split(fn.sum(x) <= d),
+    "a tangent at a negative point": lambda x: hinting.tangent(x, -1 - x),
+    "a lemma beyond its scope": lambda x: hinting.use(BOUNDED, x=x),
+}
+
+
+@pytest.mark.parametrize("name", HINTS)
+def test_no_hint_proves_a_false_claim(name):
+    statement = alone(lambda x, d: fn.sum(x) <= d, x=oc.Real(0, 2, "d"))
+    with pytest.raises(NoProofError, match="stayed open"):
+        Provable("false", statement, [HINTS[name]]).prove_briefly()
