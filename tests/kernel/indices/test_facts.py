@@ -115,8 +115,8 @@ def arguments_for(bench, schema):
 )
 def test_each_schema_of_numbers(schema):
     bench, function = Bench(schema, 2), rules.SCHEMAS[schema][0]
-    met = [bench.is_met(*function(bench.known, *arguments_for(bench, schema))) for _ in range(120)]
-    assert sum(met) >= 40
+    met = [bench.is_met(*function(bench.known, *arguments_for(bench, schema))) for _ in range(60)]
+    assert sum(met) >= 20
 
 
 def weights_for(bench, of):

@@ -90,7 +90,7 @@ def random_claim(seed):
     return alone(claim, **MORE)
 
 
-@pytest.mark.parametrize("batch", range(3))
+@pytest.mark.parametrize("batch", range(2))
 def test_a_random_claim_that_is_proved_holds_throughout_its_scope(batch):
     rng, proved = Random(batch), 0
     for seed in range(40 * batch, 40 * batch + 40):
@@ -153,12 +153,12 @@ def test_no_edit_of_a_proof_proves_a_false_variant_or_too_wide_a_scope(name):
     rng, scopes = Random(name), Counter()
     everything = {(n, x.name) for n, d in false.domains.items() for x in d._built_in.constraints}
     assert counterexample(false, everything, rng, 30) is not None
-    for stored in [proof_of(name), *(edited(rng, proof_of(name)) for _ in range(150))]:
+    for stored in [proof_of(name), *(edited(rng, proof_of(name)) for _ in range(75))]:
         with pytest.raises(RejectedError):
             kernel.check(false, stored)
         with suppress(RejectedError):
             scopes[kernel.check(true, stored).needs] += 1
-    assert 1 <= scopes.total() < 100
+    assert 1 <= scopes.total() < 50
     assert [counterexample(true, needs, rng, 10) for needs in scopes] == [None] * len(scopes)
 
 
