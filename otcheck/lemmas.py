@@ -13,7 +13,7 @@ _CLAIMS = {
 suite = Suite(
     "The library of lemmas",
     list(_CLAIMS.values()),
-    introduction="Named inequalities that the prover uses. Each is searched and proved like any claim.",
+    introduction="Named inequalities for the prover. Each is searched and proved like any claim.",
 )
 __all__ = list(_CLAIMS)
 

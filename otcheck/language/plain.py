@@ -15,11 +15,10 @@ MAX_DEPTH = 6
 def letter(name: str) -> str:
     """A Python name as a symbol: `lam` is λ and `y_prime` is y′."""
     stem = name.removesuffix("_prime")
-    spelled = {"lam": "lamda", "lambda": "lamda", "eps": "epsilon"}.get(stem, stem)
     if stem in GREEK and stem != "ell":
-        stem = unicodedata.lookup(
-            f"GREEK {'CAPITAL' if stem[0].isupper() else 'SMALL'} LETTER {spelled.replace('Lambda', 'lamda')}"
-        )
+        spelled = {"lam": "lamda", "lambda": "lamda", "eps": "epsilon"}.get(stem.lower(), stem)
+        case = "capital" if stem[0].isupper() else "small"
+        stem = unicodedata.lookup(f"greek {case} letter {spelled}")
     return stem + "′" * name.endswith("_prime")
 
 

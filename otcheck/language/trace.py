@@ -204,7 +204,7 @@ def _conditions(result: Any) -> list[Expr]:
 def steps_of(
     roots: Iterable[Expr], earlier: Iterable[Step] = ()
 ) -> tuple[tuple[Step, ...], dict[Expr, int]]:
-    """Expressions in evaluation order, after some distinct steps. Repeated parts are computed once."""
+    """Expressions in evaluation order, after some distinct steps, with each part once."""
     position_of: dict[Expr, int] = {}
     steps = {step: position for position, step in enumerate(earlier)}
     pending = list(roots)

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from otcheck.errors import InputError
-
-Floats = NDArray[np.float64]
+from otcheck.solvers.solutions import Floats as Floats
 
 MASS_TOLERANCE = 1e-5
 """How far from 1 the sum of a distribution may be."""

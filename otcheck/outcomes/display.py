@@ -90,6 +90,8 @@ def margin(value: Fraction | Decimal | float) -> str:
 
 def number(value: Any) -> str:
     """An exact value: a fraction, or a decimal where that is no longer."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
     exact = Fraction(value)
     if exact.denominator > 100 and 10**40 % exact.denominator == 0:
         text = decimal(exact, digits=100)
@@ -102,7 +104,10 @@ def array(value: Any) -> str:
 
 
 def _variable(name: str, value: Any) -> list[str]:
-    if not (isinstance(value, list) and isinstance(value[0], list)):
+    lengths = (
+        {len(x) if isinstance(x, list) else 0 for x in value} if isinstance(value, list) else {0}
+    )
+    if len(lengths) != 1 or lengths == {0}:
         return [f"{name} = {array(value)}"]
     rows = [[array(entry) for entry in row] for row in value]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -19,11 +19,11 @@ Hints = Iterator[Hint]
 
 SIZE, LAW = Dim(1, 5), Simplex("d")
 AMOUNT, MASSES, VECTOR = Real(0, 10), Real(0, 10, "d"), Real(-10, 10, "d")
-LEMMAS: dict[str, "Entry"] = {}
+LEMMAS: dict[str, "LibraryLemma"] = {}
 
 
 @dataclass(eq=False)
-class Entry:
+class LibraryLemma:
     function: Callable[..., Any]
     domains: dict[str, Any]
     hint_functions: list[Callable[..., Any]]
@@ -47,7 +47,7 @@ class Entry:
         return _entry, (self.id,)
 
 
-def _entry(id: str) -> Entry:
+def _entry(id: str) -> LibraryLemma:
     return LEMMAS[id]
 
 
@@ -61,9 +61,9 @@ class Library:
         return LEMMAS[id]._provable if id in self.ids else None
 
 
-def lemma(**domains: Any) -> Callable[[Callable[..., Any]], Entry]:
-    def register(function: Callable[..., Any]) -> Entry:
-        entry = Entry(function, domains, [])
+def lemma(**domains: Any) -> Callable[[Callable[..., Any]], LibraryLemma]:
+    def register(function: Callable[..., Any]) -> LibraryLemma:
+        entry = LibraryLemma(function, domains, [])
         return LEMMAS.setdefault(entry.id, entry)
 
     return register

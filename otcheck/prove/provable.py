@@ -15,7 +15,7 @@ from otcheck.kernel.stored import encode_statement
 from otcheck.prove import exhaustion, hinting, reals
 from otcheck.prove.failure import NoProofError
 from otcheck.prove.indices.finder import EFFORTS, Finder
-from otcheck.prove.indices.prover import Budget
+from otcheck.prove.indices.prover import WorkBudget
 
 WORK, BRIEF_WORK = 15_000, 600
 """For the prover in index notation, in products. Each hint earns a tenth more."""
@@ -106,7 +106,7 @@ class Provable:
     def _in_indices(self, work: float = WORK, efforts: tuple[int, ...] = EFFORTS) -> Proved:
         hints = hinting.stated(self.statement, self.hints)
         finder = Finder(
-            self.statement, hints, self.library, Budget(work * (1 + len(hints) / 10)), efforts
+            self.statement, hints, self.library, WorkBudget(work * (1 + len(hints) / 10)), efforts
         )
         try:
             certificate = finder.find()

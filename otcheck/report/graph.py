@@ -22,7 +22,7 @@ Point = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Node:
+class Box:
     x: float
     y: float
     lines: list[str]
@@ -60,7 +60,7 @@ def draw(dependencies: Dependencies, anchors: Mapping[str, str]) -> str:
         sound = dependencies.is_sound(edge[0])
         arrows.append(arrow(edge, "proved" if sound else "quiet", dashed=True))
     nodes = [
-        Node(
+        Box(
             *centre(places[id]),
             _label(id),
             outcome.verdict,

@@ -1,5 +1,5 @@
 """Checks proofs of statements in a few real variables."""
 
-from otcheck.kernel.reals.certificate import Derivation, Inference, check
+from otcheck.kernel.reals.certificate import Inference, RealDerivation, check
 
-__all__ = ["Derivation", "Inference", "check"]
+__all__ = ["Inference", "RealDerivation", "check"]

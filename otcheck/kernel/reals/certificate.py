@@ -11,8 +11,8 @@ from otcheck.kernel.atom import NoMeaningError
 from otcheck.kernel.checks import RejectedError, require
 from otcheck.kernel.precision import working_precision
 from otcheck.kernel.reals.forms import Algebra
-from otcheck.kernel.reals.rules import RULES, Goal
-from otcheck.kernel.reals.terms import RELATIONS, Term, leaf
+from otcheck.kernel.reals.rules import RULES, RealGoal
+from otcheck.kernel.reals.terms import RELATIONS, RealTerm, leaf
 from otcheck.kernel.reals.translation import goal_of, programs
 from otcheck.kernel.statement import Statement
 
@@ -25,21 +25,21 @@ _RATIONAL = re.compile(r"(-?[0-9]{1,1000})(?:/([1-9][0-9]{0,999}))?")
 class Inference:
     """A goal, the rule that gives it, and the proofs of what that rule asks for."""
 
-    goal: Goal
+    goal: RealGoal
     rule: str
     arguments: dict[str, Any]
     premises: tuple["Inference", ...]
 
 
 @dataclass(frozen=True)
-class Derivation:
+class RealDerivation:
     needs: frozenset[tuple[str, str]]
     """Variables and names of their constraints. The statement holds wherever these are met."""
     cases: tuple[tuple[dict[str, int], Inference], ...]
     """A proof for each choice of the Dims that are fixed."""
 
 
-def check(statement: Statement, certificate: Any) -> Derivation:
+def check(statement: Statement, certificate: Any) -> RealDerivation:
     """The proof of the statement that the certificate describes. Raises RejectedError if none."""
     try:
         with working_precision(PRECISION):
@@ -54,16 +54,16 @@ def check(statement: Statement, certificate: Any) -> Derivation:
         raise RejectedError("the certificate is malformed.") from error
 
 
-def _replay(statement: Statement, certificate: Any) -> Derivation:
+def _replay(statement: Statement, certificate: Any) -> RealDerivation:
     require(certificate["method"] == "reals", "the certificate is for another method.")
-    algebra, terms = Algebra(MAX_WORK), []
+    algebra, terms = Algebra(MAX_WORK), list[Any]()
 
     def items(data: Any) -> list[Any]:
         require(type(data) is list and len(data) <= MAX_ITEMS, "a list is missing or too long.")
         algebra.spend(len(data))
         return data
 
-    def term(index: Any) -> Term:
+    def term(index: Any) -> RealTerm:
         return terms[_earlier(index, len(terms))]
 
     for operation, *args in map(items, items(certificate["terms"])):
@@ -72,7 +72,7 @@ def _replay(statement: Statement, certificate: Any) -> Derivation:
             terms.append(leaf(_name(text) if operation == "variable" else _rational(text)))
         else:
             require(operation in ARITHMETIC, "a term has an unknown operation.")
-            terms.append(Term(operation, tuple(map(term, args))))
+            terms.append(RealTerm(operation, tuple(map(term, args))))
 
     readers: dict[str, Callable[[Any], Any]] = {
         **dict.fromkeys(("term", "definition"), term),
@@ -84,7 +84,7 @@ def _replay(statement: Statement, certificate: Any) -> Derivation:
     }
     steps = items(certificate["steps"])
 
-    def infer(goal: Goal, index: int, before: int) -> Inference:
+    def infer(goal: RealGoal, index: int, before: int) -> Inference:
         algebra.spend(20)
         step = steps[_earlier(index, before)]
         arguments = {key: readers[key](x) for key, x in step.items() if key not in ("rule", "from")}
@@ -102,7 +102,7 @@ def _replay(statement: Statement, certificate: Any) -> Derivation:
         algebra = Algebra(algebra.budget)
         cases.append((choice, infer(goal_of(choice, program, needs, algebra), root, len(steps))))
     needs |= {(name, end) for name in fixed for end in ("lower", "upper")}
-    return Derivation(frozenset(needs), tuple(cases))
+    return RealDerivation(frozenset(needs), tuple(cases))
 
 
 def constraints(statement: Statement) -> list[tuple[str, str]]:

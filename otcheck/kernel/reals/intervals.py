@@ -11,23 +11,23 @@ from flint import arb
 from otcheck.kernel.reals.forms import Form, Symbol
 from otcheck.kernel.reals.terms import Signs
 
-Interval = tuple[arb, arb]
-Box = Mapping[str, Interval]
+Span = tuple[arb, arb]
+Box = Mapping[str, Span]
 
 INFINITY, NOUGHT = arb("inf"), arb(0)
 LINE = (-INFINITY, INFINITY)
 
 
-def between(low: arb, high: arb) -> Interval:
+def between(low: arb, high: arb) -> Span:
     low, high = low.lower(), high.upper()
     return -INFINITY if low.is_nan() else low, INFINITY if high.is_nan() else high
 
 
-def add(a: Interval, b: Interval) -> Interval:
+def add(a: Span, b: Span) -> Span:
     return between(a[0] + b[0], a[1] + b[1])
 
 
-def multiply(a: Interval, b: Interval) -> Interval:
+def multiply(a: Span, b: Span) -> Span:
     if a[0] >= 0 and b[0] >= 0:
         return between(a[0] * b[0], a[1] * b[1])
     # An infinite end is never attained, so 0 times it is 0.
@@ -36,25 +36,25 @@ def multiply(a: Interval, b: Interval) -> Interval:
     return min(lows), max(highs)
 
 
-def power(a: Interval, k: int) -> Interval:
+def power(a: Span, k: int) -> Span:
     if k % 2 == 0 and a[0] < 0 < a[1]:
         a = NOUGHT, max(-a[0], a[1])
     return reduce(multiply, [a] * k)
 
 
-def signs_in(a: Interval) -> Signs:
+def signs_in(a: Span) -> Signs:
     excluded = {-1: a[0] >= 0, 0: a[0] > 0 or a[1] < 0, 1: a[1] <= 0}
     return frozenset(sign for sign in excluded if not excluded[sign])
 
 
-class Enclosure:
+class IntervalEvaluator:
     """Encloses forms on one box. A variable that the box does not name may be any real."""
 
     def __init__(self, box: Box) -> None:
         self.box = box
-        self.known: dict[Form | Symbol, Interval] = {}
+        self.known: dict[Form | Symbol, Span] = {}
 
-    def __call__(self, form: Form) -> Interval:
+    def __call__(self, form: Form) -> Span:
         if form not in self.known:
             form.algebra.spend(sum(1 + k for _, powers in form.monomials for _, k in powers))
             total = NOUGHT, NOUGHT
@@ -70,14 +70,14 @@ class Enclosure:
             self.known[form] = total
         return self.known[form]
 
-    def _symbol(self, symbol: Symbol) -> Interval:
+    def _symbol(self, symbol: Symbol) -> Span:
         if symbol.kind == "variable":
             return self.box.get(symbol.data, LINE)
         if symbol not in self.known:
             self.known[symbol] = _image(symbol, *self(symbol.argument))
         return self.known[symbol]
 
-    def by_slopes(self, form: Form, slopes: Mapping[str, Form]) -> Interval:
+    def by_slopes(self, form: Form, slopes: Mapping[str, Form]) -> Span:
         """f(centre) + Σ ∂f(box)·(box − centre), if f is differentiable on all of a bounded box.
 
         `slopes` has the derivative of f in each of its variables. This is the mean value theorem.
@@ -90,13 +90,13 @@ class Enclosure:
         ):
             return LINE
         centre = {name: ((self.box[name][0] + self.box[name][1]) / 2).mid() for name in slopes}
-        total = Enclosure({name: (c, c) for name, c in centre.items()})(form)
+        total = IntervalEvaluator({name: (c, c) for name, c in centre.items()})(form)
         for name, c in centre.items():
             total = add(total, multiply(self(slopes[name]), add(self.box[name], (-c, -c))))
         return total
 
 
-def _image(symbol: Symbol, low: arb, high: arb) -> Interval:
+def _image(symbol: Symbol, low: arb, high: arb) -> Span:
     """exp, log and roots increase. u log u is convex, and least at u = 1/e, where it is −1/e."""
     if symbol.kind == "exp":
         return between(low.exp(), high.exp())

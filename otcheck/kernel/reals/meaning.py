@@ -17,13 +17,22 @@ from otcheck.kernel.reals import functions
 from otcheck.kernel.reals.forms import Form, Symbol
 from otcheck.kernel.reals.regions import Region
 from otcheck.kernel.reals.series import binomial, closed_form
-from otcheck.kernel.reals.terms import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Signs, Term, leaf
+from otcheck.kernel.reals.terms import (
+    ANY,
+    NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    RealTerm,
+    Signs,
+    leaf,
+)
 
-Value = Form | float
+RealValue = Form | float
 """A float is +∞ or −∞."""
 
 
-def establish(region: Region, claim: Term) -> None:
+def establish(region: Region, claim: RealTerm) -> None:
     """Rejects unless the condition evidently holds."""
     region.algebra.spend(1)
     if claim.operation == "both":
@@ -40,7 +49,7 @@ def establish(region: Region, claim: Term) -> None:
         region.need(truth, POSITIVE, "a condition that is denied holds.")
 
 
-def decide(region: Region, condition: Term) -> bool:
+def decide(region: Region, condition: RealTerm) -> bool:
     """From left to right: a part need not be defined where an earlier one settles the matter."""
     operation, first, last = condition.operation, condition.args[0], condition.args[-1]
     if operation == "sign":
@@ -59,19 +68,19 @@ def _within(region: Region, form: Form, signs: Signs) -> bool:
     return False
 
 
-def _signed(region: Region, term: Term) -> Form:
+def _signed(region: Region, term: RealTerm) -> Form:
     """A form with the sign of the term, which may be infinite."""
     x = value(region, term)
     return region.algebra.number(1 if x > 0 else -1) if isinstance(x, float) else x
 
 
-def finite(region: Region, term: Term) -> Form:
+def finite(region: Region, term: RealTerm) -> Form:
     x: Any = value(region, term)
     require(isinstance(x, Form), "a value is infinite.")
     return x
 
 
-def value(region: Region, term: Term) -> Value:
+def value(region: Region, term: RealTerm) -> RealValue:
     if term not in region.known:
         region.algebra.spend(1)
         if term.operation in _LEAVES:
@@ -105,14 +114,14 @@ def _form(region: Region, form: Form) -> Form:
     return result / form.parts[1].factors[0]
 
 
-def _add(region: Region, *terms: Term) -> Value:
+def _add(region: Region, *terms: RealTerm) -> RealValue:
     parts: list[Any] = [value(region, term) for term in terms]
     infinite = {x for x in parts if isinstance(x, float)}
     require(len(infinite) < 2, "∞ − ∞ is undefined.")
     return infinite.pop() if infinite else reduce(Form.__add__, parts)
 
 
-def _multiply(region: Region, *terms: Term) -> Value:
+def _multiply(region: Region, *terms: RealTerm) -> RealValue:
     parts: list[Any] = [value(region, term) for term in terms]
     if all(isinstance(x, Form) for x in parts):
         return reduce(Form.__mul__, parts)
@@ -121,7 +130,7 @@ def _multiply(region: Region, *terms: Term) -> Value:
     return math.inf if _within(region, sign, POSITIVE) else -math.inf
 
 
-def _power(region: Region, base: Term, exponent: Term) -> Form:
+def _power(region: Region, base: RealTerm, exponent: RealTerm) -> Form:
     u, c = finite(region, base), finite(region, exponent)
     if c.rational is not None:
         return functions.power(region, u, c.rational)
@@ -132,19 +141,19 @@ def _power(region: Region, base: Term, exponent: Term) -> Form:
     return region.algebra.number(int(_within(region, c, ZERO)))
 
 
-def _log(region: Region, term: Term) -> Value:
+def _log(region: Region, term: RealTerm) -> RealValue:
     u = finite(region, term)
     return -math.inf if region.signs(u) <= ZERO else functions.log(region, u)
 
 
-def _exp(region: Region, term: Term) -> Value:
+def _exp(region: Region, term: RealTerm) -> RealValue:
     u = value(region, term)
     if isinstance(u, float):
         return u if u > 0 else region.algebra.number(0)
     return functions.exp(region, u)
 
 
-def _relative_entropy(region: Region, mass: Term, reference: Term) -> Value:
+def _relative_entropy(region: Region, mass: RealTerm, reference: RealTerm) -> RealValue:
     p, q = finite(region, mass), finite(region, reference)
     own = functions.xlogx(region, p)
     region.need(q, NONNEGATIVE, "a reference mass is not known to be non-negative.")
@@ -153,12 +162,12 @@ def _relative_entropy(region: Region, mass: Term, reference: Term) -> Value:
     return math.inf if _within(region, p, POSITIVE) else p * 0
 
 
-def _maximum(region: Region, a: Term, b: Term) -> Form:
+def _maximum(region: Region, a: RealTerm, b: RealTerm) -> Form:
     x, y = finite(region, a), finite(region, b)
     return y if region.signs(y - x) <= NONNEGATIVE or not _within(region, x - y, NONNEGATIVE) else x
 
 
-def _series(region: Region, body: Term, last: Term) -> Form:
+def _series(region: Region, body: RealTerm, last: RealTerm) -> Form:
     """The index is a new whole variable from 0 to n, and the body must be defined for each."""
     n = finite(region, last)
     region.need(n, NONNEGATIVE, "the last index of a series is not known to be non-negative.")
@@ -170,8 +179,8 @@ def _series(region: Region, body: Term, last: Term) -> Form:
     return closed_form(region, finite(inner, body), n, k, w)
 
 
-def _minus(term: Term) -> Term:
-    return Term("multiply", (leaf(-1), term))
+def _minus(term: RealTerm) -> RealTerm:
+    return RealTerm("multiply", (leaf(-1), term))
 
 
 _FUNCTIONS: dict[str, Callable[..., Form]] = {
@@ -180,14 +189,14 @@ _FUNCTIONS: dict[str, Callable[..., Form]] = {
     "xlogx": functions.xlogx,
     "root": functions.power,
 }
-_LEAVES: dict[str, Callable[[Region, Any], Value]] = {
+_LEAVES: dict[str, Callable[[Region, Any], RealValue]] = {
     "variable": _variable,
     "number": lambda region, number: region.algebra.number(number),
     "infinity": lambda region, infinity: infinity,
     "index": lambda region, _: region.series[1],
     "form": _form,
 }
-_OPERATIONS: dict[str, Callable[..., Value]] = {
+_OPERATIONS: dict[str, Callable[..., RealValue]] = {
     "add": _add,
     "multiply": _multiply,
     "power": _power,
@@ -198,7 +207,7 @@ _OPERATIONS: dict[str, Callable[..., Value]] = {
     "series": _series,
     "negative": lambda r, a: value(r, _minus(a)),
     "subtract": lambda r, a, b: _add(r, a, _minus(b)),
-    "divide": lambda r, a, b: _multiply(r, a, Term("power", (b, leaf(-1)))),
+    "divide": lambda r, a, b: _multiply(r, a, RealTerm("power", (b, leaf(-1)))),
     "sqrt": lambda r, a: _power(r, a, leaf(fmpq(1, 2))),
     "abs": lambda r, a: _maximum(r, a, _minus(a)),
     "minimum": lambda r, a, b: -_maximum(r, _minus(a), _minus(b)),

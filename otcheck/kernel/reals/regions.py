@@ -15,21 +15,21 @@ from flint import arb
 
 from otcheck.kernel.checks import RejectedError, require
 from otcheck.kernel.reals.forms import Algebra, Form, Symbol
-from otcheck.kernel.reals.intervals import LINE, Enclosure, between, signs_in
+from otcheck.kernel.reals.intervals import LINE, IntervalEvaluator, between, signs_in
 from otcheck.kernel.reals.terms import (
     ANY,
     NONNEGATIVE,
     NONZERO,
     POSITIVE,
     ZERO,
+    RealTerm,
     Signs,
-    Term,
     plus,
     sign_of,
     times,
 )
 
-Fact = tuple[Form, Signs]
+SignFact = tuple[Form, Signs]
 """A polynomial, and the signs that it may have."""
 
 
@@ -47,8 +47,8 @@ class Region:
     names: frozenset[str]
     whole: frozenset[str] = frozenset()
     """The variables that are whole numbers at every point."""
-    facts: tuple[Fact, ...] = ()
-    values: dict[str, Term] = field(default_factory=dict)
+    facts: tuple[SignFact, ...] = ()
+    values: dict[str, RealTerm] = field(default_factory=dict)
     """More facts: variables that equal a term, and are replaced by it."""
     empty: bool = False
     series: tuple[Form, ...] = ()
@@ -151,7 +151,7 @@ class Region:
         return times(self.signs(u - 1), self.signs(u) & NONNEGATIVE)
 
     @cached_property
-    def enclosure(self) -> Enclosure:
+    def enclosure(self) -> IntervalEvaluator:
         """On the box that the facts of the form a·x + b give."""
         box = dict.fromkeys(self.names, LINE)
         for g, signs in self.facts:
@@ -164,4 +164,4 @@ class Region:
                     box[name][0] if -1 in side else max(box[name][0], low),
                     box[name][1] if 1 in side else min(box[name][1], high),
                 )
-        return Enclosure(box)
+        return IntervalEvaluator(box)

@@ -10,7 +10,7 @@ from flint import arb, fmpq
 
 from otcheck.kernel.checks import require
 from otcheck.kernel.reals.forms import Form
-from otcheck.kernel.reals.intervals import Box, Enclosure, between, signs_in
+from otcheck.kernel.reals.intervals import Box, IntervalEvaluator, between, signs_in
 from otcheck.kernel.reals.meaning import establish, finite
 from otcheck.kernel.reals.regions import NotEvidentError, Region
 from otcheck.kernel.reals.terms import (
@@ -18,8 +18,8 @@ from otcheck.kernel.reals.terms import (
     NONNEGATIVE,
     POSITIVE,
     ZERO,
+    RealTerm,
     Signs,
-    Term,
     has_sign,
     leaf,
     plus,
@@ -28,11 +28,11 @@ from otcheck.kernel.reals.terms import (
 
 
 @dataclass(frozen=True)
-class Goal:
+class RealGoal:
     """At every point of the region, the claim is defined and true."""
 
     region: Region
-    claim: Term
+    claim: RealTerm
 
     def comparison(self) -> tuple[Form, Signs]:
         """f, and the signs that are claimed for it."""
@@ -40,50 +40,57 @@ class Goal:
         return finite(self.region, self.claim.args[0]), self.claim.data
 
 
-def compare(region: Region, form: Form, signs: Signs) -> Goal:
-    return Goal(region, has_sign(leaf(form), signs))
+def compare(region: Region, form: Form, signs: Signs) -> RealGoal:
+    return RealGoal(region, has_sign(leaf(form), signs))
 
 
-def evident(goal: Goal) -> list[Goal]:
+def evident(goal: RealGoal) -> list[RealGoal]:
     """The region is empty, or the claim can be read off from the signs that are evident on it."""
     if not goal.region.empty:
         establish(goal.region, goal.claim)
     return []
 
 
-def conjunction(goal: Goal) -> list[Goal]:
+def conjunction(goal: RealGoal) -> list[RealGoal]:
     """A and B, from A and from B."""
     require(goal.claim.operation == "both", "this rule needs a goal that is a conjunction.")
-    return [Goal(goal.region, part) for part in goal.claim.args]
+    return [RealGoal(goal.region, part) for part in goal.claim.args]
 
 
-def cases(goal: Goal, term: Term, signs: Signs) -> list[Goal]:
+def cases(goal: RealGoal, term: RealTerm, signs: Signs) -> list[RealGoal]:
     """A term that is defined has one of the signs, or it has not."""
     form = finite(goal.region, term)
-    return [Goal(goal.region.assuming(form, side), goal.claim) for side in (signs, ANY - signs)]
+    return [RealGoal(goal.region.assuming(form, side), goal.claim) for side in (signs, ANY - signs)]
 
 
-def whole_cases(goal: Goal, variable: str, point: fmpq) -> list[Goal]:
+def whole_cases(goal: RealGoal, variable: str, point: fmpq) -> list[RealGoal]:
     """A whole number is at most ⌊c⌋, or at least ⌊c⌋ + 1."""
     require(variable in goal.region.whole, "the variable is not a whole number.")
     gap = finite(goal.region, leaf(variable)) - fmpq(point.floor())
-    return [Goal(goal.region.assuming(side, NONNEGATIVE), goal.claim) for side in (-gap, gap - 1)]
+    return [
+        RealGoal(goal.region.assuming(side, NONNEGATIVE), goal.claim) for side in (-gap, gap - 1)
+    ]
 
 
-def have(goal: Goal, term: Term, signs: Signs) -> list[Goal]:
+def have(goal: RealGoal, term: RealTerm, signs: Signs) -> list[RealGoal]:
     """What has been proved may be assumed."""
     form = finite(goal.region, term)
-    return [compare(goal.region, form, signs), Goal(goal.region.assuming(form, signs), goal.claim)]
+    return [
+        compare(goal.region, form, signs),
+        RealGoal(goal.region.assuming(form, signs), goal.claim),
+    ]
 
 
-def replace_variable(goal: Goal, variable: str, term: Term) -> list[Goal]:
+def replace_variable(goal: RealGoal, variable: str, term: RealTerm) -> list[RealGoal]:
     """A variable may be replaced by a term that equals it."""
     gap = finite(goal.region, term) - finite(goal.region, leaf(variable))
     goal.region.need(gap, ZERO, "the term does not equal the variable.")
-    return [Goal(_replacing(goal.region, variable, term), goal.claim)]
+    return [RealGoal(_replacing(goal.region, variable, term), goal.claim)]
 
 
-def change(goal: Goal, variable: str, term: Term, new: str, definition: Term) -> list[Goal]:
+def change(
+    goal: RealGoal, variable: str, term: RealTerm, new: str, definition: RealTerm
+) -> list[RealGoal]:
     """Gives a new name to a quantity, and replaces a variable by a term in that name."""
     region, named = goal.region, finite(goal.region, definition)
     require(new not in region.names, "the new variable is not new.")
@@ -92,10 +99,10 @@ def change(goal: Goal, variable: str, term: Term, new: str, definition: Term) ->
     gap = finite(defined, term) - finite(defined, leaf(variable))
     defined.need(gap, ZERO, "the term does not give the old variable back.")
     region = region.assuming(finite(region, leaf(new)), region.signs(named))
-    return [Goal(_replacing(region, variable, term), goal.claim)]
+    return [RealGoal(_replacing(region, variable, term), goal.claim)]
 
 
-def _replacing(region: Region, variable: str, term: Term) -> Region:
+def _replacing(region: Region, variable: str, term: RealTerm) -> Region:
     """Holds the points of the region at which the variable equals the term. Facts may be lost."""
     kept = tuple(fact for fact in region.facts if variable not in fact[0].variables)
     result = replace(region, facts=kept, values={**region.values, variable: term})
@@ -108,7 +115,7 @@ def _replacing(region: Region, variable: str, term: Term) -> Region:
     return result
 
 
-def closure(goal: Goal, term: Term) -> list[Goal]:
+def closure(goal: RealGoal, term: RealTerm) -> list[RealGoal]:
     """f may be replaced by a term that equals it, and the region by one with its edges.
 
     So u·log u, for u > 0, becomes the function that is also defined and continuous at 0.
@@ -116,10 +123,10 @@ def closure(goal: Goal, term: Term) -> list[Goal]:
     f, signs = goal.comparison()
     require(finite(goal.region, term) is f, "the term does not equal the goal.")
     facts = tuple((g, known | ZERO) for g, known in goal.region.facts)
-    return [Goal(replace(goal.region, facts=facts), has_sign(term, signs))]
+    return [RealGoal(replace(goal.region, facts=facts), has_sign(term, signs))]
 
 
-def scale(goal: Goal, term: Term) -> list[Goal]:
+def scale(goal: RealGoal, term: RealTerm) -> list[RealGoal]:
     """Multiplying by a positive number keeps the sign."""
     f, signs = goal.comparison()
     factor = finite(goal.region, term)
@@ -127,21 +134,21 @@ def scale(goal: Goal, term: Term) -> list[Goal]:
     return [compare(goal.region, f * factor, signs)]
 
 
-def logarithms(goal: Goal, term: Term) -> list[Goal]:
+def logarithms(goal: RealGoal, term: RealTerm) -> list[RealGoal]:
     """log increases, so f = a − b has the sign of log a − log b, where these are defined."""
     f, signs = goal.comparison()
-    logs = (Term("log", (side,)) for side in (term, leaf(finite(goal.region, term) - f)))
-    return [Goal(goal.region, has_sign(Term("subtract", tuple(logs)), signs))]
+    logs = (RealTerm("log", (side,)) for side in (term, leaf(finite(goal.region, term) - f)))
+    return [RealGoal(goal.region, has_sign(RealTerm("subtract", tuple(logs)), signs))]
 
 
-def exponentials(goal: Goal) -> list[Goal]:
+def exponentials(goal: RealGoal) -> list[RealGoal]:
     """exp increases, so f has the sign of exp f − 1."""
     f, signs = goal.comparison()
-    gap = Term("subtract", (Term("exp", (leaf(f),)), leaf(1)))
-    return [Goal(goal.region, has_sign(gap, signs))]
+    gap = RealTerm("subtract", (RealTerm("exp", (leaf(f),)), leaf(1)))
+    return [RealGoal(goal.region, has_sign(gap, signs))]
 
 
-def combination(goal: Goal, products: Sequence[Sequence[Term]]) -> list[Goal]:
+def combination(goal: RealGoal, products: Sequence[Sequence[RealTerm]]) -> list[RealGoal]:
     """f is a sum of products, each of a square and of factors whose signs are evident.
 
     The first entry of a product is the term that is squared.
@@ -158,7 +165,9 @@ def combination(goal: Goal, products: Sequence[Sequence[Term]]) -> list[Goal]:
     return []
 
 
-def mean_value(goal: Goal, variable: str, term: Term, start: Signs, slope: Signs) -> list[Goal]:
+def mean_value(
+    goal: RealGoal, variable: str, term: RealTerm, start: Signs, slope: Signs
+) -> list[RealGoal]:
     """f(x) = f(a) + (x − a)·f′(t) for some t strictly between a and x, unless x = a.
 
     This is the mean value theorem, with the other variables held fixed. It needs f continuous on
@@ -174,7 +183,9 @@ def mean_value(goal: Goal, variable: str, term: Term, start: Signs, slope: Signs
     closed, inside = _segments(region, variable, x - a)
     return [
         compare(closed, f, ANY),
-        Goal(inside, Term("both", tuple(has_sign(leaf(u), POSITIVE) for u in f.kinks(variable)))),
+        RealGoal(
+            inside, RealTerm("both", tuple(has_sign(leaf(u), POSITIVE) for u in f.kinks(variable)))
+        ),
         compare(_replacing(closed, variable, leaf(a)), f, start),
         compare(inside, f.derivative(variable), slope),
     ]
@@ -202,7 +213,7 @@ def _segments(region: Region, variable: str, step: Form) -> tuple[Region, Region
     return closed, inside
 
 
-def bisection(goal: Goal, cuts: Sequence[tuple[str, fmpq] | None]) -> list[Goal]:
+def bisection(goal: RealGoal, cuts: Sequence[tuple[str, fmpq] | None]) -> list[RealGoal]:
     """A box around the region is cut into boxes, and interval arithmetic settles each.
 
     A cut names a variable and a point, and is followed by the cuts of the lower half and then
@@ -228,7 +239,7 @@ def halves(box: Box, variable: str, point: fmpq) -> list[Box]:
 
 def settles(region: Region, box: Box, f: Form, signs: Signs, slopes: dict[str, Form]) -> bool:
     """Whether f has one of the signs on the box, or the box misses the region."""
-    enclosure = Enclosure(box)
+    enclosure = IntervalEvaluator(box)
     return (
         signs_in(enclosure(f)) <= signs
         or signs_in(enclosure.by_slopes(f, slopes)) <= signs

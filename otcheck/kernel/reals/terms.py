@@ -30,21 +30,21 @@ def plus(left: Signs, right: Signs) -> Signs:
 
 
 @dataclass(frozen=True, eq=False)
-class Term:
+class RealTerm:
     """An operation on terms. `data` is a variable's name, a number, a `Form` or a set of signs."""
 
     operation: str
-    args: tuple["Term", ...] = ()
+    args: tuple["RealTerm", ...] = ()
     data: Any = None
 
 
-def leaf(value: Any) -> Term:
+def leaf(value: Any) -> RealTerm:
     """A variable by its name, a rational, an infinity, or a `Form`."""
     if isinstance(value, int | fmpq):
-        return Term("number", data=fmpq(value))
-    return Term({str: "variable", float: "infinity"}.get(type(value), "form"), data=value)
+        return RealTerm("number", data=fmpq(value))
+    return RealTerm({str: "variable", float: "infinity"}.get(type(value), "form"), data=value)
 
 
-def has_sign(term: Term, signs: Signs) -> Term:
+def has_sign(term: RealTerm, signs: Signs) -> RealTerm:
     """The condition that the term is defined and has one of the signs."""
-    return Term("sign", (term,), signs)
+    return RealTerm("sign", (term,), signs)

@@ -17,31 +17,31 @@ from otcheck.kernel.rationals import as_fmpq, each
 from otcheck.kernel.reals.forms import Algebra
 from otcheck.kernel.reals.meaning import OPERATIONS
 from otcheck.kernel.reals.regions import Region
-from otcheck.kernel.reals.rules import Goal
-from otcheck.kernel.reals.terms import RELATIONS, Term, has_sign, leaf
+from otcheck.kernel.reals.rules import RealGoal
+from otcheck.kernel.reals.terms import RELATIONS, RealTerm, has_sign, leaf
 from otcheck.kernel.statement import Statement
 
 MAX_CASES, MAX_NUMBERS = 100, 20_000
 
 
-class _Primitives(dict[str, Callable[..., Term]]):
-    def __missing__(self, name: str) -> Callable[..., Term]:
+class _Primitives(dict[str, Callable[..., RealTerm]]):
+    def __missing__(self, name: str) -> Callable[..., RealTerm]:
         if name not in OPERATIONS:
             raise NoMeaningError(name)
-        return lambda *args: Term(name, args)
+        return lambda *args: RealTerm(name, args)
 
 
 class Terms(ObjectArray):
     operations: ClassVar[dict[str, Callable[..., Any]]] = _Primitives()
 
     @staticmethod
-    def scalar(value: Any) -> Term:
+    def scalar(value: Any) -> RealTerm:
         return leaf(float(value) if value in (math.inf, -math.inf) else as_fmpq(Fraction(value)))
 
     @staticmethod
-    def relate(lhs: Term, relation: str, rhs: Term) -> Term:
+    def relate(lhs: RealTerm, relation: str, rhs: RealTerm) -> RealTerm:
         sides = (rhs, lhs) if "<" in relation else (lhs, rhs)
-        return has_sign(Term("subtract", sides), RELATIONS[relation.replace("<", ">")])
+        return has_sign(RealTerm("subtract", sides), RELATIONS[relation.replace("<", ">")])
 
 
 def shaping(statement: Statement) -> set[str]:
@@ -68,7 +68,7 @@ def programs(statement: Statement, fixed: Collection[str]) -> list[tuple[dict[st
 
 def goal_of(
     fixed: dict[str, int], program: Program, needs: Collection[tuple[str, str]], algebra: Algebra
-) -> Goal:
+) -> RealGoal:
     """The statement, on the region that the constraints in `needs` define."""
     statement = program.statement
     inputs = {name: Terms.constant(size) for name, size in fixed.items()}
@@ -99,8 +99,8 @@ def goal_of(
 
     def rule(position: int, atom: Atom, args: list[Any]) -> Terms | None:
         if isinstance(atom, SeriesSum) and is_open(statement.steps[position].args[1]):
-            return Terms.of(Term("series", (args[0].data.item(), args[2].data.item())))
-        return Terms.of([Term("index")]) if is_open(position) else None
+            return Terms.of(RealTerm("series", (args[0].data.item(), args[2].data.item())))
+        return Terms.of([RealTerm("index")]) if is_open(position) else None
 
     claims = tuple(program.evaluate(Terms, inputs, rule)[-1].data.flat)
-    return Goal(region, claims[0] if len(claims) == 1 else Term("both", claims))
+    return RealGoal(region, claims[0] if len(claims) == 1 else RealTerm("both", claims))

@@ -16,7 +16,7 @@ from otcheck.prove.failure import NoProofError
 from otcheck.prove.indices import following
 from otcheck.prove.indices.nodes import Context, Node
 from otcheck.prove.indices.notation import Notation
-from otcheck.prove.indices.prover import Budget, OutOfWorkError, Prover
+from otcheck.prove.indices.prover import OutOfWorkError, Prover, WorkBudget
 from otcheck.prove.indices.writer import Writer
 
 EFFORTS = (150, 700, 3000)
@@ -28,7 +28,7 @@ class Finder:
     statement: Statement
     hints: Sequence[Any]
     library: Any
-    budget: Budget
+    budget: WorkBudget
     efforts: Sequence[int] = EFFORTS
     lemmas: dict[str, Any] = field(default_factory=dict)
     faults: dict[Any, str] = field(default_factory=dict)

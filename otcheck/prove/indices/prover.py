@@ -23,7 +23,7 @@ class OutOfWorkError(Exception):
     pass
 
 
-class Budget:
+class WorkBudget:
     """Counts work, in units of about one product, so that no verdict depends on the machine."""
 
     def __init__(self, work: float) -> None:
@@ -36,7 +36,7 @@ class Budget:
 
 
 class Prover:
-    def __init__(self, setting: Setting, budget: Budget, library: Any) -> None:
+    def __init__(self, setting: Setting, budget: WorkBudget, library: Any) -> None:
         self.known, self.budget, self.library = setting.known, budget, library
         self.given, self.models = setting.given, Models(setting)
         self.lemmas: dict[str, Any] = {}

@@ -5,15 +5,15 @@ import math
 import numpy as np
 from flint import fmpq
 
-from otcheck.kernel.reals.intervals import Box, Enclosure
-from otcheck.kernel.reals.rules import Goal, halves, settles
+from otcheck.kernel.reals.intervals import Box, IntervalEvaluator
+from otcheck.kernel.reals.rules import RealGoal, halves, settles
 from otcheck.prove.reals.plan import OpenError, Plan
 from otcheck.prove.reals.samples import simplest
 
 MAX_BOXES, MAX_CUTS_IN_A_ROW = 3_000, 30
 
 
-def bisect(goal: Goal) -> Plan:
+def bisect(goal: RealGoal) -> Plan:
     region, (f, signs) = goal.region, goal.comparison()
     slopes = {name: f.derivative(name) for name in sorted(f.variables)}
     linked = (g.variables for g, _ in region.facts if not f.variables or g.variables & f.variables)
@@ -29,7 +29,7 @@ def bisect(goal: Goal) -> Plan:
             raise OpenError(goal)
         name = names[depth % len(names)]
         if depth % 3 and all(np.isfinite(_width(box, x)) for x in slopes) and len(slopes) > 1:
-            enclosure = Enclosure(box)
+            enclosure = IntervalEvaluator(box)
             steep = {x: max(abs(float(end)) for end in enclosure(slopes[x])) for x in slopes}
             if all(map(math.isfinite, steep.values())):
                 name = max(slopes, key=lambda x: steep[x] * _width(box, x))

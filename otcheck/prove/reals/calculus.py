@@ -15,7 +15,7 @@ from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.reals.forms import Form
 from otcheck.kernel.reals.meaning import finite
 from otcheck.kernel.reals.regions import NotEvidentError, Region
-from otcheck.kernel.reals.rules import Goal, settles
+from otcheck.kernel.reals.rules import RealGoal, settles
 from otcheck.kernel.reals.terms import (
     NEGATIVE,
     NONNEGATIVE,
@@ -23,8 +23,8 @@ from otcheck.kernel.reals.terms import (
     NONZERO,
     POSITIVE,
     ZERO,
+    RealTerm,
     Signs,
-    Term,
     leaf,
     times,
 )
@@ -34,14 +34,14 @@ from otcheck.prove.reals.polynomials import at_point, linear_in, solutions, vary
 from otcheck.prove.reals.samples import Points, ends, samples, simplest
 
 if TYPE_CHECKING:
-    from otcheck.prove.reals.search import Search
+    from otcheck.prove.reals.search import RealSearch
 
 MAX_STARTS = 3
 MAX_VARIABLES = 4
 """Beyond this many, calculus and bisection are not tried."""
 
 
-def by_slopes(search: Search, goal: Goal, evident: bool = False) -> Iterator[Tactic]:
+def by_slopes(search: RealSearch, goal: RealGoal, evident: bool = False) -> Iterator[Tactic]:
     """Tactics that start from a point from which f seems to rise, best derivative first.
 
     With `evident`, only those whose derivative has an evident sign.
@@ -79,7 +79,7 @@ def _rises(points: Points, f: Form, slope: Form, name: str, start: Form) -> bool
     return not there.seen(f)
 
 
-def _divided(divisor: Form, tactic: Tactic, goal: Goal) -> Plan:
+def _divided(divisor: Form, tactic: Tactic, goal: RealGoal) -> Plan:
     return apply(goal, "scale", tactic, term=divisor**-1)
 
 
@@ -111,14 +111,14 @@ def _starts(region: Region, f: Form, slope: Form, name: str) -> list[Form]:
     return list(dict.fromkeys([*found, one * 0, one, one / 2]))
 
 
-def _from_start(search: Search, name: str, start: Form, touches: bool, goal: Goal) -> Plan:
+def _from_start(search: RealSearch, name: str, start: Form, touches: bool, goal: RealGoal) -> Plan:
     step = goal.region.algebra.symbol("variable", data=name) - start
     try:
         finite(goal.region, leaf(start))
     except NotEvidentError as gap:
         return search.side_condition(goal, gap.form, gap.signs)
 
-    def one_side(goal: Goal) -> Plan:
+    def one_side(goal: RealGoal) -> Plan:
         side, signs = goal.region.signs(step), goal.comparison()[1]
         if side <= ZERO:
             return search(goal)
@@ -136,7 +136,7 @@ def _from_start(search: Search, name: str, start: Form, touches: bool, goal: Goa
     return search.deciding(goal, step, NONPOSITIVE if falling else NONNEGATIVE, one_side)
 
 
-def on_a_line(search: Search, goal: Goal) -> Iterator[Tactic]:
+def on_a_line(search: RealSearch, goal: RealGoal) -> Iterator[Tactic]:
     """Derivatives near each zero of f and each singular or infinite end, and bisection between."""
     region, (f, signs) = goal.region, goal.comparison()
     (name,) = f.variables
@@ -199,13 +199,13 @@ def _is_hard(region: Region, f: Form, signs: Signs, slope: Form, name: str, side
     return not settles(region, {**region.enclosure.box, name: piece}, f, signs, {name: slope})
 
 
-def _by_continuity(region: Region, f: Form) -> Term | None:
+def _by_continuity(region: Region, f: Form) -> RealTerm | None:
     """f with each u·log u as one function, if that extends f to an end at which u is 0."""
     for symbol in f.symbols:
         parts = symbol.kind == "log" and symbol.variables and linear_in(f, symbol)
         reaches_zero = parts and not region.enclosure(symbol.argument)[0] > 0
         if parts and reaches_zero and (weight := parts[1] / symbol.argument).below == 1:
-            xlogx = Term("relative_entropy", (leaf(symbol.argument), leaf(1)))
+            xlogx = RealTerm("relative_entropy", (leaf(symbol.argument), leaf(1)))
             rest = _by_continuity(region, parts[0]) or leaf(parts[0])
-            return Term("add", (rest, Term("multiply", (leaf(weight), xlogx))))
+            return RealTerm("add", (rest, RealTerm("multiply", (leaf(weight), xlogx))))
     return None

@@ -8,12 +8,12 @@ from flint import fmpq
 
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.precision import working_precision
-from otcheck.kernel.reals import Derivation, Inference
+from otcheck.kernel.reals import Inference, RealDerivation
 from otcheck.kernel.reals.certificate import MAX_WORK, PRECISION
 from otcheck.kernel.reals.forms import Form
 from otcheck.kernel.reals.meaning import decide, finite, value
-from otcheck.kernel.reals.regions import Fact
-from otcheck.kernel.reals.terms import ANY, ZERO, Term
+from otcheck.kernel.reals.regions import SignFact
+from otcheck.kernel.reals.terms import ANY, ZERO, RealTerm
 from otcheck.prove.reals.notation import grouped, number, relation, show, show_sign
 
 MAX_LINES, MAX_PRODUCTS = 40, 6
@@ -21,7 +21,7 @@ MAX_LINES, MAX_PRODUCTS = 40, 6
 Lines = Iterator[str]
 
 
-def describe(derivation: Derivation) -> list[str]:
+def describe(derivation: RealDerivation) -> list[str]:
     """The steps of the proof. Those inside a case or a lemma are indented by two spaces."""
     lines: list[str] = []
     with working_precision(PRECISION):
@@ -73,7 +73,7 @@ def _goal(step: Inference) -> str:
     return show_sign(*step.goal.comparison())
 
 
-def _conclusions(step: Inference, claim: Term) -> Iterator[Fact | str]:
+def _conclusions(step: Inference, claim: RealTerm) -> Iterator[SignFact | str]:
     """What is left of a claim once its assumptions have been decided."""
     region = step.goal.region
     if claim.operation == "both":
@@ -217,9 +217,9 @@ def _bisection(step: Inference) -> Lines:
     count = step.arguments["cuts"].count(None)
     boxes = "one box" if count == 1 else f"{count:,} boxes"
     if step.goal.comparison()[0].rational is not None:
-        yield f"Interval arithmetic on {boxes} finds no point that meets them."
+        yield f"Span arithmetic on {boxes} finds no point that meets them."
     else:
-        yield f"Interval arithmetic on {boxes} gives {_goal(step)}."
+        yield f"Span arithmetic on {boxes} gives {_goal(step)}."
 
 
 _WRITERS: dict[str, Callable[[Inference], Lines]] = {

@@ -17,8 +17,8 @@ from otcheck.kernel.reals.translation import goal_of, programs, shaping
 from otcheck.kernel.statement import Statement
 from otcheck.prove.failure import NoProofError
 from otcheck.prove.reals.notation import show_goal
-from otcheck.prove.reals.plan import OpenError, Writer
-from otcheck.prove.reals.search import Search
+from otcheck.prove.reals.plan import OpenError, PlanWriter
+from otcheck.prove.reals.search import RealSearch
 
 WORK = 250_000
 """In the kernel's units, for one statement."""
@@ -121,11 +121,11 @@ class _Finder:
         return certificate
 
     def _certificate(self, needs: Needs, work: int) -> Certificate:
-        writer, roots, algebra = Writer(), [], Algebra(work)
+        writer, roots, algebra = PlanWriter(), [], Algebra(work)
         try:
             for choice, program in self.programs:
                 algebra = Algebra(algebra.budget)
-                plan = Search()(goal_of(choice, program, needs, algebra))
+                plan = RealSearch()(goal_of(choice, program, needs, algebra))
                 left, algebra.budget = algebra.budget, MAX_WORK
                 roots.append(writer.step(plan))
                 algebra.budget = left

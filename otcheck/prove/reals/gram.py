@@ -21,17 +21,17 @@ from otcheck.prove.reals.samples import as_float, simplest
 MAX_EQUATIONS, MAX_REDUCTIONS = 500, 5
 GRIDS = (2, 12, 720, 2**20, 2**34)
 
-Polynomial = Any
-Column = dict[Any, fmpq]
+MPoly = Any
+GramColumn = dict[Any, fmpq]
 
 
 @dataclass
 class Problem:
     """target = Σ weight · (sum of squares) + Σ cofactor · equation, in at most this degree."""
 
-    target: Polynomial
-    weights: list[Polynomial]
-    equations: list[Polynomial]
+    target: MPoly
+    weights: list[MPoly]
+    equations: list[MPoly]
     degree: int
     zeros: list[list[fmpq]]
     strict: list[bool] = field(default_factory=list)
@@ -39,16 +39,16 @@ class Problem:
 
 
 @dataclass
-class Solution:
-    squares: list[tuple[int, fmpq, Polynomial]]
+class GramSolution:
+    squares: list[tuple[int, fmpq, MPoly]]
     """The number of a weight, a positive coefficient, and the polynomial that is squared."""
-    cofactors: list[Polynomial]
+    cofactors: list[MPoly]
 
 
 @dataclass
 class _Block:
     weight: int
-    basis: list[Polynomial]
+    basis: list[MPoly]
     counted: bool = False
 
     @property
@@ -60,7 +60,7 @@ def ring(count: int) -> Any:
     return fmpq_mpoly_ctx.get(("y", count), "deglex")
 
 
-def solve(problem: Problem, spend: Callable[[int], None]) -> Solution | None:
+def solve(problem: Problem, spend: Callable[[int], None]) -> GramSolution | None:
     context = problem.target.context()
     blocks = [_Block(i, [context.constant(1)], True) for i, on in enumerate(problem.strict) if on]
     for i, weight in enumerate(problem.weights):
@@ -71,7 +71,9 @@ def solve(problem: Problem, spend: Callable[[int], None]) -> Solution | None:
         for i, equation in enumerate(problem.equations)
         for monomial in _monomials(context, problem.degree - equation.total_degree())
     ]
-    target: Column = dict(problem.target.terms()) | ({"strict": fmpq(1)} if problem.strict else {})
+    target: GramColumn = dict(problem.target.terms()) | (
+        {"strict": fmpq(1)} if problem.strict else {}
+    )
     fixed = [dict((monomial * problem.equations[i]).terms()) for i, monomial in free]
     while _prune(blocks, _columns(problem, blocks, spend), fixed, target):
         pass
@@ -91,13 +93,13 @@ def solve(problem: Problem, spend: Callable[[int], None]) -> Solution | None:
                 cofactors = [context.constant(0) for _ in problem.equations]
                 for (i, monomial), c in zip(free, exact[len(exact) - len(free) :], strict=True):
                     cofactors[i] += c * monomial
-                return Solution(squares, cofactors)
+                return GramSolution(squares, cofactors)
         if not _restrict(blocks, spectra):
             return None
     return None
 
 
-def _monomials(context: Any, degree: int) -> list[Polynomial]:
+def _monomials(context: Any, degree: int) -> list[MPoly]:
     """Highest first, so that the last square of a decomposition is a constant if it can be."""
     choose, one = itertools.combinations_with_replacement, context.constant(1)
     return [
@@ -105,7 +107,9 @@ def _monomials(context: Any, degree: int) -> list[Polynomial]:
     ]
 
 
-def _columns(problem: Problem, blocks: list[_Block], spend: Callable[[int], None]) -> list[Column]:
+def _columns(
+    problem: Problem, blocks: list[_Block], spend: Callable[[int], None]
+) -> list[GramColumn]:
     """What each entry of each Gram matrix adds to the sum."""
     columns = []
     for block in blocks:
@@ -118,7 +122,7 @@ def _columns(problem: Problem, blocks: list[_Block], spend: Callable[[int], None
 
 
 def _prune(
-    blocks: list[_Block], columns: list[Column], fixed: list[Column], target: Column
+    blocks: list[_Block], columns: list[GramColumn], fixed: list[GramColumn], target: GramColumn
 ) -> bool:
     """Drops squares whose terms nothing could cancel. Whether there were any."""
     places = [(b, i, j) for b, block in enumerate(blocks) for i, j in block.entries]
@@ -138,7 +142,7 @@ def _prune(
     return bool(dropped)
 
 
-def _vanishing(basis: list[Polynomial], zeros: list[list[fmpq]]) -> list[Polynomial]:
+def _vanishing(basis: list[MPoly], zeros: list[list[fmpq]]) -> list[MPoly]:
     """A basis of those combinations that are 0 at each of the points."""
     if not zeros or not basis:
         return basis
@@ -154,7 +158,10 @@ def _vanishing(basis: list[Polynomial], zeros: list[list[fmpq]]) -> list[Polynom
 
 
 def _numerically(
-    blocks: list[_Block], columns: list[Column], target: Column, spend: Callable[[int], None]
+    blocks: list[_Block],
+    columns: list[GramColumn],
+    target: GramColumn,
+    spend: Callable[[int], None],
 ) -> np.ndarray | None:
     """A solution of the highest rank, as an interior-point method gives without an objective."""
     rows = {m: i for i, m in enumerate(dict.fromkeys(m for column in columns for m in column))}
@@ -195,7 +202,11 @@ def _numerically(
 
 
 def _rounded(
-    columns: list[Column], target: Column, x: np.ndarray, repair: bool, spend: Callable[[int], None]
+    columns: list[GramColumn],
+    target: GramColumn,
+    x: np.ndarray,
+    repair: bool,
+    spend: Callable[[int], None],
 ) -> Iterator[list[fmpq]]:
     """Exact solutions of the linear equations near x, the simplest first."""
     pivots = None
@@ -221,7 +232,7 @@ def _rounded(
             yield point
 
 
-def _pivots(columns: list[Column], monomials: list[Any]) -> tuple[list[Any], list[int]]:
+def _pivots(columns: list[GramColumn], monomials: list[Any]) -> tuple[list[Any], list[int]]:
     """Independent equations, and as many unknowns with which to meet them."""
     row_of = {m: i for i, m in enumerate(monomials)}
     matrix = np.zeros((len(monomials), len(columns)))
@@ -244,7 +255,7 @@ def _matrices(blocks: list[_Block], x: Any) -> list[list[list[Any]]]:
     return found
 
 
-def _decomposed(blocks: list[_Block], x: list[fmpq]) -> list[tuple[int, fmpq, Polynomial]] | None:
+def _decomposed(blocks: list[_Block], x: list[fmpq]) -> list[tuple[int, fmpq, MPoly]] | None:
     """Completes the squares. None if a matrix is not positive semidefinite."""
     squares = []
     for block, matrix in zip(blocks, _matrices(blocks, x), strict=True):

@@ -6,7 +6,7 @@ from flint import fmpq
 
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.reals.forms import Form, Symbol
-from otcheck.kernel.reals.rules import Goal
+from otcheck.kernel.reals.rules import RealGoal
 from otcheck.kernel.reals.terms import RELATIONS, Signs
 
 MAX_SHOWN_TERMS = 14
@@ -135,7 +135,7 @@ def show_sign(form: Form, signs: Signs) -> str:
     return f"{show(form)} {relation(signs)} 0"
 
 
-def show_goal(goal: Goal) -> str:
+def show_goal(goal: RealGoal) -> str:
     goal.region.algebra.budget = _WORK
     claim = "of the claim"
     with suppress(RejectedError, StopIteration):

@@ -9,8 +9,8 @@ from flint import fmpq
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.reals.forms import Algebra, Form, Symbol
 from otcheck.kernel.reals.meaning import finite
-from otcheck.kernel.reals.rules import RULES, Goal
-from otcheck.kernel.reals.terms import RELATIONS, Term, leaf
+from otcheck.kernel.reals.rules import RULES, RealGoal
+from otcheck.kernel.reals.terms import RELATIONS, RealTerm, leaf
 
 RELATION_OF = {signs: relation for relation, signs in RELATIONS.items()}
 
@@ -22,18 +22,20 @@ class Plan:
     premises: tuple["Plan", ...] = ()
 
 
-Tactic = Callable[[Goal], Plan]
+Tactic = Callable[[RealGoal], Plan]
 """Proves a goal, or raises OpenError or the kernel's RejectedError."""
 
 
 class OpenError(Exception):
     """A goal that a tactic did not prove."""
 
-    def __init__(self, goal: Goal, seems_false: bool = False) -> None:
+    def __init__(self, goal: RealGoal, seems_false: bool = False) -> None:
         self.goal, self.seems_false = goal, seems_false
 
 
-def apply(goal: Goal, rule: str, tactics: Tactic | Sequence[Tactic] = (), **arguments: Any) -> Plan:
+def apply(
+    goal: RealGoal, rule: str, tactics: Tactic | Sequence[Tactic] = (), **arguments: Any
+) -> Plan:
     """Runs the kernel's rule, and proves what it asks for with one tactic, or with one for each."""
     arguments = {key: _as_terms(value) for key, value in arguments.items()}
     goals = RULES[rule](goal, **arguments)
@@ -43,7 +45,7 @@ def apply(goal: Goal, rule: str, tactics: Tactic | Sequence[Tactic] = (), **argu
     return Plan(rule, arguments, tuple(t(g) for t, g in zip(each, goals, strict=True)))
 
 
-def _is_progress(before: Goal, after: Goal, arguments: dict[str, Any]) -> bool:
+def _is_progress(before: RealGoal, after: RealGoal, arguments: dict[str, Any]) -> bool:
     """Whether a new fact has made something evident. If not, the search would go in circles."""
     form = finite(before.region, arguments["term"])
     return after.region.empty or after.region.signs(form) != before.region.signs(form)
@@ -68,7 +70,7 @@ def attempt(algebra: Algebra, work: float, action: Callable[[], Plan | None]) ->
         algebra.budget = max(algebra.budget, 0) + held_back
 
 
-def first(goal: Goal, tactics: Iterable[Tactic], share: float = 0.75) -> Plan:
+def first(goal: RealGoal, tactics: Iterable[Tactic], share: float = 0.75) -> Plan:
     """The plan of the first tactic that succeeds. Each may use a share of the work that is left."""
     algebra = goal.region.algebra
     for tactic in tactics:
@@ -77,7 +79,7 @@ def first(goal: Goal, tactics: Iterable[Tactic], share: float = 0.75) -> Plan:
     raise OpenError(goal)
 
 
-class Writer:
+class PlanWriter:
     """Numbers terms and steps, so that each refers to earlier ones and none is written twice."""
 
     def __init__(self) -> None:
@@ -98,7 +100,7 @@ class Writer:
             return [self._data(entry) for entry in value]
         if isinstance(value, frozenset):
             return RELATION_OF[value]
-        if isinstance(value, Term):
+        if isinstance(value, RealTerm):
             return self._term(value)
         return str(value) if isinstance(value, fmpq) else value
 
@@ -107,7 +109,7 @@ class Writer:
             return args[0]
         return self.terms.setdefault((operation, *args), len(self.terms))
 
-    def _term(self, term: Term) -> int:
+    def _term(self, term: RealTerm) -> int:
         if term.operation == "form":
             return self._form(term.data)
         if term.args:

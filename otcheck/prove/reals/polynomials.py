@@ -7,8 +7,8 @@ from flint import fmpq
 
 from otcheck.kernel.reals.forms import Form, Symbol
 from otcheck.kernel.reals.meaning import finite
-from otcheck.kernel.reals.regions import Fact, Region
-from otcheck.kernel.reals.terms import NEGATIVE, NONNEGATIVE, NONPOSITIVE, Term, leaf, times
+from otcheck.kernel.reals.regions import Region, SignFact
+from otcheck.kernel.reals.terms import NEGATIVE, NONNEGATIVE, NONPOSITIVE, RealTerm, leaf, times
 
 
 def form_of(like: Form, symbol: Symbol) -> Form:
@@ -40,7 +40,7 @@ def is_sum_of_logarithms(p: Form) -> bool:
     return p.below == 1 and all(logs) and all(c.q == 1 and abs(c) <= 8 for c, _ in p.monomials)
 
 
-def inequalities(region: Region) -> list[Fact]:
+def inequalities(region: Region) -> list[SignFact]:
     """The facts, each turned to say > 0, ≥ 0 or = 0."""
     found = {}
     for g, _ in region.facts:
@@ -56,7 +56,7 @@ def solutions(region: Region, g: Form, name: str) -> list[Form]:
     """The value of a variable at which g is 0, if it occurs once, inside invertible functions."""
     holders = [symbol for symbol in g.symbols if name in symbol.variables]
     if len(holders) > 1 and is_sum_of_logarithms(g):
-        ratio = finite(region, Term("exp", (leaf(g),)))
+        ratio = finite(region, RealTerm("exp", (leaf(g),)))
         return solutions(region, (ratio - 1).parts[0], name)
     if len(holders) != 1 or not (parts := linear_in(g.parts[0], holders[0])):
         return []
@@ -66,9 +66,9 @@ def solutions(region: Region, g: Form, name: str) -> list[Form]:
     if symbol.kind == "xlogx" or 0 in region.signs(parts[1]):
         return []
     if symbol.kind == "root" and region.signs(value) <= NONNEGATIVE:
-        inverse = Term("power", (leaf(value), leaf(1 / symbol.data)))
+        inverse = RealTerm("power", (leaf(value), leaf(1 / symbol.data)))
     elif symbol.kind == "log" or (symbol.kind == "exp" and region.signs(value) == {1}):
-        inverse = Term("exp" if symbol.kind == "log" else "log", (leaf(value),))
+        inverse = RealTerm("exp" if symbol.kind == "log" else "log", (leaf(value),))
     else:
         return []
     return solutions(region, symbol.argument - finite(region, inverse), name)

@@ -8,8 +8,8 @@ from typing import Any
 from flint import fmpq
 
 from otcheck.kernel.reals.forms import Form, Symbol
-from otcheck.kernel.reals.regions import Fact, Region
-from otcheck.kernel.reals.rules import Goal
+from otcheck.kernel.reals.regions import Region, SignFact
+from otcheck.kernel.reals.rules import RealGoal
 from otcheck.kernel.reals.terms import NONNEGATIVE, POSITIVE, ZERO, Signs, plus, times
 from otcheck.prove.reals.plan import OpenError, Plan, apply, attempt
 from otcheck.prove.reals.polynomials import form_of, inequalities, monomial, varying
@@ -19,7 +19,7 @@ MAX_CANCELLATIONS, MAX_TRIES, CANCELLING_WORK = 12, 25, 4_000
 MAX_SYMBOLS, MAX_UNKNOWNS = 12, 2_500
 
 
-def cancelling(goal: Goal) -> Plan:
+def cancelling(goal: RealGoal) -> Plan:
     """Cancels one wrongly signed term after another against a multiple of a fact."""
     region, (f, signs) = goal.region, goal.comparison()
 
@@ -33,7 +33,7 @@ def cancelling(goal: Goal) -> Plan:
     raise OpenError(goal)
 
 
-def contradiction(goal: Goal) -> Plan:
+def contradiction(goal: RealGoal) -> Plan:
     """Proves 0 > 0, from a fact g and a proof of the opposite by `cancelling`."""
     region = goal.region
     facts = inequalities(region)
@@ -49,7 +49,7 @@ def contradiction(goal: Goal) -> Plan:
 
 def _cancel(
     region: Region,
-    facts: list[Fact],
+    facts: list[SignFact],
     f: Form,
     wanted: Signs,
     so_far: Signs,
@@ -83,7 +83,7 @@ def _cancel(
     return None
 
 
-def squares(goal: Goal, levels: tuple[int, ...] = (0, 1)) -> Plan:
+def squares(goal: RealGoal, levels: tuple[int, ...] = (0, 1)) -> Plan:
     """Sums of squares, with products of facts as multipliers, in rising degree."""
     region, (f, _) = goal.region, goal.comparison()
     if f.below != 1 or len(f.symbols) > MAX_SYMBOLS:
@@ -100,7 +100,7 @@ def squares(goal: Goal, levels: tuple[int, ...] = (0, 1)) -> Plan:
     raise OpenError(goal)
 
 
-def _multipliers(region: Region, f: Form) -> tuple[list[Symbol], list[Fact]]:
+def _multipliers(region: Region, f: Form) -> tuple[list[Symbol], list[SignFact]]:
     """The symbols that facts link to those of f, and what is known of them."""
     facts, linked = inequalities(region), set(f.symbols)
     if f.rational is None and not varying(f):
@@ -125,7 +125,7 @@ def _multipliers(region: Region, f: Form) -> tuple[list[Symbol], list[Fact]]:
     return symbols, list(known.items())
 
 
-def _squares(goal: Goal, level: int) -> Plan:
+def _squares(goal: RealGoal, level: int) -> Plan:
     from otcheck.prove.reals import gram
 
     region, (f, signs) = goal.region, goal.comparison()

@@ -13,8 +13,8 @@ from flint import fmpq
 from otcheck.kernel.reals.forms import MAX_ROOT, Form, Symbol
 from otcheck.kernel.reals.meaning import finite
 from otcheck.kernel.reals.regions import Region
-from otcheck.kernel.reals.rules import Goal
-from otcheck.kernel.reals.terms import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Term, leaf
+from otcheck.kernel.reals.rules import RealGoal
+from otcheck.kernel.reals.terms import NONNEGATIVE, NONZERO, POSITIVE, ZERO, RealTerm, leaf
 from otcheck.prove.reals.plan import OpenError, Plan, Tactic, apply
 from otcheck.prove.reals.polynomials import (
     at_point,
@@ -28,10 +28,10 @@ from otcheck.prove.reals.polynomials import (
 from otcheck.prove.reals.samples import contacts, samples
 
 if TYPE_CHECKING:
-    from otcheck.prove.reals.search import Search
+    from otcheck.prove.reals.search import RealSearch
 
 
-def simplifications(search: Search, goal: Goal, f: Form) -> Iterator[Tactic]:
+def simplifications(search: RealSearch, goal: RealGoal, f: Form) -> Iterator[Tactic]:
     """Comparisons of two logarithms, two exponentials or two roots, which seldom do harm."""
     factor = math.lcm(*(int(c.q) for c, _ in f.monomials))
     if varying(f) and is_sum_of_logarithms(f * factor):
@@ -45,7 +45,7 @@ def simplifications(search: Search, goal: Goal, f: Form) -> Iterator[Tactic]:
         yield partial(_without_a_root, search)
 
 
-def transformations(search: Search, goal: Goal, f: Form) -> Iterator[Tactic]:
+def transformations(search: RealSearch, goal: RealGoal, f: Form) -> Iterator[Tactic]:
     functions = varying(f)
     if not functions:
         yield partial(_without_a_root, search)
@@ -70,7 +70,7 @@ def _logarithms_first(f: Form) -> bool:
     return bool(powers) and (len(f.above) == 2 or any(curved))
 
 
-def off_the_edges(search: Search, goal: Goal) -> Plan:
+def off_the_edges(search: RealSearch, goal: RealGoal) -> Plan:
     """For f > 0, where the samples allow f = 0 only on an edge: takes that edge apart."""
     region, (f, _) = goal.region, goal.comparison()
     if region.signs(f) <= NONNEGATIVE:
@@ -86,7 +86,7 @@ def off_the_edges(search: Search, goal: Goal) -> Plan:
     raise OpenError(goal)
 
 
-def without_zero_masses(search: Search, goal: Goal, f: Form) -> Iterator[Tactic]:
+def without_zero_masses(search: RealSearch, goal: RealGoal, f: Form) -> Iterator[Tactic]:
     """u log u has a derivative, and a logarithm that can be expanded, only once u > 0."""
     for symbol in varying(f):
         linear = symbol.kind == "root" and symbol.argument.above.total_degree() == 1
@@ -100,7 +100,7 @@ def _fresh(region: Region) -> str:
     return next(name for name in names if name not in region.names)
 
 
-def _in_logarithms(search: Search, goal: Goal) -> Plan:
+def _in_logarithms(search: RealSearch, goal: RealGoal) -> Plan:
     """For a·E ≥ b·F, where E and F are products of exponentials and roots."""
     (f, _), groups = goal.comparison(), {}  # type: ignore[var-annotated]
     for c, powers in f.monomials:
@@ -112,7 +112,7 @@ def _in_logarithms(search: Search, goal: Goal) -> Plan:
         raise OpenError(goal)
     a = larger[0]
 
-    def compared(goal: Goal) -> Plan:
+    def compared(goal: RealGoal) -> Plan:
         if goal.region.signs(a - f) <= POSITIVE:
             return apply(goal, "logarithms", search, term=a)
         return search(goal)
@@ -122,7 +122,7 @@ def _in_logarithms(search: Search, goal: Goal) -> Plan:
     )
 
 
-def _without_a_root(search: Search, goal: Goal) -> Plan:
+def _without_a_root(search: RealSearch, goal: RealGoal) -> Plan:
     """A + B√u, with A and B of opposite signs, times |A| + |B|√u has no √u."""
     f, _ = goal.comparison()
     for symbol in reversed([s for s in f.symbols if s.variables or not varying(f)]):
@@ -131,7 +131,7 @@ def _without_a_root(search: Search, goal: Goal) -> Plan:
     raise OpenError(goal)
 
 
-def _conjugated(search: Search, a: Form, b: Form, goal: Goal) -> Plan:
+def _conjugated(search: RealSearch, a: Form, b: Form, goal: RealGoal) -> Plan:
     region, again = goal.region, partial(_conjugated, search, a, b)
     for side in (a, b):
         if NONZERO <= region.signs(side):
@@ -144,7 +144,7 @@ def _conjugated(search: Search, a: Form, b: Form, goal: Goal) -> Plan:
     conjugate = larger - smaller
     signed = partial(apply, rule="combination", products=[[a**0, larger], [a**0, -smaller]])
 
-    def scaled(goal: Goal) -> Plan:
+    def scaled(goal: RealGoal) -> Plan:
         if goal.region.signs(conjugate) <= POSITIVE:
             return apply(goal, "scale", search, term=conjugate)
         if goal.region.signs(conjugate) <= ZERO:
@@ -157,7 +157,7 @@ def _conjugated(search: Search, a: Form, b: Form, goal: Goal) -> Plan:
     return apply(goal, "have", [signed, scaled], term=conjugate, signs=signs)
 
 
-def _with_a_root_as_variable(search: Search, goal: Goal) -> Plan:
+def _with_a_root_as_variable(search: RealSearch, goal: RealGoal) -> Plan:
     """Substitutes t for a root of a·x + b, of so high an order that all its roots are powers."""
     f, _ = goal.comparison()
     roots = [s for s in varying(f) if s.kind == "root"]
@@ -169,18 +169,18 @@ def _with_a_root_as_variable(search: Search, goal: Goal) -> Plan:
             if parts and parts[1].rational is not None and order <= 2 * MAX_ROOT:
                 new = _fresh(goal.region)
                 term = (f.algebra.symbol("variable", data=new) ** order - parts[0]) / parts[1]
-                root = Term("power", (leaf(u), leaf(fmpq(1, order))))
+                root = RealTerm("power", (leaf(u), leaf(fmpq(1, order))))
                 return _renamed(goal, new, root, x.data, term, search)
     raise OpenError(goal)
 
 
 def _renamed(
-    goal: Goal, new: str, definition: Term | Form, old: str, term: Form, then: Tactic
+    goal: RealGoal, new: str, definition: RealTerm | Form, old: str, term: Form, then: Tactic
 ) -> Plan:
     return apply(goal, "change", then, variable=old, term=term, new=new, definition=definition)
 
 
-def _dehomogenised(search: Search, goal: Goal) -> Plan:
+def _dehomogenised(search: RealSearch, goal: RealGoal) -> Plan:
     """If f(2x) is a power of 2 times f(x), writes each variable as a multiple of the last."""
     region, (f, _) = goal.region, goal.comparison()
     points, (*others, last) = samples(region), sorted(f.variables)
@@ -191,7 +191,7 @@ def _dehomogenised(search: Search, goal: Goal) -> Plan:
     if not (len(ratios) and np.allclose(ratios, ratios[0]) and region.signs(unit) <= NONNEGATIVE):
         raise OpenError(goal)
 
-    def divided(names: list[str], goal: Goal) -> Plan:
+    def divided(names: list[str], goal: RealGoal) -> Plan:
         if not names or goal.region.signs(unit) <= ZERO:
             return search(goal)
         new = _fresh(goal.region)
@@ -201,7 +201,7 @@ def _dehomogenised(search: Search, goal: Goal) -> Plan:
     return search.deciding(goal, unit, ZERO, partial(divided, others))
 
 
-def _by_tangents(search: Search, goal: Goal) -> Plan:
+def _by_tangents(search: RealSearch, goal: RealGoal) -> Plan:
     """Replaces each function by its tangent at a point of equality, if that only lowers f."""
     region, (f, _) = goal.region, goal.comparison()
     found = contacts(region, f, sorted(f.variables))
@@ -211,7 +211,7 @@ def _by_tangents(search: Search, goal: Goal) -> Plan:
     return _tangents(search, inner[0], goal)
 
 
-def _tangents(search: Search, point: dict[str, fmpq], goal: Goal) -> Plan:
+def _tangents(search: RealSearch, point: dict[str, fmpq], goal: RealGoal) -> Plan:
     region, (f, signs) = goal.region, goal.comparison()
     symbol = next((s for s in reversed(f.symbols) if s.argument and s.variables), None)
     if symbol is None:
@@ -233,11 +233,11 @@ def _tangents(search: Search, point: dict[str, fmpq], goal: Goal) -> Plan:
     else:
         raise OpenError(goal)
 
-    def finish(goal: Goal) -> Plan:
+    def finish(goal: RealGoal) -> Plan:
         combined = partial(apply, rule="combination", products=products)
         return combined(goal) if factor is one else apply(goal, "scale", combined, term=factor)
 
-    def with_lower(goal: Goal) -> Plan:
+    def with_lower(goal: RealGoal) -> Plan:
         if goal.region.signs(lower) <= signs:
             return finish(goal)
         return apply(
@@ -264,7 +264,7 @@ def _tangent(region: Region, symbol: Symbol, s: Form, point: dict[str, fmpq]) ->
     if symbol.kind == "exp":
         slope = value
     elif symbol.kind == "xlogx":
-        slope = finite(region, Term("log", (leaf(u),))) + 1
+        slope = finite(region, RealTerm("log", (leaf(u),))) + 1
     else:
         slope = (value * symbol.data if symbol.kind == "root" else u**0) / u
     return value + slope * (symbol.argument - u), 1 if symbol.kind in ("exp", "xlogx") else -1

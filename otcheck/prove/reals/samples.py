@@ -17,7 +17,7 @@ COUNT = 600
 ROUNDING = 1e-14
 SIMPLE = tuple(map(Fraction, ("0", "1", "-1", "1/2", "2", "1/3", "3", "-2", "-1/2", "1/4", "4")))
 
-Estimate = tuple[np.ndarray, np.ndarray]
+SampledValue = tuple[np.ndarray, np.ndarray]
 """Values, and about how far they may be wrong."""
 
 
@@ -26,9 +26,9 @@ class Points:
 
     def __init__(self, coordinates: Mapping[str, np.ndarray], count: int, blur: float = 0) -> None:
         self.coordinates, self.count, self.blur = dict(coordinates), count, blur
-        self._known: dict[Form | Symbol, Estimate] = {}
+        self._known: dict[Form | Symbol, SampledValue] = {}
 
-    def __call__(self, form: Form) -> Estimate:
+    def __call__(self, form: Form) -> SampledValue:
         if form not in self._known:
             form.algebra.spend(
                 3
@@ -52,7 +52,7 @@ class Points:
             self._known[form] = total, error
         return self._known[form]
 
-    def _symbol(self, symbol: Symbol) -> Estimate:
+    def _symbol(self, symbol: Symbol) -> SampledValue:
         if symbol.kind == "variable":
             return self.coordinates[symbol.data], np.full(self.count, self.blur)
         if symbol not in self._known:

@@ -8,8 +8,8 @@ from itertools import chain
 from otcheck.kernel.atom import NoMeaningError
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.reals.forms import Form
-from otcheck.kernel.reals.regions import Fact, NotEvidentError
-from otcheck.kernel.reals.rules import Goal, compare
+from otcheck.kernel.reals.regions import NotEvidentError, SignFact
+from otcheck.kernel.reals.rules import RealGoal, compare
 from otcheck.kernel.reals.terms import (
     ANY,
     NEGATIVE,
@@ -32,12 +32,12 @@ MAX_DEPTH = 14
 
 
 @dataclass(frozen=True)
-class Search:
+class RealSearch:
     """The tactic that tries everything. `open` lists the inequalities that it is inside."""
 
-    open: tuple[tuple[Form, Signs, tuple[Fact, ...]], ...] = ()
+    open: tuple[tuple[Form, Signs, tuple[SignFact, ...]], ...] = ()
 
-    def __call__(self, goal: Goal) -> Plan:
+    def __call__(self, goal: RealGoal) -> Plan:
         goal.region.algebra.spend(5)
         try:
             return apply(goal, "evident")
@@ -64,12 +64,14 @@ class Search:
             return self.having(goal, gap.form, gap.signs)
         return self.side_condition(goal, gap.form, gap.signs)
 
-    def having(self, goal: Goal, form: Form, signs: Signs, then: Tactic | None = None) -> Plan:
+    def having(self, goal: RealGoal, form: Form, signs: Signs, then: Tactic | None = None) -> Plan:
         if goal.region.signs(form) <= signs:
             return (then or self)(goal)
         return apply(goal, "have", [self, then or self], term=form, signs=signs)
 
-    def deciding(self, goal: Goal, form: Form, signs: Signs, then: Tactic | None = None) -> Plan:
+    def deciding(
+        self, goal: RealGoal, form: Form, signs: Signs, then: Tactic | None = None
+    ) -> Plan:
         """Goes on in two cases, or in one if the other can be ruled out."""
         region, go_on = goal.region, then or self
         if region.signs(form) <= signs or not region.signs(form) & signs:
@@ -85,7 +87,7 @@ class Search:
                 return plan
         return apply(goal, "cases", partial(self._case, go_on), term=form, signs=signs)
 
-    def _lemma(self, goal: Goal, form: Form, signs: Signs, then: Tactic) -> Plan | None:
+    def _lemma(self, goal: RealGoal, form: Form, signs: Signs, then: Tactic) -> Plan | None:
         """Goes on from a sign that a little work proves. None if it does not."""
         region = goal.region
         if 0 not in signs and _is_a_bound(goal, form):
@@ -95,10 +97,10 @@ class Search:
             return None
         return apply(goal, "have", [lambda _: plan, then], term=form, signs=signs)
 
-    def _case(self, then: Tactic, goal: Goal) -> Plan:
+    def _case(self, then: Tactic, goal: RealGoal) -> Plan:
         return self(goal) if goal.region.empty else then(goal)
 
-    def side_condition(self, goal: Goal, form: Form, signs: Signs) -> Plan:
+    def side_condition(self, goal: RealGoal, form: Form, signs: Signs) -> Plan:
         """Proves what an operation needs. Where a quantity can be 0, that is a case of its own."""
         if 0 in signs:
             return self.having(goal, form, signs)
@@ -115,7 +117,7 @@ class Search:
         weakly = partial(self.having, form=factor, signs=NONNEGATIVE, then=by_cases)
         return self._lemma(goal, factor, POSITIVE, self) or weakly(goal)
 
-    def _by_an_equation(self, goal: Goal) -> Plan | None:
+    def _by_an_equation(self, goal: RealGoal) -> Plan | None:
         """Removes a variable that an equation determines, or splits a product that is 0."""
         region = goal.region
         for g, _ in region.facts:
@@ -140,7 +142,7 @@ class Search:
                 return apply(goal, "cases", self, term=open_factors[0], signs=ZERO)
         return None
 
-    def _contradiction(self, goal: Goal) -> Plan:
+    def _contradiction(self, goal: RealGoal) -> Plan:
         """Shows that the region is empty, by proving 0 > 0 on it."""
         if samples(goal.region).count:
             raise OpenError(goal, seems_false=True)
@@ -148,7 +150,7 @@ class Search:
         absurd = partial(first, tactics=methods)
         return apply(goal, "have", [absurd, self], term=leaf(0), signs=POSITIVE)
 
-    def _comparison(self, goal: Goal) -> Plan:
+    def _comparison(self, goal: RealGoal) -> Plan:
         f, signs = goal.comparison()
         seen = samples(goal.region).seen(f)
         if not seen <= signs or (signs == NONZERO and len(seen) == 2):
@@ -162,13 +164,13 @@ class Search:
         key = (f, signs, goal.region.facts)
         if len(self.open) >= MAX_DEPTH or key in self.open:
             raise OpenError(goal)
-        deeper = Search((*self.open, key))
+        deeper = RealSearch((*self.open, key))
         if tactic := self._by_factors(goal, f, signs):
             at_once = calculus.by_slopes(deeper, goal, evident=True) if varying(f) else ()
             return first(goal, chain([products.cancelling], at_once, [tactic]), share=1)
         return first(goal, deeper._methods(goal, f, signs))
 
-    def _by_factors(self, goal: Goal, f: Form, signs: Signs) -> Tactic | None:
+    def _by_factors(self, goal: RealGoal, f: Form, signs: Signs) -> Tactic | None:
         """Settles the sign of one factor at a time."""
         region, points = goal.region, samples(goal.region)
         factors = sorted(f.factors[1], key=lambda pair: (len(varying(pair[0])), len(pair[0].above)))
@@ -190,7 +192,7 @@ class Search:
             return lambda goal: apply(goal, "cases", self, term=g, signs=NONNEGATIVE)
         return lambda goal: apply(goal, "cases", self, term=g, signs=ZERO)
 
-    def _methods(self, goal: Goal, f: Form, signs: Signs) -> Iterator[Tactic]:
+    def _methods(self, goal: RealGoal, f: Form, signs: Signs) -> Iterator[Tactic]:
         """For an irreducible polynomial in symbols, the cheap and the readable first."""
         several = 1 < len(f.variables) <= calculus.MAX_VARIABLES
         polynomial = len(f.variables) != 1 and not varying(f)
@@ -216,7 +218,7 @@ class Search:
         if several and polynomial and not affine:
             yield from calculus.by_slopes(self, goal)
 
-    def _in_whole_cases(self, goal: Goal) -> Plan:
+    def _in_whole_cases(self, goal: RealGoal) -> Plan:
         """Takes the least value of a whole variable apart, or each value if there are few."""
         region, f = goal.region, goal.comparison()[0]
         for name in sorted((f.variables or region.names) & region.whole - set(region.values)):
@@ -232,7 +234,7 @@ def _sides(seen: Signs) -> list[Signs]:
     return [seen] if seen else [POSITIVE, NEGATIVE]
 
 
-def _has_value(goal: Goal) -> bool:
+def _has_value(goal: RealGoal) -> bool:
     try:
         goal.comparison()
     except RejectedError:
@@ -240,7 +242,7 @@ def _has_value(goal: Goal) -> bool:
     return True
 
 
-def _is_a_bound(goal: Goal, form: Form) -> bool:
+def _is_a_bound(goal: RealGoal, form: Form) -> bool:
     """Whether the form is linear, and a weak fact, so that it is likely to reach 0."""
     weak = any(g in (form, -form) and 0 in signs for g, signs in goal.region.facts)
     return weak and not varying(form) and form.above.total_degree() == 1

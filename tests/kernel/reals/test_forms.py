@@ -11,10 +11,10 @@ from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.number import Number
 from otcheck.kernel.precision import working_precision
 from otcheck.kernel.reals.forms import Algebra
-from otcheck.kernel.reals.intervals import Enclosure
+from otcheck.kernel.reals.intervals import IntervalEvaluator
 from otcheck.kernel.reals.meaning import finite
 from otcheck.kernel.reals.regions import Region
-from otcheck.kernel.reals.terms import RELATIONS, Term, leaf
+from otcheck.kernel.reals.terms import RELATIONS, RealTerm, leaf
 
 MEANINGS = {
     "add": operator.add,
@@ -37,7 +37,7 @@ def random_term(rng, depth):
     args = [random_term(rng, rng.randrange(depth)) for _ in range(1 if operation in UNARY else 2)]
     if operation == "power" and rng.random() < 0.8:
         args[1] = leaf(rng.choice(EXPONENTS))
-    return Term(operation, tuple(args))
+    return RealTerm(operation, tuple(args))
 
 
 def written(term, point):
@@ -114,7 +114,7 @@ def test_slopes_enclose_the_values_on_a_small_box():
             slopes = {name: form.derivative(name) for name in form.variables}
             for point in points[:2]:
                 box = {name: (arb(x), arb(x + step)) for name, x in point.items()}
-                low, high = Enclosure(box).by_slopes(form, slopes)
+                low, high = IntervalEvaluator(box).by_slopes(form, slopes)
                 if slopes and low.is_finite() and high.is_finite():
                     compared += 1
                     for corner in (point, {name: x + step for name, x in point.items()}):
