@@ -151,7 +151,9 @@ def _transport(prover: "Prover", claim: Relation, given: set[str]) -> Iterator[I
             if other != of and same_argument(of, 2, other):
                 q, p, _ = _arguments(other)
                 yield "transport-stability", 1.0, {"r": r, "c": c, "q": q, "p": p, "M": M}
-                for side in (1, -1)[: 1 + ("symmetry" in given)] if "triangle" in given else ():
+                # Two problems compare without the triangle inequality, which widens the scope.
+                is_chain = "triangle" in given and len(exact) > 2
+                for side in (1, -1)[: 1 + ("symmetry" in given)] if is_chain else ():
                     values = {"r": q, "c": p, "f": _potential(of, "f", side), "M": M}
                     yield from [("kantorovich-rubinstein", 0.5, values)] * (r.axes == c.axes)
 

@@ -16,7 +16,7 @@ from otcheck.kernel.reals.regions import SignFact
 from otcheck.kernel.reals.terms import ANY, ZERO, RealTerm
 from otcheck.prove.reals.notation import grouped, number, relation, show, show_sign
 
-MAX_LINES, MAX_PRODUCTS = 40, 6
+MAX_PRODUCTS = 6
 
 Lines = Iterator[str]
 
@@ -29,10 +29,7 @@ def describe(derivation: RealDerivation) -> list[str]:
             proof.goal.region.algebra.budget = MAX_WORK
             heading = ", ".join(f"{name} = {size}" for name, size in sizes.items())
             lines += _under(f"For {heading}", _lines(proof)) if sizes else _lines(proof)
-    lines = _without_repeats(lines)
-    if len(lines) > MAX_LINES:
-        lines[MAX_LINES - 1 :] = [f"… and {len(lines) - MAX_LINES + 1} more lines."]
-    return lines
+    return _without_repeats(lines)
 
 
 def _without_repeats(lines: list[str]) -> list[str]:

@@ -8,6 +8,7 @@ from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.reals.forms import Form, Symbol
 from otcheck.kernel.reals.rules import RealGoal
 from otcheck.kernel.reals.terms import RELATIONS, Signs
+from otcheck.language.plain import letter
 
 MAX_SHOWN_TERMS = 14
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -110,7 +111,7 @@ def _raised(symbol: Symbol, k: int) -> str:
 
 def _symbol(symbol: Symbol) -> str:
     if symbol.kind == "variable":
-        return symbol.data
+        return letter(symbol.data)
     u = symbol.argument
     plain = (u.alone and u.alone.kind == "variable") or (
         u.rational is not None and u.rational.q == 1
