@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-PARTS = ("solvers", "rademacher", "learner", "search", "audit")
+PARTS = ("solvers", "rademacher", "learner", "search", "proving", "audit")
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 

@@ -1,0 +1,50 @@
+"""Copies, with hints, of the true claims that are not proved without, and the lemmas they use."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import otcheck as oc
+from otcheck import fn
+from otcheck.fn import Expr
+from otcheck.hints import Hint, have, square, use
+
+from . import to_prove
+
+
+@oc.claim(p=oc.Real(0, 1), q=oc.Real(0, 1), t=oc.Real(-10, 10))
+def tilted_entry(p: Expr, q: Expr, t: Expr) -> Expr:
+    """One entry of relative entropy lies above each of its tangents in √p √q."""
+    return 2 * p - 2 * fn.exp(t) * fn.sqrt(p) * fn.sqrt(q) + 2 * p * t <= fn.kl(p, q)
+
+
+@oc.claim(t=oc.Real(-10, 10), a=oc.Real(0, 1))
+def squared_reciprocal(t: Expr, a: Expr) -> Expr:
+    """A bound on exp(−t/2) gives one on exp(−t)."""
+    return fn.implies(1 <= fn.exp(t / 2) * a, fn.exp(-t) <= a**2)
+
+
+@oc.claim(d=oc.Dim(2, 30), r=oc.Simplex("d"), c=oc.Simplex("d"))
+def le_cam(r: Expr, c: Expr) -> Expr:
+    """Squared total variation is at most 1 less the squared Hellinger affinity."""
+    return (fn.l1(r - c) / 2) ** 2 <= 1 - (fn.sqrt(r) @ fn.sqrt(c)) ** 2
+
+
+@le_cam.hints
+def _(r: Expr, c: Expr) -> Iterator[Hint]:
+    x, y = fn.sqrt(r), fn.sqrt(c)
+    u, v = fn.abs(x - y), x + y
+    yield have(fn.abs(r - c) <= u * v)
+    yield square(fn.outer(u, v) - fn.outer(v, u))
+    yield have((u @ v) ** 2 <= (u @ u) * (v @ v))
+    yield have(fn.l1(r - c) ** 2 <= (u @ v) ** 2)
+    yield have((u @ u == 2 - 2 * x @ y) & (v @ v == 2 + 2 * x @ y))
+
+
+bretagnolle_huber = replace(to_prove.bretagnolle_huber, _hints=[])
+
+
+@bretagnolle_huber.hints
+def _(r: Expr, c: Expr) -> Iterator[Hint]:
+    yield use(tilted_entry, p=r, q=c, t=fn.kl(r, c) / 2)
+    yield use(squared_reciprocal, t=fn.kl(r, c), a=fn.sqrt(r) @ fn.sqrt(c))
+    yield use(le_cam, r=r, c=c)
