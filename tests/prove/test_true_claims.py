@@ -1,0 +1,20 @@
+"""The benchmark's claims on vectors and transport stay proved, for every size."""
+
+import pytest
+
+from scripts.benchmarks.cases import hinted, labelled, to_prove
+
+CLAIMS = {
+    claim.id: claim
+    for claim in labelled(to_prove, true=True)
+    if to_prove.TRUTH[claim.id]["family"] in ("vector", "transport")
+} | {"bretagnolle-huber": hinted.bretagnolle_huber}
+
+
+@pytest.mark.parametrize("id", CLAIMS)
+def test_it_is_proved_for_every_size(id):
+    proved = CLAIMS[id]._provable.prove()
+    assert proved.theorem.method == "indices"
+    assert "d" in proved.proof["certificate"]["general"]
+    assert ("d", "upper") not in proved.theorem.needs
+    assert proved.remarks == ()
