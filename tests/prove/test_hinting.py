@@ -56,6 +56,15 @@ def test_a_split_lets_a_factor_cancel():
     assert {"cases", "divide"} <= rules_of(outcome)
 
 
+@pytest.mark.parametrize("factor", [0, -1])
+def test_a_step_times_a_number_that_is_not_positive_is_proved_as_it_stands(factor):
+    outcome = claim(
+        lambda x: fn.sum(x) <= fn.l1(x), lambda x: have(x <= fn.abs(x), times=factor)
+    ).check(cases=200)
+    assert outcome.scope == "for every d ≥ 1 and every real x"
+    assert outcome.notes == ()
+
+
 def test_a_lemma_on_numbers_lifts_to_every_size():
     @oc.claim(t=oc.Real(-1, 1))
     def cosh_below_gaussian(t):

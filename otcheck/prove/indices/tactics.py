@@ -155,6 +155,8 @@ def multiplied(task: Task, by: Poly) -> Node | None:
     """Shows the goal times `by` where that is positive, and the goal itself elsewhere."""
     if task.prover.side(task.context)(Relation(by, ">")):
         return _scaled(task, by)
+    if by.constant is not None:
+        return task.exactly(task.claim.poly)
     return _by_cases(task, by, divide=True)
 
 
