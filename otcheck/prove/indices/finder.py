@@ -33,7 +33,7 @@ class Finder:
     lemmas: dict[str, Any] = field(default_factory=dict)
     faults: dict[Any, str] = field(default_factory=dict)
     """What is wrong with each hint that has not been of use in any case."""
-    open_goal: str = ""
+    open_goal: str = "the work ran out while the claim was being translated"
 
     def find(self) -> dict[str, Any]:
         """Raises NoMeaningError without a translation, and NoProofError if a goal stays open."""
