@@ -90,8 +90,8 @@ def distributions(name: str, value: Any) -> Floats:
     sums = array.sum(axis=1)
     if (wrong := np.flatnonzero(np.abs(sums - 1) > MASS_TOLERANCE)).size:
         raise InputError(
-            f"Row {wrong[0]} of {name} sums to {sums[wrong[0]]:.6g}, not 1. To divide each row by "
-            f"its sum, pass sklearn.preprocessing.normalize({name}, 'l1')."
+            f"Row {wrong[0]} of {name} sums to {sums[wrong[0]]:.6g}, not 1. If the rows are "
+            f"counts, pass sklearn.preprocessing.normalize({name}, 'l1')."
         )
     return np.ascontiguousarray(array / sums[:, None])
 

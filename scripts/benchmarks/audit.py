@@ -32,8 +32,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as out:
         commands = {
             "verify": ["--out", out],
-            "verify --budget quick": ["--out", out],
             "replay": [os.path.join(out, "report.json")],
+            "verify --budget quick": ["--out", out],
+            "verify --budget quick --no-prove": ["--out", out],
             "verify classics": ["--out", out],
             "--help": [],
         }

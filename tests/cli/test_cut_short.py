@@ -32,6 +32,11 @@ def troubled(x): return x**2 <= x
 HANG, DIE = "time.sleep(600)", "os.kill(os.getpid(), signal.SIGKILL)"
 
 
+def hearing():
+    """A shell's background job ignores Ctrl-C, and so would the run that it starts."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.fixture
 def start(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -41,7 +46,9 @@ def start(tmp_path, monkeypatch):
         Path("lemmas.py").write_text(LEMMAS.format(trouble=trouble))
         command = [sys.executable, "-m", "otcheck", "verify", "lemmas.py", "--budget=quick"]
         with open("log", "w") as log:
-            run = subprocess.Popen([*command, *options], stdout=log, stderr=log, process_group=0)
+            run = subprocess.Popen(
+                [*command, *options], stdout=log, stderr=log, process_group=0, preexec_fn=hearing
+            )
         started.append(run)
         return run
 

@@ -4,6 +4,9 @@ import pytest
 
 from otcheck.suites.classics import suite
 
+HINTED = ("objective-jointly-convex", "w2-triangle")
+"""`check` proves a claim that has hints."""
+
 
 def test_thirteen_are_false_and_none_is_given_away():
     assert [claim.expect for claim in suite.claims].count("refuted") == 13
@@ -14,7 +17,8 @@ def test_thirteen_are_false_and_none_is_given_away():
 @pytest.mark.parametrize("claim", suite.claims, ids=lambda claim: claim.id)
 def test_verdict(claim):
     outcome = claim.check(budget="quick")
-    assert outcome.verdict == ("refuted" if claim.expect == "refuted" else "supported")
+    true = "proved" if claim.id in HINTED else "supported"
+    assert outcome.verdict == ("refuted" if claim.expect == "refuted" else true)
     assert outcome.counts.solver_failures == 0
 
 

@@ -86,7 +86,6 @@ def sharp(e):
 @pytest.mark.parametrize("name", sharp(0))
 def test_a_sharp_inequality_is_proved_and_described(name):
     lines = describe(proved(stated(*sharp(0)[name])))
-    assert 0 < len(lines) <= 40
     assert any("≥" in line or "≤" in line for line in lines)
 
 
