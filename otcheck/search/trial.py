@@ -1,5 +1,6 @@
 """Putting one exact case to the kernel, at rising precision until it is decided."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
@@ -134,22 +135,36 @@ class Trial:
         return any(_far_apart(*pair) for pair in pairs + [[exact[i], floats[i]] for i in sides])
 
 
-def try_exactly(program: FloatProgram, case: Case) -> Trial:
+def try_exactly(
+    program: FloatProgram,
+    case: Case,
+    supplier: witness.StepSupplier | None = None,
+    is_late: Callable[[], bool] = lambda: False,
+) -> Trial:
+    """A `supplier` chooses the certificates. Once it `is_late`, the precision rises no further."""
     if not program.statement.minima:
-        return _tried(program, case, escalate=True)
+        return _tried(program, case, supplier, is_late, escalate=True)
     token = TIE_BITS.set(INNER_TIE_BITS)
     try:
-        return _tried(program, case, escalate=False)
+        return _tried(program, case, supplier, is_late, escalate=False)
     finally:
         TIE_BITS.reset(token)
 
 
-def _tried(program: FloatProgram, case: Case, escalate: bool) -> Trial:
+def _tried(
+    program: FloatProgram,
+    case: Case,
+    supplier: witness.StepSupplier | None,
+    is_late: Callable[[], bool],
+    escalate: bool,
+) -> Trial:
     small = program.work <= SMALL_WORK and not any(isinstance(x, Solver) for x in program.atoms)
     needed, bits = 0, PRECISIONS[0]
     while True:
         try:
-            judgement = witness.judge(program, case, bits, rules.supplier(program.atoms))
+            judgement = witness.judge(
+                program, case, bits, supplier or rules.supplier(program.atoms)
+            )
         except NoMeaningError as error:
             return Trial(program, case, Status.UNDECIDED, missing=str(error))
         truth = judgement.truth
@@ -163,7 +178,7 @@ def _tried(program: FloatProgram, case: Case, escalate: bool) -> Trial:
             break
         status = Status.UNRESOLVED if status is Status.DISMISSED else status
         wanted = min(needed, PRECISIONS[-1] if small else USUAL_LIMIT)
-        if bits >= max(wanted, USUAL_LIMIT):
+        if bits >= max(wanted, USUAL_LIMIT) or is_late():
             break
         bits = next(more for more in PRECISIONS if more > bits and more >= wanted)
     return Trial(program, case, status, judgement)
