@@ -6,7 +6,7 @@ and at the edge of a function's domain. So a slope that is defined is the deriva
 
 import math
 from collections.abc import Callable
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from operator import add
 from typing import Any, ClassVar, Self
 
@@ -15,8 +15,11 @@ import numpy as np
 from otcheck.errors import InputError
 from otcheck.kernel.arrays import Array, Shape
 from otcheck.kernel.atom import Atom, Kind, Solver
-from otcheck.kernel.atoms.matrices import cofactors, times, transposed
+from otcheck.kernel.atoms.arithmetic import Power
+from otcheck.kernel.atoms.matrices import RealPower, cofactors, times, transposed
 from otcheck.kernel.atoms.scopes import Binder, Scope
+from otcheck.kernel.edges import may_end_at_zero
+from otcheck.kernel.program import Program
 
 Partial = Callable[..., Array]
 """From a primitive's result and its operands, its derivative in one of them."""
@@ -65,7 +68,7 @@ PARTIALS: dict[str, tuple[Partial, ...]] = {
     # Its order is always a constant.
     "polygamma": (_one, lambda z, n, x: (n + _one(z)).map("polygamma", x)),
 }
-"""Of the primitives that are smooth inside their domains."""
+"""Of the primitives that are smooth inside their domains. For a power's edge see `edges`."""
 
 MAX_ORDER = 12
 """Of a matrix, for the rules whose work grows with the fourth power of it."""
@@ -144,8 +147,8 @@ class Jet(Array):
         if operation not in PARTIALS:
             raise no_derivative("a law's masses" if operation == "share_of" else operation)
         terms = (
-            partial(value, *(y.value for y in operands))[..., None] * x.slope
-            for partial, x in zip(PARTIALS[operation], operands, strict=True)
+            derivative(value, *(y.value for y in operands))[..., None] * x.slope
+            for derivative, x in zip(PARTIALS[operation], operands, strict=True)
             if x.slope is not None
         )
         return type(self)(value, reduce(add, terms))
@@ -292,14 +295,35 @@ class Gradient(Binder):
         base, count = scope.arithmetic, math.prod(point.shape)
         jets, zero = jets_over(base), base.constant(0)
         unit = base.constant(np.eye(count, dtype=int).reshape(*point.shape, count))
-        (result,) = scope.lifted(jets, jets, _differentiable)(jets(point, unit))
+        (result,) = scope.lifted(jets, jets, partial(_rule, scope.program))(jets(point, unit))
         slope = zero * unit.reshape((-1, count))[0] if result.slope is None else result.slope
         # 0 · x is undefined unless x is finite.
         slope = slope + zero * (slope + result.value[..., None] + point.sum())
         return slope.reshape(result.shape + point.shape)
 
 
-def _differentiable(position: int, atom: Atom, args: list[Any]) -> None:
+def _rule(program: Program, position: int, atom: Atom, args: list[Any]) -> Array | None:
+    """The value of a step under a gradient, where the atom's own would not do."""
+    _require_differentiable(atom, args)
+    if isinstance(atom, Power | RealPower) and may_end_at_zero(program, position):
+        return _off_the_edge(atom.apply(*args), args[0], isinstance(atom, RealPower))
+    return None
+
+
+def _off_the_edge(power: Array, base: Array, of_matrix: bool) -> Array:
+    """The power, with no slope of any order where a base that varies is 0, or is singular."""
+    if not (isinstance(power, Jet) and isinstance(base, Jet)):
+        return power
+    slope, zero = power.slope, base.base.constant(0)
+    if slope is not None and base.slope is not None and not base.is_stepwise:
+        if of_matrix:
+            slope += (zero / base.value.matrix("eigvalsh")).sum(-1)[..., None, None, None]
+        else:
+            slope += (zero / base.value)[..., None]
+    return type(power)(_off_the_edge(power.value, base.value, of_matrix), slope)._made_of(power)
+
+
+def _require_differentiable(atom: Atom, args: list[Any]) -> None:
     if isinstance(atom, Solver) or atom.name == "custom":
         raise no_derivative(getattr(atom, "label", atom.name))
     # Their definitions compare an entry with itself, which reads as a tie.

@@ -146,6 +146,68 @@ def test_no_derivative_is_made_up_at_a_kink_or_a_jump(function):
     assert np.isnan(floats) and not exact[()].finite
 
 
+def diagonal(x):
+    return fn.diag(fn.stack([x, 1]))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: x**1.5,
+        lambda x: (-x * x) ** 2.5,
+        lambda x: (x**3) ** fn.sqrt(2),
+        lambda x: (x ** np.array([2, 1.5])).sum(),
+        lambda x: fn.iterate(lambda y: y**1.5, x, 2),
+        lambda x: fn.grad(lambda y: y**3.5)(x),
+        lambda x: fn.grad(lambda y: fn.iterate(lambda a, b: (a**1.5, b * y), (x, y), 1)[0] * y)(1),
+        lambda x: fn.fractional_matrix_power(diagonal(x), 1.5).sum(),
+        lambda x: fn.sqrtm(diagonal(x * x)).sum(),
+        lambda x: fn.bures(diagonal(x), 2 * fn.eye(2)),
+        lambda x: fn.arcsin(x - 1),
+        lambda x: fn.arccosh(1 + x * x),
+        lambda x: fn.exp(fn.log(x)),
+        lambda x: fn.tanh(fn.arctanh(1 - x)),
+        lambda x: fn.expit(fn.logit(x)),
+        lambda x: fn.rel_entr(0, x),
+        lambda x: fn.xlogy(x, x),
+        lambda x: fn.renyi(fn.stack([x, 1]), [0.5, 0.5], 2.5),
+        lambda x: fn.quantile([1, 2], x, method="lower"),
+    ],
+)
+def test_there_is_no_derivative_where_the_domain_ends(function):
+    floats, exact = both_values(fn.grad(function), 0)
+    assert np.isnan(floats) and not exact[()].finite
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: (x**2 + x**3).sum(),
+        lambda x: (x ** (fn.arange(2) + 2)).sum(),
+        lambda x: (x @ x) ** 1.5,
+        lambda x: ((x**2).sum() / 2) ** 1.5,
+        lambda x: (fn.indicator(x > 1) ** 1.5).sum(),
+        lambda x: fn.fractional_matrix_power(fn.diag(x), 2).sum(),
+    ],
+)
+def test_a_power_that_is_defined_around_zero_has_its_derivative_there(function):
+    floats, exact = both_values(fn.grad(function), [0, 0])
+    assert floats.tolist() == exact.astype(float).tolist() == [0, 0]
+
+
+@pytest.mark.parametrize("domain", [oc.Real(0, 1), oc.Dim(0, 1)])
+def test_a_derivative_at_the_end_of_the_domain_is_not_proved(domain):
+    edge = oc.claim(x=domain)(lambda x: fn.grad(lambda y: y**1.5 + (-y) ** 1.5)(0 * x) == 0)
+    assert edge.prove(cases=20).verdict == "inconclusive"
+
+
+def test_a_real_power_has_its_derivative_proved_inside_the_domain():
+    inside = oc.claim(x=oc.Real(0, 1, open=True))(
+        lambda x: fn.grad(lambda y: y**1.5)(x) == 1.5 * fn.sqrt(x)
+    )
+    assert inside.prove(cases=20).verdict == "proved"
+
+
 def test_logsumexp_has_a_gradient_where_entries_tie():
     assert both_values(fn.grad(fn.logsumexp), [1, 1])[1].astype(float).tolist() == [0.5, 0.5]
 
