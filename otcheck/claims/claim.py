@@ -1,6 +1,8 @@
 """`@oc.claim`, and what can be asked of a claim."""
 
 import inspect
+import math
+import time
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,6 +19,7 @@ from otcheck.claims.marks import take_marks
 from otcheck.claims.record import record
 from otcheck.errors import InputError
 from otcheck.garbage import few_collections
+from otcheck.kernel.program import Case
 from otcheck.kernel.statement import Statement
 from otcheck.kernel.stored import encode_statement
 from otcheck.language.expression import Site
@@ -24,6 +27,8 @@ from otcheck.language.trace import Recording, Traced, traced
 from otcheck.language.typeset import typeset
 from otcheck.outcomes.outcome import BestConstant, Outcome, Variation
 from otcheck.outcomes.verdict import EXPECTATIONS, Verdict
+from otcheck.prove import deadline
+from otcheck.prove.hint_function import HintFunction
 from otcheck.prove.library import EVERYTHING
 from otcheck.prove.provable import Citation, Provable
 from otcheck.search.best_constant import best_constant
@@ -32,6 +37,9 @@ from otcheck.search.check import Check
 from otcheck.search.domains import Domain
 from otcheck.search.hypotheses import variations
 from otcheck.search.pricing import priced
+
+PROOF_GRACE = 0.5
+"""The seconds by which the provers may overrun their share of a limit in time."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,7 +70,7 @@ class Claim:
     _mistake: str | None = None
     """Why the claim cannot be checked, where that is known before tracing it."""
     _recording: Any = None
-    _hints: list[Callable[..., Any]] = field(default_factory=list)
+    _hints: list[HintFunction] = field(default_factory=list)
     _entry: Any = None
     """For a lemma of the library, which keeps its proof."""
 
@@ -85,7 +93,7 @@ class Claim:
     ) -> Outcome:
         """Searches for a counterexample, up to a named `budget`, or to `cases` and `seconds`.
 
-        It proves only plain algebra, unless the claim has hints or is expected to be proved.
+        It also tries to prove a claim that has hints or `expect="proved"`, and no other.
         """
         options = {"budget": budget, "cases": cases, "seconds": seconds}
         return self._examine(seed, options, prove=None)
@@ -103,12 +111,19 @@ class Claim:
         return self._examine(seed, options, prove=True)
 
     def hints(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """Decorates a function of some of the claim's variables that yields `oc.hints`."""
+        """Decorates a function of some of the claim's variables that yields `oc.hints`.
+
+        In a notebook, a cell of hints that is run again replaces what it gave before.
+        """
         if not inspect.isfunction(function):
             raise InputError(
                 f"@{self.function.__name__}.hints decorates a function, not {function!r}."
             )
-        self._hints.append(function)
+        added = HintFunction(function, self.domains)
+        # A copy of the claim may share the list, and is not given the new hints.
+        object.__setattr__(
+            self, "_hints", [*(x for x in self._hints if not added.supersedes(x)), added]
+        )
         vars(self).pop("_provable", None)
         return function
 
@@ -126,28 +141,52 @@ class Claim:
         is_false = self.expect == "refuted"
         return Provable(self.id, self._statement, self._hints, EVERYTHING, citation, is_false)
 
+    @property
+    def _examples(self) -> list[Case]:
+        return [read_example(self._statement, example) for example in self.examples]
+
+    @property
+    def _searched_content(self) -> str:
+        """All that a search depends on beside its seed and budget, if it calls no user's code."""
+        examples = [{name: x.tolist() for name, x in case.items()} for case in self._examples]
+        statement = encode_statement(self._statement)
+        return repr([self.id, self.expect, self.domains, statement, examples])
+
     def _search(self, seed: int, limit: Budget) -> Outcome:
-        examples = [read_example(self._statement, example) for example in self.examples]
         check = Check(self._statement, self._rng(seed), priced(limit, self._statement))
-        return self._labelled(check.run(examples, persist=self.expect == "refuted"))
+        return self._labelled(check.run(self._examples, persist=self.expect == "refuted"))
+
+    def _search_and_prove(self, seed: int, limit: Budget, budget: str | None) -> Outcome:
+        """Under a limit in time the provers go first, and the search keeps at least half of it."""
+        if math.isfinite(limit.seconds) and self.expect != "refuted":
+            start = time.monotonic()
+            proving.head_start(self._provable, limit.seconds / 2 + PROOF_GRACE)
+            left = limit.seconds - (time.monotonic() - start)
+            limit = replace(limit, seconds=max(left, limit.seconds / 2))
+        start = time.monotonic()
+        found = self._search(seed, limit)
+        left = max(limit.seconds - (time.monotonic() - start), 0)
+        doubt = partial(citing.doubt, seed=seed, budget=budget)
+        with deadline.within(left + PROOF_GRACE):
+            return proving.with_proof(found, self._provable, self._wants_proof, doubt)
 
     @few_collections()
     def _examine(self, seed: int, options: dict[str, Any], prove: bool | None) -> Outcome:
         """`prove` is None to prove what `check` does."""
         limit, statement = Budget.of(*options.values()), self._statement
-        found = self._search(seed, limit)
-        refuted = found.verdict is Verdict.REFUTED
         if prove is False:
-            found = proving.without_proof(found)
-        elif self.cited and not self._wants_proof:
-            found = proving.as_cited(found, self._provable)
-        elif self.search_only and not self._wants_proof:
-            found = proving.unattempted(found)
-        elif prove or self._wants_proof:
-            doubt = partial(citing.doubt, seed=seed, budget=options.get("budget"))
-            found = proving.with_proof(found, self._provable, self._wants_proof, doubt)
+            found = proving.without_proof(self._search(seed, limit))
+        elif self._wants_proof or (prove and not (self.cited or self.search_only)):
+            found = self._search_and_prove(seed, limit, options.get("budget"))
+        elif self.cited:
+            found = proving.as_cited(self._search(seed, limit), self._provable)
+        elif prove:
+            found = proving.unattempted(self._search(seed, limit))
         else:
-            found = proving.with_plain_proof(found, self._provable)
+            found = self._search(seed, limit)
+        notes = found.notes + self._traced.notes
+        if found.verdict is Verdict.REFUTED:
+            notes += self._traced.refutation_notes
         given = {"seed": seed, **options}
         listed = ", ".join(f"{name}={x!r}" for name, x in given.items() if x is not None)
         name = self.function.__name__
@@ -158,7 +197,7 @@ class Claim:
         }
         return replace(
             found,
-            notes=found.notes + self._traced.notes + self._traced.refutation_notes * refuted,
+            notes=notes,
             formula=typeset(statement, self._traced.calls),
             statement=encode_statement(statement),
             seed=int(seed),
@@ -186,16 +225,12 @@ class Claim:
     def hypotheses(
         self, seed: int = 0, *, budget: str | None = None, cases: int | None = None
     ) -> tuple[Variation, ...]:
-        """Checks the claim again on each wider domain, and without each assumption."""
-        return self._variations(seed, Budget.of(budget, cases), prove=True)
+        """Searches the claim again on each wider domain, and without each assumption."""
+        limit = priced(Budget.of(budget, cases), self._statement)
+        return variations(self._statement, self._rng(seed), limit)
 
     def _variations(self, seed: int, budget: Budget, prove: bool) -> tuple[Variation, ...]:
-        def conclude(changed: Statement, found: Outcome) -> Outcome:
-            provable = Provable(self.id, changed, library=EVERYTHING)
-            return proving.with_plain_proof(found, provable) if prove else found
-
-        limit = priced(budget, self._statement)
-        return variations(self._statement, self._rng(seed), limit, conclude)
+        return variations(self._statement, self._rng(seed), priced(budget, self._statement))
 
     def __repr__(self) -> str:
         return f"<claim {self.id}>"

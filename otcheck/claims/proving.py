@@ -1,16 +1,14 @@
 """Adding a proof, or the reason that there is none, to what a search found."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from otcheck.errors import InputError, SoundnessError
-from otcheck.kernel.proof import is_finite
-from otcheck.language.expression import Site
 from otcheck.outcomes.outcome import Outcome, Proof
 from otcheck.outcomes.verdict import NO_PROOF, UNSOUND, Verdict
-from otcheck.prove import scope
+from otcheck.prove import deadline, scope
 from otcheck.prove.failure import NoProofError
-from otcheck.prove.plainly import is_plain
 from otcheck.prove.provable import Citation, Provable, Proved
 
 
@@ -37,6 +35,14 @@ def as_cited(outcome: Outcome, provable: Provable) -> Outcome:
     return replace(outcome, notes=(*outcome.notes, note))
 
 
+def head_start(provable: Provable, seconds: float) -> None:
+    """Looks for the proof before a search that would use up a limit in time. It is remembered."""
+    if provable.calls_users_code:
+        return
+    with suppress(NoProofError), deadline.within(seconds):
+        _attempt(provable.prove, provable)
+
+
 def with_proof(
     outcome: Outcome, provable: Provable, insist: bool, doubt: Callable[[Citation], str | None]
 ) -> Outcome:
@@ -45,13 +51,14 @@ def with_proof(
     try:
         method = provable.prove_briefly if is_refuted and not insist else provable.prove
         proved = _attempt(method, provable)
-        for reason in filter(None, map(doubt, proved.citations)):
+        citations = provable.citations(proved)
+        for reason in filter(None, map(doubt, citations)):
             raise NoProofError(reason)
     except NoProofError as error:
         note = NO_PROOF + _sentence(error)
         return outcome if is_refuted else replace(outcome, notes=(*outcome.notes, note))
-    if is_refuted and proved.citations:
-        cited = " or ".join(x.claim.id for x in proved.citations)
+    if is_refuted and citations:
+        cited = " or ".join(x.claim.id for x in citations)
         note = f"It follows from what it cites, so {cited} is false as it is assumed."
         return replace(outcome, notes=(*outcome.notes, note))
     if is_refuted:
@@ -69,7 +76,7 @@ def _why_hints_failed(provable: Provable) -> tuple[str, ...]:
     try:
         return _attempt(provable._in_indices, provable).remarks
     except NoProofError as error:
-        site = Site.of_function(provable.hints[0])
+        site = provable._functions[0].site
         return (f"The proof does not use the hints at {site}. With them, {_sentence(error)}",)
 
 
@@ -79,37 +86,20 @@ def _sentence(error: NoProofError) -> str:
     return f"{first.rstrip('.')}.{newline}{rest}"
 
 
-def with_plain_proof(outcome: Outcome, provable: Provable) -> Outcome:
-    """For the quick hunt, which proves only plain algebra and what is small enough to exhaust."""
-    if outcome.verdict is not Verdict.SUPPORTED:
-        return outcome
-    statement = provable.statement
-
-    def by_algebra() -> Proved:
-        if not is_plain(statement):
-            raise NoProofError("it is no plain algebra")
-        return provable.prove()
-
-    methods: list[Callable[[], Proved]] = [by_algebra]
-    methods += [provable.exhaust] * is_finite(statement)
-    for method in methods:
-        try:
-            return _proved(outcome, _attempt(method, provable))
-        except NoProofError:
-            continue
-    return outcome
-
-
 def _attempt(method: Callable[[], Proved], provable: Provable) -> Proved:
     """A fault of the untrusted prover must not cost the search its verdict."""
     try:
         return method()
     except NoProofError:
         raise
+    except deadline.OutOfTimeError:
+        raise NoProofError("the time that seconds= allows ran out") from None
     except Exception as error:
         if provable.hints and isinstance(error, InputError):
             raise
-        raise NoProofError(f"the prover failed with {error!r:.200}") from error
+        raise NoProofError(
+            f"the prover failed with {error!r:.200}, a fault of otcheck's own"
+        ) from error
 
 
 def _proved(outcome: Outcome, proved: Proved) -> Outcome:

@@ -1,18 +1,64 @@
-"""The values that a function's outer names have at one moment, to be put back for a later call."""
+"""Calling a decorated function with the values that its outer names have at the decorator."""
 
 import inspect
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from types import CellType, CodeType
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from otcheck.errors import InputError
+
 _MUTABLE = (list, dict, set, np.ndarray)
+Result = TypeVar("Result")
+
+
+class EarlyCall(ABC, Generic[Result]):
+    """What a function gives, with the values that its names have when this is made.
+
+    The function is called at once. If it fails, say for a helper that is defined further down, it
+    is called again on first use, with the earlier values put back for that call.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+        self._result = self._call()
+        self._earlier = Bindings(function) if isinstance(self._result, InputError) else None
+
+    @abstractmethod
+    def _call(self) -> Result | InputError:
+        """Calls the function, and returns its mistake instead of raising it."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._settle()
+        return vars(self)
+
+    @property
+    def has_mistake(self) -> bool:
+        self._settle()
+        return isinstance(self._result, InputError)
+
+    @property
+    def result(self) -> Result:
+        self._settle()
+        if isinstance(self._result, InputError):
+            raise self._result
+        return self._result
+
+    def _settle(self) -> None:
+        for placeholders in (True, False):
+            if self._earlier and isinstance(self._result, InputError):
+                with self._earlier.restored(placeholders):
+                    self._result = self._call()
+        self._earlier = None
 
 
 class Bindings:
+    """The values that a function's outer names have at one moment."""
+
     def __init__(self, function: Callable[..., Any]) -> None:
         function = inspect.unwrap(function)
         self.namespace, named = function.__globals__, set(_names(function.__code__))
@@ -39,7 +85,8 @@ class Bindings:
         swaps = []
         for cell, value in self.cells:
             with suppress(ValueError):
-                swaps += [(cell, value, cell.cell_contents)] * wanted(value)
+                if wanted(value):
+                    swaps.append((cell, value, cell.cell_contents))
         try:
             self.namespace.update(earlier)
             for cell, value, _ in swaps:

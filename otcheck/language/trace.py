@@ -4,7 +4,7 @@ import inspect
 import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from difflib import get_close_matches
 from fractions import Fraction
@@ -17,7 +17,7 @@ from otcheck.kernel.atoms.logic import And, Compare, Implies, Not, Or
 from otcheck.kernel.domains import Domain
 from otcheck.kernel.program import Program
 from otcheck.kernel.statement import Statement, Step
-from otcheck.language.bindings import Bindings
+from otcheck.language.bindings import EarlyCall
 from otcheck.language.calls import Call, watching
 from otcheck.language.convex import variable
 from otcheck.language.expression import EveryEntry, Expr, Site, refuse_rearranged_conditions
@@ -31,35 +31,12 @@ _HINTS = {
 }
 
 
-class Recording:
-    """What a claim's function returns, with the values that its names have when this is made.
-
-    The function is called at once. If it fails, say for a helper that is defined further down, it
-    is called again on first use, with the earlier values put back for that call.
-    """
+class Recording(EarlyCall["_Result"]):
+    """The steps of the condition that a claim's function returns."""
 
     def __init__(self, function: Callable[..., Any], domains: Mapping[str, Any]) -> None:
-        self.function, self.names, self._domains = function, list(domains), dict(domains)
-        self._result = self._call()
-        self._earlier = Bindings(function) if isinstance(self._result, InputError) else None
-
-    def __getstate__(self) -> dict[str, Any]:
-        self._settle()
-        return vars(self)
-
-    @property
-    def result(self) -> "_Result":
-        self._settle()
-        if isinstance(self._result, InputError):
-            raise self._result
-        return self._result
-
-    def _settle(self) -> None:
-        for placeholders in (True, False):
-            if self._earlier and isinstance(self._result, InputError):
-                with self._earlier.restored(placeholders):
-                    self._result = self._call()
-        self._earlier = None
+        self.names, self._domains = list(domains), dict(domains)
+        super().__init__(function)
 
     def _call(self) -> "_Result | InputError":
         function, home = self.function, Site.of_function(self.function)
@@ -211,12 +188,10 @@ def _conditions(result: Any) -> list[Expr]:
     return [result]
 
 
-def steps_of(
-    roots: Iterable[Expr], earlier: Iterable[Step] = ()
-) -> tuple[tuple[Step, ...], dict[Expr, int]]:
-    """Expressions in evaluation order, after some distinct steps, with each part once."""
+def steps_of(roots: Iterable[Expr]) -> tuple[tuple[Step, ...], dict[Expr, int]]:
+    """Expressions in evaluation order, with each part once."""
     position_of: dict[Expr, int] = {}
-    steps = {step: position for position, step in enumerate(earlier)}
+    steps: dict[Step, int] = {}
     pending = list(roots)
     while pending:
         node = pending[-1]
@@ -226,3 +201,13 @@ def steps_of(
         step = Step(node.atom, tuple(position_of[arg] for arg in node.args), node.site)
         position_of[pending.pop()] = steps.setdefault(step, len(steps))
     return tuple(steps), position_of
+
+
+def joined(first: Iterable[Step], second: Iterable[Step]) -> tuple[tuple[Step, ...], list[int]]:
+    """Distinct steps followed by the new ones of a second list, and where each of those went."""
+    steps = {step: position for position, step in enumerate(first)}
+    moved: list[int] = []
+    for step in second:
+        renumbered = replace(step, args=tuple(moved[arg] for arg in step.args))
+        moved.append(steps.setdefault(renumbered, len(steps)))
+    return tuple(steps), moved

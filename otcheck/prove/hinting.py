@@ -1,7 +1,6 @@
 """Hints: lines of a proof that stand beside a claim. They only propose, and the kernel decides."""
 
 import inspect
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,12 +8,9 @@ from otcheck.errors import InputError
 from otcheck.kernel.atom import Kind
 from otcheck.kernel.atoms.logic import Compare
 from otcheck.kernel.atoms.sampling import OverSamples
-from otcheck.kernel.statement import Statement
-from otcheck.language.convex import variable
 from otcheck.language.expression import Expr, Site, apply, expression
 from otcheck.language.functions.transport import ExactFields
 from otcheck.language.sizes import size_of
-from otcheck.language.trace import describe, steps_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +21,7 @@ class Hint:
     values: dict[str, Any]
     site: Any = field(default_factory=lambda: Site.of_caller(also=__name__))
     lemma: Any = None
+    """For `use`: the claim. In a hint that is handed to the prover, its `Provable`."""
     power: int = 1
     refusal: str | None = None
     """Why its lemma may not be used."""
@@ -33,20 +30,9 @@ class Hint:
     """Once stated: the claim's steps, and then its own."""
     steps: dict[str, int] = field(default_factory=dict)
 
-    @property
-    def content(self) -> Any:
-        """What a stated hint says and where, as plain data."""
-        lemma = self.lemma.id if self.kind == "use" else None
-        options = self.kind, str(self.site), lemma, self.power, self.is_flat
-        return *options, self.steps, spelled(self.statement)
-
     def flattened(self) -> "Hint":
         """For `use`: all axes of the arguments, broadcast together, are the lemma's one size."""
         return replace(self, is_flat=True)
-
-
-def spelled(statement: Statement) -> list[Any]:
-    return [(step.atom, step.args) for step in statement.steps]
 
 
 def _hint(kind: str, options: Any = None, **values: Any) -> Hint:
@@ -102,18 +88,10 @@ def use(lemma: Any, /, **values: Any) -> Hint:
 
     Sizes follow from the shapes. Leading axes that the lemma does not expect repeat it.
     """
-    provable = getattr(lemma, "_provable", None)
-    if provable is None:
+    # The lemma is not traced here, since a helper that it calls may be defined further down.
+    if inspect.getattr_static(lemma, "_provable", None) is None:
         raise InputError(f"hints.use takes a claim, such as oc.lemmas.pinsker, not {lemma!r}.")
-    domains = provable.statement.domains
-    needed = set(domains) - set(provable.statement.sizes)
-    if not needed <= set(values) <= set(domains):
-        raise InputError(f"the lemma {provable.id} takes {', '.join(sorted(needed))}.")
-    if any(domain._built_in and domain._built_in.smooth for domain in domains.values()):
-        raise InputError(f"no proof can use {provable.id}, which is about convex functions.")
-    if generated := [name for name, domain in domains.items() if domain.parameter_name]:
-        raise InputError(f"a hint cannot give the points behind the lemma's {generated[0]}.")
-    return Hint("use", {name: expression(x) for name, x in values.items()}, lemma=provable)
+    return Hint("use", {name: expression(x) for name, x in values.items()}, lemma=lemma)
 
 
 @dataclass(frozen=True)
@@ -133,29 +111,3 @@ def sampled(table: Any, m: Any) -> Expr:
     on `fn.rademacher` can be used on every sample, whose mean complexity is a model's.
     """
     return apply(Sampled(size_of(m)), table)
-
-
-def stated(statement: Statement, functions: Iterable[Callable[..., Any]]) -> list[Hint]:
-    """Calls each function on the claim's variables. A mistake is an InputError with its line."""
-    found = []
-    for function in functions:
-        home, names = Site.of_function(function), inspect.signature(function).parameters
-        for name in set(names) - set(statement.domains):
-            raise InputError(
-                home.blame(f"the hints take {name}, which is no variable of the claim.")
-            )
-        try:
-            given = function(**{name: variable(name, statement.domains[name]) for name in names})
-            hints = [given] if isinstance(given, Hint) else list(given or ())
-        except Exception as error:
-            raise InputError(describe(error, function.__code__.co_filename, home)) from error
-        if not all(isinstance(hint, Hint) for hint in hints):
-            raise InputError(
-                home.blame("hints are made by oc.hints, as in `yield oc.hints.have(x <= y)`.")
-            )
-        for hint in hints:
-            steps, position_of = steps_of(hint.values.values(), statement.steps)
-            extended = Statement(statement.domains, (*steps, statement.steps[-1]))
-            places = {name: position_of[x] for name, x in hint.values.items()}
-            found.append(replace(hint, statement=extended, steps=places))
-    return found

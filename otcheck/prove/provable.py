@@ -1,9 +1,10 @@
 """A statement with its hints: trying each method, and having the kernel check what it finds."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from hashlib import sha256
 from typing import Any
 
 from otcheck.errors import InputError
@@ -13,8 +14,11 @@ from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.indices.rules import Lemma
 from otcheck.kernel.statement import Statement
 from otcheck.kernel.stored import encode_statement
-from otcheck.prove import exhaustion, hinting, reals
+from otcheck.language.custom import Custom
+from otcheck.prove import deadline, exhaustion, reals
 from otcheck.prove.failure import NoProofError
+from otcheck.prove.hint_function import HintFunction
+from otcheck.prove.hinting import Hint
 from otcheck.prove.indices.finder import EFFORTS, Finder
 from otcheck.prove.indices.prover import WorkBudget
 
@@ -22,7 +26,7 @@ WORK, BRIEF_WORK = 15_000, 600
 """For the prover in index notation, in products. Each hint earns a tenth more."""
 
 _IN_PROGRESS: list["Provable"] = []
-_PROVED: dict[Any, "Proved"] = {}
+_PROVED: dict[str, "Proved"] = {}
 """By content: a worker gets new copies of a claim's lemmas with each task, and proves them once."""
 _ACCEPTED = kernel.Accepted()
 
@@ -37,8 +41,6 @@ class Proved:
     """In its stored form, lemmas included."""
     theorem: kernel.Theorem
     remarks: tuple[str, ...] = ()
-    citations: tuple["Citation", ...] = ()
-    """Those that it rests on."""
 
     @property
     def lemma(self) -> Lemma:
@@ -57,18 +59,23 @@ class Citation:
 class Provable:
     id: str
     statement: Statement
-    hints: list[Callable[..., Any]] = field(default_factory=list)
+    hints: Sequence[Callable[..., Any] | HintFunction] = ()
     library: Any = field(default_factory=dict)
     """The lemmas that are tried unasked, to `get` by id."""
     citation: Citation | None = None
     is_false: bool = False
     """Whether it is expected to be refuted."""
-    _result: Proved | NoProofError | None = None
+
+    def __post_init__(self) -> None:
+        self._functions = [
+            x if isinstance(x, HintFunction) else HintFunction(x, self.statement.domains)
+            for x in self.hints
+        ]
+        self._failures: dict[str, NoProofError] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: x for name, x in vars(self).items() if name in self.__dataclass_fields__} | {
-            "_result": None
-        }
+        fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return fields | {"_functions": self._functions, "_failures": {}}
 
     def proved(self) -> Proved | None:
         """For use as a lemma. One that is still being proved cannot help to prove itself."""
@@ -86,30 +93,42 @@ class Provable:
         proof = {"method": kernel.CITED, "certificate": stated, "lemmas": []}
         needs = kernel.cited_needs(self.statement, citation.beyond)
         theorem = kernel.Theorem(needs, kernel.CITED, None)
-        return Proved(self.id, self.statement, proof, theorem, citations=(citation,))
+        return Proved(self.id, self.statement, proof, theorem)
 
     def prove(self) -> Proved:
-        if self._result is None:
-            _IN_PROGRESS.append(self)
-            try:
-                self._result = _PROVED.get(self._content) or self._attempt(self._methods())
-                if self._result.theorem.method == "indices":
-                    _PROVED[self._content] = self._result
-            except NoProofError as error:
-                self._result = error
-            finally:
-                _IN_PROGRESS.remove(self)
-        if isinstance(self._result, NoProofError):
-            raise self._result
-        return self._result
+        """A result is remembered under the content, so it ends with any hint or lemma behind it."""
+        content = self.content
+        if content in _PROVED:
+            return _PROVED[content]
+        if content in self._failures:
+            raise self._failures[content]
+        _IN_PROGRESS.append(self)
+        try:
+            proved = self._attempt(self._methods())
+        except NoProofError as error:
+            if not self.calls_users_code:
+                self._failures[content] = error
+            raise
+        finally:
+            _IN_PROGRESS.remove(self)
+        if not self.calls_users_code:
+            _PROVED[content] = proved
+        return proved
 
     @cached_property
-    def _stated(self) -> list[hinting.Hint]:
-        return hinting.stated(self.statement, self.hints)
+    def calls_users_code(self) -> bool:
+        """Whether it has a function or a domain of its author's, which may change unseen."""
+        has_function = any(isinstance(step.atom, Custom) for step in self.statement.steps)
+        return has_function or self._unknown_domain() is not None
+
+    @cached_property
+    def stated(self) -> list[Hint]:
+        return [hint for function in self._functions for hint in function.stated(self.statement)]
 
     @property
     def _used(self) -> list["Provable"]:
-        return [hint.lemma for hint in self._stated if hint.kind == "use"]
+        """As they are now: a claim gets a new Provable with each new hint."""
+        return [hint.lemma._provable for hint in self.stated if hint.kind == "use"]
 
     def reachable(self) -> dict["Provable", list[str]]:
         """Itself and each lemma that its hints lead to, with the ids on the way there."""
@@ -121,36 +140,36 @@ class Provable:
                 pending.append(lemma)
         return found
 
+    def citations(self, proved: Proved) -> list[Citation]:
+        """The cited theorems that a proof of this statement assumes."""
+        given = {lemma.id for lemma in proved.theorem.given}
+        return [x.citation for x in self.reachable() if x.citation and x.id in given]
+
+    @property
+    def content(self) -> str:
+        """A digest of all that the proof and its remarks depend on."""
+        numbers = {lemma: number for number, lemma in enumerate(self.reachable())}
+        return _digest([(x._own_content, [numbers[y] for y in x._used]) for x in numbers])
+
     @cached_property
-    def _content(self) -> Any:
-        """All that the proof depends on."""
+    def _own_content(self) -> str:
+        domains = [(name, x._built_in) for name, x in self.statement.domains.items()]
+        hints = [
+            (x.kind, x.site, x.power, x.is_flat, x.steps, x.statement.steps) for x in self.stated
+        ]
+        marks = self.id, self.library, self.citation, self.is_false
+        return _digest([marks, domains, self.statement.steps, hints])
 
-        def own(x: Provable) -> Any:
-            domains = tuple((name, repr(d._built_in)) for name, d in x.statement.domains.items())
-            hints = tuple(hint.content for hint in x._stated)
-            return (
-                x.id,
-                domains,
-                hinting.spelled(x.statement),
-                hints,
-                x.library,
-                x.citation,
-                x.is_false,
-            )
-
-        return repr(list(map(own, self.reachable())))
-
-    def _vetted(self, hint: hinting.Hint) -> hinting.Hint:
+    def _vetted(self, hint: Hint) -> Hint:
         """Whether a lemma is refused must not depend on which claim was asked for first."""
         if hint.kind != "use":
             return hint
-        if path := hint.lemma.reachable().get(self):
-            return replace(
-                hint, refusal=f"the lemmas form a cycle: {' → '.join([self.id, *path])}."
-            )
-        if hint.lemma.is_false:
-            return replace(hint, refusal=f"the lemma {hint.lemma.id} is expected to be refuted.")
-        return hint
+        lemma, refusal = hint.lemma._provable, None
+        if path := lemma.reachable().get(self):
+            refusal = f"the lemmas form a cycle: {' → '.join([self.id, *path])}."
+        elif lemma.is_false:
+            refusal = f"the lemma {lemma.id} is expected to be refuted."
+        return replace(hint, lemma=lemma, refusal=refusal)
 
     def _unknown_domain(self) -> str | None:
         return next(
@@ -169,8 +188,11 @@ class Provable:
 
         methods = [self._in_indices, in_reals]
         has_arrays = any(domain.shape for domain in self.statement.domains.values())
-        whole = kernel.is_finite(self.statement)
-        return (methods if has_arrays or self.hints else methods[::-1]) + [self.exhaust] * whole
+        if not (has_arrays or self.hints):
+            methods.reverse()
+        if kernel.is_finite(self.statement):
+            methods.append(self.exhaust)
+        return methods
 
     def _attempt(self, methods: list[Any]) -> Proved:
         """Of the reasons for failing, that of the first method that applied is given."""
@@ -181,6 +203,7 @@ class Provable:
                 raise NoProofError(f"no prover reasons about every convex function {name}")
         failures: list[NoProofError] = []
         for method in methods:
+            deadline.check()
             try:
                 return method()
             except NoProofError as error:
@@ -193,7 +216,7 @@ class Provable:
         raise failures[0]
 
     def _in_indices(self, work: float = WORK, efforts: tuple[int, ...] = EFFORTS) -> Proved:
-        hints = list(map(self._vetted, self._stated))
+        hints = list(map(self._vetted, self.stated))
         finder = Finder(
             self.statement, hints, self.library, WorkBudget(work * (1 + len(hints) / 10)), efforts
         )
@@ -211,7 +234,9 @@ class Provable:
             known: Any = self.statement.domains[name]._built_in
             # A law's signs are part of what it is.
             is_law = any(rule.name in ("mass", "rows") for rule in known.constraints)
-            weaker = [None] * (not is_law) + ["non-negative"] * (sign == "above zero")
+            weaker: list[str | None] = [] if is_law else [None]
+            if sign == "above zero":
+                weaker.append("non-negative")
             found = next(filter(None, (self._signed(found, name, x) for x in weaker)), found)
         return found
 
@@ -242,9 +267,12 @@ class Provable:
                 if entries.setdefault(entry["id"], entry) != entry:
                     raise NoProofError(f"two different lemmas have the id {entry['id']}")
         proof["lemmas"] = list(entries.values())
-        citations = {x.claim.id: x for lemma in used for x in lemma.citations}
         try:
             theorem = kernel.check(self.statement, proof, _ACCEPTED)
         except RejectedError as error:
             raise NoProofError(f"the kernel rejected what the prover found: {error}") from None
-        return Proved(self.id, self.statement, proof, theorem, remarks, (*citations.values(),))
+        return Proved(self.id, self.statement, proof, theorem, remarks)
+
+
+def _digest(content: object) -> str:
+    return sha256(ascii(content).encode()).hexdigest()

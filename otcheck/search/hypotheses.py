@@ -1,6 +1,5 @@
 """Which of its hypotheses does a claim need?"""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -12,7 +11,7 @@ from otcheck.kernel.statement import Statement
 from otcheck.kernel.stored import encode_domain
 from otcheck.language.plain import plain
 from otcheck.language.typeset import fragment
-from otcheck.outcomes.outcome import Outcome, Variation
+from otcheck.outcomes.outcome import Variation
 from otcheck.outcomes.verdict import Verdict
 from otcheck.search.budget import Budget
 from otcheck.search.check import Check
@@ -22,16 +21,8 @@ SHARE = 4
 """Each variation gets the budget divided by this."""
 
 
-def variations(
-    statement: Statement,
-    rng: Generator,
-    budget: Budget,
-    conclude: Callable[[Statement, Outcome], Outcome],
-) -> tuple[Variation, ...]:
-    """Climbs each domain's ladder until the claim breaks, then drops each assumption.
-
-    `conclude` may add a proof to what the search found for a changed statement.
-    """
+def variations(statement: Statement, rng: Generator, budget: Budget) -> tuple[Variation, ...]:
+    """Climbs each domain's ladder until the claim breaks, then drops each assumption."""
     share, found = Budget(max(budget.cases // SHARE, 1)), []
 
     @cache
@@ -42,7 +33,7 @@ def variations(
 
     def vary(changed: Statement, change: str, **labels: Any) -> Variation:
         check = Check(changed, rng, share)
-        outcome, steps = conclude(changed, check.run()), set(check.log.undefined_at)
+        outcome, steps = check.run(), set(check.log.undefined_at)
         verdict, reason = outcome.verdict, outcome.reason
         if verdict is not Verdict.REFUTED and steps and (new := steps - undefined_already()):
             verdict = Verdict.INCONCLUSIVE

@@ -16,6 +16,7 @@ from otcheck.prove.provable import Provable
 X, Y, SIZE, LAW = oc.Real(0, 1), oc.Real(-2, 2), oc.Dim(2, 3), oc.Simplex("d")
 VECTOR = oc.Real(-1, 1, "d")
 
+ANY_PROOF = SimpleNamespace(theorem=SimpleNamespace(given=()))
 HEADER = "import otcheck as oc\nfrom otcheck import fn\nX = oc.Real(0, 1)\n"
 PLAIN = """
 @oc.claim(x=X)
@@ -78,39 +79,35 @@ def stored(key):
     return [claim[key] for claim in json.loads(Path("out/report.json").read_text())["claims"]]
 
 
-@pytest.mark.parametrize(
-    ("domains", "function", "verdict"),
-    [
-        ({"x": Y, "y": Y}, lambda x, y: (x + y) ** 2 == x * x + 2 * x * y + y * y, "proved"),
-        ({"x": Y, "y": Y}, lambda x, y: fn.exp(x + y) == fn.exp(x) * fn.exp(y), "proved"),
-        ({"x": Y, "y": Y}, lambda x, y: fn.implies(x >= y, 2 * x + 1 >= 2 * y + 1), "proved"),
-        ({"p": oc.Simplex(3)}, lambda p: fn.implies(p[0] >= 0.5, p[1] + p[2] <= 0.5), "proved"),
-        (
-            {"d": SIZE, "u": VECTOR, "v": VECTOR},
-            lambda u, v: fn.implies(fn.all(u <= v), fn.sum(u) <= fn.sum(v)),
-            "proved",
-        ),
-        ({"m": SIZE, "x": X}, lambda m, x: fn.series(lambda k: x, m) == x * (m + 1), "proved"),
-        ({"n": SIZE}, lambda n: fn.implies(n > 20, n < 0) & (n > 0), "proved"),
-        ({"x": X}, lambda x: x * x <= x, "supported"),
-        ({"x": Y, "y": Y}, lambda x, y: fn.implies(x <= y, x <= y + 1), "supported"),
-        ({"x": Y}, lambda x: fn.implies(x >= 0, fn.abs(x) == x), "supported"),
-        ({"x": Y}, lambda x: fn.where(x > 0, x, -x) == fn.abs(x), "supported"),
-        ({"d": SIZE, "p": LAW}, lambda p: fn.kl(p, p) == 0, "supported"),
-        (
-            {"m": SIZE, "x": X},
-            lambda m, x: fn.series(lambda k: x**k * (x - 1), m) == x ** (m + 1) - 1,
-            "supported",
-        ),
-    ],
-)
-def test_check_gives_the_verdict_of_the_first_release(domains, function, verdict):
-    assert oc.claim(**domains)(function).check(cases=300).verdict == verdict
+EASY = [
+    ({"x": Y, "y": Y}, lambda x, y: (x + y) ** 2 == x * x + 2 * x * y + y * y),
+    ({"x": Y, "y": Y}, lambda x, y: fn.exp(x + y) == fn.exp(x) * fn.exp(y)),
+    ({"x": Y, "y": Y}, lambda x, y: fn.implies(x >= y, 2 * x + 1 >= 2 * y + 1)),
+    ({"p": oc.Simplex(3)}, lambda p: fn.implies(p[0] >= 0.5, p[1] + p[2] <= 0.5)),
+    (
+        {"d": SIZE, "u": VECTOR, "v": VECTOR},
+        lambda u, v: fn.implies(fn.all(u <= v), fn.sum(u) <= fn.sum(v)),
+    ),
+    ({"m": SIZE, "x": X}, lambda m, x: fn.series(lambda k: x, m) == x * (m + 1)),
+    ({"n": SIZE}, lambda n: fn.implies(n > 20, n < 0) & (n > 0)),
+    ({"x": X}, lambda x: x * x <= x),
+]
+
+
+@pytest.mark.parametrize(("domains", "function"), EASY)
+def test_check_proves_only_what_has_hints_or_is_expected_to_be_proved(domains, function):
+    plain, hinted = (oc.claim(**domains)(function) for _ in range(2))
+    hinted.hints(lambda: oc.hints.square(1))
+    demanded = oc.claim(**domains, expect="proved")(function)
+    assert plain.check(cases=300).verdict != "proved"
+    assert plain.prove(cases=300).verdict == "proved"
+    assert plain.check(cases=300).verdict != "proved"
+    assert hinted.check(cases=300).verdict == demanded.check(cases=300).verdict == "proved"
 
 
 def test_exhaustion_keeps_its_scope():
-    claim = oc.claim(n=oc.Dim(1, 5), m=oc.Dim(1, 5))(lambda n, m: n + m <= n * m + 1)
-    assert claim.check().scope == "by exhaustion, for 1 ≤ n ≤ 5 and 1 ≤ m ≤ 5"
+    claim = oc.claim(n=oc.Dim(1, 5), m=oc.Dim(1, 5))(lambda n, m: fn.lambertw(n) <= n + m)
+    assert claim.prove().scope == "by exhaustion, for 1 ≤ n ≤ 5 and 1 ≤ m ≤ 5"
 
 
 def test_a_proof_still_warns_of_a_clause_that_no_case_reached():
@@ -209,18 +206,13 @@ def test_the_library_is_a_suite():
     assert outcome.reproduce.startswith("otcheck verify lemmas -k pinsker-entry ")
 
 
-def test_a_plain_claim_is_still_proved_without_a_needless_hypothesis():
+def test_a_claim_without_one_of_its_hypotheses_is_only_searched():
     claim = oc.claim(x=Y, y=Y)(lambda x, y: fn.implies((x <= y) & (x >= 0), 2 * x <= 2 * y))
-    assert [str(variation) for variation in claim.hypotheses(cases=2000)] == [
-        "without assumption 1: breaks the claim",
-        "without assumption 2: still proved",
-    ]
-    (outcome,) = oc.verify(claim, budget="quick", probe=True, prove=False).outcomes
-    assert outcome.variations[1].verdict == "supported"
+    assert [x.verdict for x in claim.hypotheses(cases=2000)] == ["refuted", "supported"]
 
 
 def test_both_proved_and_refuted_is_loud_in_python_and_on_the_command_line(monkeypatch):
-    monkeypatch.setattr(Provable, "prove_briefly", lambda self: SimpleNamespace(citations=()))
+    monkeypatch.setattr(Provable, "prove_briefly", lambda self: ANY_PROOF)
     claim = oc.claim(x=X, expect="refuted")(lambda x: x <= x**2)
     for call in (claim.prove, lambda budget: oc.verify(claim, budget=budget, prove=True)):
         with pytest.raises(oc.SoundnessError, match="both proved and refuted"):
@@ -236,7 +228,8 @@ def test_both_proved_and_refuted_is_loud_in_python_and_on_the_command_line(monke
 def test_both_proved_and_refuted_ends_pytest_with_status_2_even_under_xfail(pytester, workers):
     patch = (
         "import pytest\nfrom otcheck.prove.provable import Provable\n"
-        "Provable.prove_briefly = lambda self: type('Proved', (), {'citations': ()})\n"
+        "Provable.prove_briefly = lambda self: self\n"
+        "Provable.citations = lambda self, proved: []\n"
         "@pytest.mark.xfail(reason='known')\n"
     )
     pytester.makepyfile(test_mine=HEADER + patch + FALSE)

@@ -14,7 +14,7 @@ import pytest
 import otcheck as oc
 from otcheck.kernel import proof as kernel
 from otcheck.kernel.checks import RejectedError
-from otcheck.prove import hinting, provable
+from otcheck.prove import provable
 from otcheck.prove.failure import NoProofError
 from otcheck.prove.indices.models import Models
 from otcheck.prove.indices.prover import WorkBudget
@@ -115,11 +115,10 @@ def prove(monkeypatch):
     """Lemmas keep their results, so they are proved before anything is reduced or switched off."""
 
     def run(claim, *, pruning=True):
-        fresh = replace(claim._provable, _result=None)
-        hints = hinting.stated(fresh.statement, fresh.hints)
+        fresh = replace(claim._provable)
         for lemma in (
             *(x._provable for x in LEMMAS.values()),
-            *(x.lemma for x in hints if x.kind == "use"),
+            *fresh._used,
         ):
             assert lemma.proved()
         monkeypatch.setattr(provable, "WorkBudget", lambda work: WorkBudget(work / DIVISOR))

@@ -8,10 +8,9 @@ import pytest
 
 import otcheck as oc
 from otcheck import fn
+from otcheck.kernel.atoms.logic import Compare
 from otcheck.kernel.atoms.sources import Constant
 from otcheck.kernel.statement import Statement, Step
-from otcheck.prove.failure import NoProofError
-from otcheck.prove.plainly import is_plain
 from otcheck.prove.provable import Provable
 from otcheck.suites.lalot import complexity, generalisation, suite
 from otcheck.suites.lalot.probability import DELTA, root, with_confidence
@@ -135,11 +134,10 @@ def test_an_identity_breaks_when_any_constant_changes(id):
 
 def is_proved(statement):
     """An inequality must follow from its assumptions exactly, which a looser one does not."""
-    try:
-        is_exact = statement.clauses[0].relation == "==" or is_plain(statement)
-        return is_exact and bool(Provable("", statement).prove())
-    except NoProofError:
-        return False
+    steps = statement.steps
+    if statement.clauses[0].relation != "==":
+        steps = [Step(Compare("=="), x.args) if isinstance(x.atom, Compare) else x for x in steps]
+    return Provable("", Statement(statement.domains, tuple(steps))).proved() is not None
 
 
 def unshare(statement, position, steps):
