@@ -1,20 +1,23 @@
 """How long a search may run.
 
-Work other than trying cases is charged by a model of its cost, never by the clock. The model's unit
-is about a microsecond on the machine of docs/performance.md; only its ratios matter.
+Work is charged by a model of its cost, never by the clock. The model's unit is about a microsecond
+on the machine of docs/performance.md; only its ratios matter.
 """
 
 import math
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from numbers import Integral, Real
 
 from otcheck.errors import InputError
 from otcheck.kernel.atom import Solver
+from otcheck.kernel.atoms.optimisation import Enumerated
+from otcheck.kernel.atoms.scopes import Binder
 from otcheck.kernel.program import Program
+from otcheck.search import effort
 
 ATTEMPTS_PER_CASE = 3
 """Where assumptions reject most cases, a search stops after this many attempts for each."""
@@ -36,6 +39,17 @@ CLOSING_CHECKS = 3
 GRACE = 0.3
 """The seconds by which work on a witness may overrun a limit in time."""
 
+INNER_WORTH, LEAST_CASES = 40.0, 48
+"""For each of its cases a named budget allows so much work on inner problems, unless that buys
+fewer than so many cases."""
+
+PATIENT_WORTH = 100.0
+"""The most work for each case of a budget's patience."""
+
+CLOSING_WORK, LAST_WORK, LAST_SECONDS = 1.4, 1.9, 1.0
+"""As multiples of a budget's work: where no more is begun on a witness, and where an inner problem
+is broken off. That happens too at so many seconds past a limit in time."""
+
 
 @dataclass(frozen=True)
 class Budget:
@@ -44,6 +58,8 @@ class Budget:
     patience: int = 0
     """Cases to try before giving up on a claim that is expected to be refuted."""
     seconds: float = math.inf
+    work: float = math.inf
+    """At so much the search ends, however few cases it has bought."""
 
     @classmethod
     def of(
@@ -61,6 +77,17 @@ class Budget:
             raise InputError(f"seconds={seconds!r} is not a positive number.")
         return cls(cases or math.inf, seconds=seconds or math.inf)
 
+    def divided(self, parts: int) -> "Budget":
+        return Budget(max(self.cases // parts, 1), work=self.work / parts)
+
+    def patient(self) -> "Budget":
+        """For a claim that is expected to be refuted, and so far is not."""
+        return Budget(self.patience, work=max(PATIENT_WORTH * self.patience, self.work))
+
+    @property
+    def inner_work(self) -> float:
+        return INNER_WORTH * self.cases if self.work < math.inf else math.inf
+
     @property
     def scale(self) -> float:
         """1, or less below the standard budget. All work beside the cases shrinks by it."""
@@ -68,9 +95,9 @@ class Budget:
 
 
 NAMED = {
-    "quick": Budget(3_000, patience=300_000),
-    "standard": Budget(50_000, patience=600_000),
-    "thorough": Budget(500_000, patience=3_000_000),
+    "quick": Budget(3_000, patience=300_000, work=800_000),
+    "standard": Budget(50_000, patience=600_000, work=7_000_000),
+    "thorough": Budget(500_000, patience=3_000_000, work=70_000_000),
 }
 
 
@@ -96,6 +123,34 @@ def rigorous_cost(program: Program, steps: Iterable[int] | None = None) -> float
     return cost
 
 
+def count_floats(program: Program, cases: int) -> None:
+    """Counts the evaluation of a batch. Inner problems over real numbers count their own work."""
+    work, each = effort.current(), case_cost(program)
+    cost = _calls_cost(program) + cases * each
+    work.total += cost
+    work.dearest_case = max(work.dearest_case, each)
+    if any(isinstance(atom, Enumerated) for atom in program.atoms):
+        work.inner += cost
+
+
+def count_rigorous(program: Program, bits: int) -> None:
+    """Counts one evaluation of an exact case."""
+    effort.current().total += rigorous_cost(program) * math.sqrt(max(bits / 256, 1))
+
+
+@lru_cache(maxsize=256)
+def _calls_cost(program: Program) -> float:
+    """Of a batch however few its cases, with every step as often as a binder repeats it."""
+    statement, calls = program.statement, list[int]()
+    for step, atom in zip(statement.steps, program.atoms, strict=True):
+        count = 1
+        if isinstance(atom, Binder) and not isinstance(atom, Solver):
+            once = sum(calls[i] for i in statement.bodies[len(calls)].steps)
+            count += once * atom.repeats(*(program.shapes[i] for i in step.args))
+        calls.append(count)
+    return 300.0 + 14 * sum(x for i, x in enumerate(calls) if i not in statement.scoped)
+
+
 def _work(program: Program, step: int) -> int:
     return program.works[step]
 
@@ -115,6 +170,26 @@ class Meter:
         """What the optimiser has earned at earlier rates, beyond what the present ones give."""
         self._start: float | None = None
         self._slowest_check = 0.0
+        self.effort = effort.Effort(self._must_stop)
+
+    def watching(self) -> AbstractContextManager[effort.Effort]:
+        """Within it, all work is counted against this meter."""
+        return effort.watching(self.effort)
+
+    def _must_stop(self) -> bool:
+        self._start = self._start or time.perf_counter()
+        is_late = self._elapsed > self.budget.seconds + LAST_SECONDS
+        return is_late or self.work > LAST_WORK * self.budget.work
+
+    @property
+    def work(self) -> float:
+        return self.effort.total + (self.optimising + self.placing) * self.effort.dearest_case
+
+    @property
+    def worked(self) -> float:
+        """The share of the budget that is gone, by work alone."""
+        inner = min(self.effort.inner / self.budget.inner_work, self._cases / LEAST_CASES)
+        return max(self.work / self.budget.work, inner)
 
     @property
     def spent(self) -> float:
@@ -129,7 +204,11 @@ class Meter:
         """The most that one of its runs may cost. Late restarts are short, to keep the budget."""
         usual = max(min(self.budget.cases, FIRST_CASES) / 10, self.optimising / 6)
         left = math.inf if polishing else self._due(self.budget.cases) - self.optimising
-        return max(min(usual, left / 3), LEAST_RUN)
+        return self.affordable(max(min(usual, left / 3), LEAST_RUN))
+
+    def affordable(self, cases: float) -> float:
+        """So many cases' worth of work for one run, or less where cases are dear."""
+        return min(cases, self.budget.work / 8 / max(self.effort.dearest_case, LEAST_CASE_COST))
 
     def favour_optimiser(self, is_ahead: bool) -> None:
         """Sets its rates for the cases to come."""
@@ -158,7 +237,8 @@ class Meter:
     @property
     def progress(self) -> float:
         reserve = min(CLOSING_CHECKS * self._slowest_check / self.budget.seconds, 0.5)
-        return max(self._cases / self.budget.cases, self._elapsed / self.budget.seconds + reserve)
+        timed = self._elapsed / self.budget.seconds + reserve
+        return max(self._cases / self.budget.cases, self.worked, timed)
 
     @contextmanager
     def timing(self) -> Iterator[None]:
@@ -173,11 +253,15 @@ class Meter:
 
     @property
     def overtime(self) -> float:
+        """The seconds past a limit in time, and infinitely many once all work is used up."""
+        if self.work > CLOSING_WORK * self.budget.work:
+            return math.inf
         return self._elapsed - self.budget.seconds
 
     @property
     def _elapsed(self) -> float:
-        """The clock starts after the first batch, which may have had to load the solvers."""
+        """The clock starts after the first batch, which may have had to load the solvers, or
+        with the first inner problem."""
         return 0.0 if self._start is None else time.perf_counter() - self._start
 
     def count(self, attempted: int, admissible: int) -> None:

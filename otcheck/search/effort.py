@@ -1,39 +1,62 @@
-"""What inner problems cost, by a model, and whether any was solved only locally."""
+"""The work of a search, counted where it is done, in the units of `otcheck.search.budget`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
+from otcheck.errors import SolverError
+
+
+class OutOfWorkError(SolverError):
+    """An inner problem was broken off, since the search is far past its budget."""
+
 
 @dataclass
 class Effort:
-    cost: float = 0.0
-    """In the units of `otcheck.search.budget`."""
+    must_stop: Callable[[], bool] = lambda: False
+    """Whether even a solver that is under way is to be broken off."""
+    total: float = 0.0
+    inner: float = 0.0
+    """The part of the total that went to inner problems."""
+    dearest_case: float = 0.0
+    """What one case of a float batch has cost at most, without its inner problems."""
     is_local: bool = False
+    """Whether an inner problem was solved only locally."""
+    was_cut_short: bool = False
 
 
 _CURRENT: ContextVar[Effort | None] = ContextVar("effort", default=None)
 
 
 @contextmanager
-def watching() -> Iterator[Effort]:
-    token = _CURRENT.set(effort := Effort())
+def watching(effort: Effort | None = None) -> Iterator[Effort]:
+    token = _CURRENT.set(effort := effort or Effort())
     try:
         yield effort
     finally:
         _CURRENT.reset(token)
 
 
+def current() -> Effort:
+    """Outside a search, one that nobody reads."""
+    return _CURRENT.get() or Effort()
+
+
 def spend(cost: float) -> None:
-    if effort := _CURRENT.get():
-        effort.cost += cost
+    """Counts work on an inner problem, and breaks it off if the search must stop."""
+    effort = current()
+    effort.total += cost
+    effort.inner += cost
+    if effort.must_stop():
+        effort.was_cut_short = True
+        raise OutOfWorkError("the budget ran out.")
 
 
 def spent() -> float:
-    return (_CURRENT.get() or Effort()).cost
+    """On inner problems."""
+    return current().inner
 
 
 def note_local_search() -> None:
-    if effort := _CURRENT.get():
-        effort.is_local = True
+    current().is_local = True
