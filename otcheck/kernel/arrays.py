@@ -12,7 +12,7 @@ from flint import fmpq_mat, fmpz_mat
 
 from otcheck.kernel import elementary
 from otcheck.kernel.matrices import primitives
-from otcheck.kernel.number import MAX_EXACT_BITS, Number
+from otcheck.kernel.number import MAX_EXACT_BITS, ZERO, Number
 from otcheck.kernel.truth import Truth
 
 Shape = tuple[int, ...]
@@ -94,6 +94,13 @@ class Array(ABC):
 
     def frozen(self) -> Self:
         """The same values, for a shift that cancels and so need not be differentiated."""
+        return self
+
+    def zero_if_infinite(self) -> Self:
+        """0 in place of each infinite entry, for a shift that cancels.
+
+        An arithmetic may keep the entry instead: what it is to shift then becomes undefined.
+        """
         return self
 
     def reshape(self, shape: Sequence[int]) -> Self:
@@ -250,6 +257,10 @@ class Rigorous(ObjectArray):
         if operation not in _ON_RATIONALS or (values := self._rationals(terms)) is None:
             return super().fold(operation, axes)
         return type(self)(_numbers(_ON_RATIONALS[operation].reduce(values, axes)))
+
+    def zero_if_infinite(self) -> Self:
+        infinite = np.vectorize(operator.attrgetter("infinite"), [bool])(self.data)
+        return type(self)(np.where(infinite, ZERO, self.data)) if infinite.any() else self
 
     def combine(self, weights: np.ndarray) -> Self:
         if (values := self._rationals(self.shape[0])) is None:

@@ -209,6 +209,9 @@ class Jet(Array):
     def frozen(self) -> Self:
         return type(self)(self.value.frozen())
 
+    def zero_if_infinite(self) -> Self:
+        return type(self)(self.value.zero_if_infinite(), self.slope)
+
     @property
     def _slope_or_zero(self) -> Array:
         return self.base.constant(0) if self.slope is None else self.slope

@@ -8,6 +8,7 @@ import linecache
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, NoReturn, TypeVar, cast
 
 import numpy as np
@@ -100,7 +101,24 @@ def _reflected(operator: Callable[..., Expr]) -> Callable[..., Expr]:
 
 
 def _method(function: Any) -> Callable[..., Expr]:
-    return lambda *args, **options: NUMPY_EQUIVALENTS[function](*args, **options)
+    return lambda *args, **options: _dispatch(function, NUMPY_EQUIVALENTS[function], args, options)
+
+
+def _dispatch(
+    theirs: Callable[..., Any],
+    ours: Callable[..., Expr],
+    args: tuple[Any, ...],
+    options: dict[str, Any],
+) -> Expr:
+    """Calls our function in place of a library's, and names any argument that it lacks."""
+    signature = inspect.signature(ours)
+    try:
+        signature.bind(*args, **options)
+    except TypeError:
+        unknown = [f"{name}=" for name in options if name not in signature.parameters]
+        given = " or ".join(unknown) or f"these {len(args)} positional arguments"
+        raise InputError(f"inside a claim, {theirs.__name__} does not take {given}.") from None
+    return ours(*args, **options)
 
 
 class Expr:
@@ -123,7 +141,7 @@ class Expr:
     __and__ = _operator("and", np.bitwise_and, np.logical_and)
     __or__ = _operator("or", np.bitwise_or, np.logical_or)
     __radd__, __rsub__, __rmul__ = _reflected(__add__), _reflected(__sub__), _reflected(__mul__)
-    __rtruediv__, __rpow__ = _reflected(__truediv__), _reflected(__pow__)
+    __rtruediv__ = _reflected(__truediv__)
     __rmatmul__, __rand__, __ror__ = _reflected(__matmul__), _reflected(__and__), _reflected(__or__)
     __neg__ = _operator("negative", np.negative)
     __abs__ = _operator("abs")
@@ -145,6 +163,13 @@ class Expr:
     ravel = flatten = _method(np.ravel)
     __floordiv__, __mod__ = _method(np.floor_divide), _method(np.mod)
     __rfloordiv__, __rmod__ = _reflected(__floordiv__), _reflected(__mod__)
+
+    def __rpow__(self, base: Any) -> Expr:
+        # Up to Python 3.12, `Fraction.__pow__` calls this with its own value rounded to a float.
+        frame = inspect.currentframe()
+        if (caller := frame and frame.f_back) and caller.f_code is Fraction.__pow__.__code__:
+            base = caller.f_locals[caller.f_code.co_varnames[0]]
+        return expression(base) ** self
 
     def reshape(self, *shape: Any) -> Expr:
         return NUMPY_EQUIVALENTS[np.reshape](self, shape[0] if len(shape) == 1 else shape)
@@ -175,7 +200,7 @@ class Expr:
 
     def __array_ufunc__(self, ufunc: Any, method: str, *args: Any, **options: Any) -> Expr:
         if method == "__call__" and ufunc.__name__ in _SCIPY_EQUIVALENTS:
-            return _SCIPY_EQUIVALENTS[ufunc.__name__](*args, **options)
+            return _dispatch(ufunc, _SCIPY_EQUIVALENTS[ufunc.__name__], args, options)
         function = ufunc if method == "__call__" else getattr(ufunc, method)
         return self.__array_function__(function, (), args, options)
 
@@ -185,7 +210,7 @@ class Expr:
                 f"{function.__name__} is not part of the claim language. Use the functions of "
                 "otcheck.fn, or wrap it with oc.function."
             )
-        return NUMPY_EQUIVALENTS[function](*args, **options)
+        return _dispatch(function, NUMPY_EQUIVALENTS[function], args, options)
 
     def __array__(self, *args: Any, **options: Any) -> NoReturn:
         raise InputError(

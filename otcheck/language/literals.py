@@ -16,7 +16,10 @@ MAX_SIGNIFICANT_DIGITS = 12
 
 
 def exact(value: Any) -> Extended:
-    """A float is the decimal that it prints as. One that looks rounded is refused."""
+    """A float is the decimal that it prints as, or a short dyadic fraction such as 2**-20.
+
+    One that is neither looks rounded, and is refused.
+    """
     if isinstance(value, numbers.Rational | np.bool_):
         return Fraction(value.item() if isinstance(value, np.generic) else value)
     if not isinstance(value, float | np.floating | Decimal) or math.isnan(value):
@@ -26,11 +29,25 @@ def exact(value: Any) -> Extended:
     decimal = Decimal(str(value))
     limit = 6 if isinstance(value, np.float32 | np.float16) else MAX_SIGNIFICANT_DIGITS
     if not isinstance(value, Decimal) and len(decimal.normalize().as_tuple().digits) > limit:
+        if _is_short_dyadic(value):
+            return Fraction(*value.as_integer_ratio())
         raise InputError(
             f"{value} looks like a rounded constant, and its rounding could refute a true claim. "
             "Write it exactly, as in Fraction(1, 3), fn.log(2), fn.sqrt(2), fn.e or fn.pi."
         )
     return Fraction(decimal)
+
+
+def _is_short_dyadic(value: float | np.floating) -> bool:
+    """Whether it has few binary digits, or is a sum of up to three powers of ±2, as 1 - 2**-20 is.
+
+    Such a sum must stop well short of the last digits, since 1 + 2**-52 is a common rounding.
+    """
+    digits = int(np.finfo(type(value)).nmant)
+    numerator = abs(value.as_integer_ratio()[0])
+    odd = numerator // (numerator & -numerator or 1)
+    signed_powers = (odd ^ 3 * odd).bit_count()
+    return odd.bit_length() <= (digits * 4 // 5 if signed_powers <= 3 else digits // 3)
 
 
 def long_decimals(*values: Any) -> tuple[str, ...]:
@@ -41,6 +58,7 @@ def long_decimals(*values: Any) -> tuple[str, ...]:
         for x in floats
         if len(Decimal(str(x)).normalize().as_tuple().digits)
         >= min(np.finfo(type(x)).precision - 1, 6)
+        and not _is_short_dyadic(x)
     )
 
 

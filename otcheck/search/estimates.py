@@ -143,6 +143,12 @@ class Estimates(Array):
             return result
         return result.losing(np.isfinite(self.data).all(axes) & ~np.isfinite(result.data))
 
+    def zero_if_infinite(self) -> Self:
+        if not (infinite := np.isinf(self.data)).any():
+            return self
+        data, error = (np.where(infinite, 0.0, x) for x in (self.data, self.error))
+        return type(self)(data, error)._after(self)
+
     def matrix(self, operation: str, *parameters: Self) -> Self:
         return float_matrices.apply(operation, self, *parameters)._after(self, *parameters)
 
@@ -242,7 +248,8 @@ class Estimates(Array):
 
     def _exp(self) -> Self:
         data = np.exp(self.data)
-        return self.rounded(data, data * np.expm1(self.error) + UNDERFLOW)
+        error = data * np.expm1(self.error) + UNDERFLOW
+        return self.rounded(data, np.where(self.data == -np.inf, 0.0, error))
 
     def _log(self) -> Self:
         x = self._clamped()

@@ -104,6 +104,12 @@ SAME_AS_NUMPY = {
     "inverse hyperbolic": lambda v: np.arccosh(1 + v.W) + np.arctanh(v.x / 4),
     "logarithms": lambda v: np.log1p(v.p) + np.expm1(v.x) + np.log2(v.q) + np.log10(v.W),
     "spread": lambda v: v.A.var() + v.A.std(axis=0) + np.var(v.T, axis=1, ddof=1),
+    "spread, kept": lambda v: v.T.var(1, keepdims=True) + v.T.std((0, 2), ddof=2, keepdims=True),
+    "norm, kept": lambda v: np.linalg.norm(v.A, 3, 1, True) + np.linalg.norm(v.A, keepdims=True),
+    "matrix norm, kept": lambda v: np.linalg.norm(v.A, 1, keepdims=True),
+    "order, kept": lambda v: v.T.argmax(1, keepdims=True) + np.median(v.T, -1, keepdims=True),
+    "quantifiers, kept": lambda v: 1 * (v.A > 0).any(1, keepdims=True) + 2 * (v.A > -2).all(0),
+    "scipy's logarithms": lambda v: special.log1p(v.p) + special.expm1(v.x),
     "median": lambda v: np.median(v.A) + np.median(v.A, axis=0) + np.median(v.x[:1]),
     "weighted": lambda v: np.quantile(v.A, LEVELS, axis=1, method="inverted_cdf", weights=v.p),
     "weighted, flat": lambda v: np.quantile(v.W, v.p, method="inverted_cdf", weights=v.W + 1),
@@ -116,6 +122,18 @@ SAME_AS_NUMPY = {
 }
 CASES = {name: (formula, formula) for name, formula in SAME_AS_NUMPY.items()} | {
     "constants": (lambda v: fn.pi * v.x + fn.e, lambda v: np.pi * v.x + np.e),
+    "arange": (
+        lambda v: fn.arange(1, v.n + 1) * fn.arange(v.n, 0, -1) + v.x * fn.arange(0.5, 2.25, 0.5),
+        lambda v: np.arange(1, v.n + 1) * np.arange(v.n, 0, -1) + v.x * np.arange(0.5, 2.25, 0.5),
+    ),
+    "logsumexp of infinities": (
+        lambda v: fn.logsumexp(fn.log(v.W + v.p), axis=1, keepdims=True),
+        lambda v: special.logsumexp(np.log(v.W + v.p), axis=1, keepdims=True),
+    ),
+    "minkowski at infinity": (
+        lambda v: fn.dist(v.A, v.W, "minkowski", p=math.inf),
+        lambda v: distance.cdist(v.A, v.W, "minkowski", p=math.inf),
+    ),
     "factorial": (lambda v: fn.factorial(v.x + 2), lambda v: special.factorial(v.x + 2)),
     "xlogy": (lambda v: fn.xlogy(v.p, v.q), lambda v: special.xlogy(v.p, v.q)),
     "logistic": (lambda v: special.expit(v.A) + special.logit(v.p) + np.logaddexp(v.x, v.T),) * 2,

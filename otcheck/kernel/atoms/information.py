@@ -23,12 +23,11 @@ class KL(Reduction):
 class LogSumExp(Reduction):
     name = "logsumexp"
 
-    def weights(self, x: Array) -> Array:
-        """The shift cancels, and keeps floats from overflowing."""
-        return (x - x.frozen().max(self.axis, keepdims=True)).map("exp")
-
     def apply(self, x: Array) -> Array:
-        return x.frozen().max(self.axis, self.keepdims) + self.total(self.weights(x)).map("log")
+        """The shift cancels, and keeps floats from overflowing. An infinite one would not."""
+        shift = x.frozen().max(self.axis, keepdims=True).zero_if_infinite()
+        total = self.total((x - shift).map("exp"))
+        return shift.reshape(total.shape) + total.map("log")
 
 
 class Softmax(LogSumExp):
@@ -39,5 +38,5 @@ class Softmax(LogSumExp):
         return x
 
     def apply(self, x: Array) -> Array:
-        weights = self.weights(x)
+        weights = (x - x.frozen().max(self.axis, keepdims=True)).map("exp")
         return weights / weights.sum(self.axis, keepdims=True)

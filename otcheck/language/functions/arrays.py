@@ -1,5 +1,6 @@
 """Making, naming, indexing and joining arrays, and sums over an index."""
 
+import math
 from collections.abc import Callable, Sequence
 from operator import index
 from typing import Any
@@ -23,6 +24,7 @@ from otcheck.kernel.atoms.structure import (
     Outer,
     Stack,
 )
+from otcheck.language import literals
 from otcheck.language.expression import Expr, apply, expression, is_rearranged_condition, like_numpy
 from otcheck.language.sizes import size_of
 
@@ -48,9 +50,35 @@ def eye(d: Any) -> Expr:
     return apply(Eye(size_of(d)))
 
 
-def arange(d: Any) -> Expr:
-    """The vector (0, ..., d - 1)."""
-    return apply(Arange(size_of(d)))
+def arange(start: Any, stop: Any = None, step: Any = 1) -> Expr:
+    """The vector (start, start + step, ...), short of `stop`. `arange(d)` is (0, ..., d - 1).
+
+    Where an end depends on a Dim, the step is 1 or -1.
+    """
+    if isinstance(step, Expr) or literals.exact(step) in (0, math.inf, -math.inf):
+        raise InputError("the step of arange must be a fixed, finite number other than 0.")
+    if stop is None:
+        start, stop = 0, start
+    is_from_zero = not isinstance(start, Expr) and start == 0
+    if not isinstance(start, Expr) and not isinstance(stop, Expr | str):
+        count = (literals.exact(stop) - literals.exact(start)) / literals.exact(step)
+        if not 0 < count < math.inf:
+            raise InputError(f"arange({start}, {stop}, {step}) has no entries, or no end.")
+        size = math.ceil(count)
+    elif step == 1:
+        size = stop if is_from_zero else expression(stop) - start
+    elif step == -1:
+        size = start - expression(stop)
+    else:
+        raise InputError(
+            f"arange has the step 1 or -1 where an end depends on a Dim, not {step}. "
+            "Write start + step * fn.arange(count)."
+        )
+    positions = apply(Arange(size_of(size)))
+    if step == -1:
+        return start - positions
+    offsets = positions if step == 1 else step * positions
+    return offsets if is_from_zero else offsets + start
 
 
 def let(name: str, value: Any) -> Expr:

@@ -7,7 +7,7 @@ import numpy as np
 
 from otcheck.kernel.arrays import Axes
 from otcheck.language.expression import Expr, expression, like_numpy, like_scipy, named
-from otcheck.language.functions.entrywise import log, sqrt, where
+from otcheck.language.functions.entrywise import log, maximum, sqrt, where
 from otcheck.language.functions.rearranging import einsum
 from otcheck.language.functions.reductions import entropy, kl, l1, max, mean, sum
 
@@ -119,11 +119,18 @@ def mutual_information(P: Any) -> Expr:
 
 
 @like_numpy(np.var)
-def var(x: Any, axis: Axes = None, *, ddof: Any = 0) -> Expr:
-    """The sum of squared deviations from the mean, over the number of entries less `ddof`."""
-    if not isinstance(ddof, Expr) and ddof == 0:
+def var(x: Any, axis: Axes = None, *, ddof: Any = 0, keepdims: bool = False) -> Expr:
+    """The sum of squared deviations from the mean, over the number of entries less `ddof`.
+
+    It is undefined unless there are more than `ddof` entries.
+    """
+    is_fixed = not isinstance(ddof, Expr)
+    if is_fixed and ddof == 0 and not keepdims:
         return variance(x, axis)
-    return sum(_squared_deviations(x, axis), axis) / (sum(expression(x) ** 0, axis) - ddof)
+    freedom = sum(expression(x) ** 0, axis, keepdims=keepdims) - ddof
+    if not (is_fixed and ddof <= 1):
+        freedom = maximum(freedom, 0)
+    return sum(_squared_deviations(x, axis), axis, keepdims=keepdims) / freedom
 
 
 @named
@@ -136,6 +143,6 @@ def _squared_deviations(x: Any, axis: Axes) -> Expr:
 
 
 @like_numpy(np.std)
-def std(x: Any, axis: Axes = None, *, ddof: Any = 0) -> Expr:
+def std(x: Any, axis: Axes = None, *, ddof: Any = 0, keepdims: bool = False) -> Expr:
     """The square root of `var`."""
-    return sqrt(var(x, axis, ddof=ddof))
+    return sqrt(var(x, axis, ddof=ddof, keepdims=keepdims))

@@ -144,12 +144,14 @@ def arctanh(x: Any) -> Expr:
     return (log(1 + x) - log(1 - x)) / 2
 
 
+@like_scipy
 @like_numpy(np.log1p)
 def log1p(x: Any) -> Expr:
     """log(1 + x)."""
     return log(1 + expression(x))
 
 
+@like_scipy
 @like_numpy(np.expm1)
 def expm1(x: Any) -> Expr:
     """exp(x) - 1."""

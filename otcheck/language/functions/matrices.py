@@ -56,35 +56,39 @@ def svdvals(A: Any) -> Expr:
 
 
 @like_numpy(np.linalg.norm)
-def norm(x: Any, ord: Any = None, axis: Axes = None) -> Expr:
+def norm(x: Any, ord: Any = None, axis: Axes = None, keepdims: bool = False) -> Expr:
     """NumPy's norm of a vector or a matrix, or of the vectors along one axis.
 
     On a matrix, the orders 1, 2 and inf are operator norms, and "nuc" is the nuclear norm.
     """
     x = expression(x)
     if ord is None:
-        return reductions.l2(x, axis)
+        return reductions.l2(x, axis, keepdims=keepdims)
     if axis is not None and (isinstance(ord, str) or not isinstance(axis, Integral)):
         raise InputError("with an order, norm takes one axis, of vectors. For stacks use svdvals.")
+    if axis is not None:
+        return _vector_norm(x, ord, axis, keepdims)
     if isinstance(ord, str):
         if ord not in ("fro", "nuc"):
             raise InputError(f'ord={ord!r} is not a number, "fro" or "nuc".')
         x = apply(matrices.Matrix(), x)
-        return reductions.l2(x) if ord == "fro" else svdvals(x).sum()
-    if axis is None and isinstance(ord, Real) and abs(ord) in (1, 2, math.inf):
-        return apply(matrices.OrderedNorm(f"{float(ord):g}"), x)
-    return _vector_norm(apply(matrices.Vector(), x) if axis is None else x, ord, axis)
+        result = reductions.l2(x) if ord == "fro" else svdvals(x).sum()
+    elif isinstance(ord, Real) and abs(ord) in (1, 2, math.inf):
+        result = apply(matrices.OrderedNorm(f"{float(ord):g}"), x)
+    else:
+        return _vector_norm(apply(matrices.Vector(), x), ord, None, keepdims)
+    return reductions.with_axis_kept(result, x, None) if keepdims else result
 
 
-def _vector_norm(x: Expr, ord: Any, axis: Axes) -> Expr:
+def _vector_norm(x: Expr, ord: Any, axis: Axes, keepdims: bool) -> Expr:
     if not isinstance(ord, Expr):
         if ord in (1, 2):
-            return (reductions.l1 if ord == 1 else reductions.l2)(x, axis)
+            return (reductions.l1 if ord == 1 else reductions.l2)(x, axis, keepdims=keepdims)
         if abs(ord) == math.inf:
-            return reductions.reduced(Max if ord > 0 else Min, abs(x), axis)
+            return reductions.reduced(Max if ord > 0 else Min, abs(x), axis, keepdims)
         if ord == 0:
-            return reductions.sum(x != 0, axis)
-    return reductions.sum(abs(x) ** ord, axis) ** (1 / expression(ord))
+            return reductions.sum(x != 0, axis, keepdims=keepdims)
+    return reductions.sum(abs(x) ** ord, axis, keepdims=keepdims) ** (1 / expression(ord))
 
 
 def sqrtm(A: Any) -> Expr:

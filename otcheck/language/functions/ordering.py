@@ -1,5 +1,6 @@
 """Sorting, the positions of extremes, quantiles and distances."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -24,15 +25,17 @@ def argsort(x: Any, axis: int | None = -1, kind: str | None = None) -> Expr:
 
 
 @like_numpy(np.argmax)
-def argmax(x: Any, axis: int | None = None) -> Expr:
+def argmax(x: Any, axis: int | None = None, *, keepdims: bool = False) -> Expr:
     """The first position of the largest entry, along `axis` or in the flattened array."""
-    return apply(ArgMax(one_axis(axis)), x)
+    position = apply(ArgMax(one_axis(axis)), x)
+    return reductions.with_axis_kept(position, x, axis) if keepdims else position
 
 
 @like_numpy(np.argmin)
-def argmin(x: Any, axis: int | None = None) -> Expr:
+def argmin(x: Any, axis: int | None = None, *, keepdims: bool = False) -> Expr:
     """The first position of the smallest entry, along `axis` or in the flattened array."""
-    return apply(ArgMin(one_axis(axis)), x)
+    position = apply(ArgMin(one_axis(axis)), x)
+    return reductions.with_axis_kept(position, x, axis) if keepdims else position
 
 
 @like_numpy(np.quantile)
@@ -49,9 +52,10 @@ def quantile(
 
 
 @like_numpy(np.median)
-def median(x: Any, axis: int | None = None) -> Expr:
+def median(x: Any, axis: int | None = None, *, keepdims: bool = False) -> Expr:
     """The middle entry in ascending order, or the mean of the two in the middle."""
-    return quantile(x, 0.5, axis)
+    middle = quantile(x, 0.5, axis)
+    return reductions.with_axis_kept(middle, x, axis) if keepdims else middle
 
 
 def shortest_path(graph: Any, *, directed: bool = True) -> Expr:
@@ -73,6 +77,8 @@ def dist(X: Any, Y: Any = None, metric: str = "sqeuclidean", p: Any = 2) -> Expr
         case "cityblock":
             return reductions.l1(x - y, 2)
         case "chebyshev":
+            return reductions.linf(x - y, 2)
+        case "minkowski" if not isinstance(p, Expr) and p == math.inf:
             return reductions.linf(x - y, 2)
         case "minkowski":
             return reductions.sum(abs(x - y) ** p, 2) ** (1 / expression(p))

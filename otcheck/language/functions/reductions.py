@@ -1,6 +1,5 @@
 """Sums, extremes, norms, quantifiers, entropies and the softmax."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ from otcheck.kernel.atoms.reductions import (
     Some,
     Sum,
 )
-from otcheck.language.expression import Expr, apply, like_numpy
+from otcheck.language.expression import Expr, apply, expression, like_numpy
 
 _TWO_VALUES = "For the larger or smaller of two values write fn.maximum(a, b) or fn.minimum(a, b)."
 
@@ -31,6 +30,14 @@ def reduced(atom: type[Reduction], x: Any, axis: Any = None, keepdims: bool = Fa
         raise InputError(f"the second argument of {atom.name} is an axis. {_TWO_VALUES}")
     axes = np.asarray(axis).tolist()
     return apply(atom(tuple(axes) if isinstance(axes, list) else axes, bool(keepdims)), x)
+
+
+def with_axis_kept(result: Expr, x: Any, axis: int | None) -> Expr:
+    """What `keepdims=True` makes of a result that has lost this axis of x, or all of them."""
+    if axis is None:
+        return result * reduced(Max, expression(x) ** 0, keepdims=True)
+    whole = (slice(None),)
+    return result[(..., None, *whole * ~axis) if axis < 0 else (*whole * axis, None)]
 
 
 @like_numpy(np.sum)
@@ -61,8 +68,8 @@ def _extreme(atom: type[Folding], x: Any, ambiguous: Any, axis: Axes, keepdims: 
     return reduced(atom, x, axis, keepdims)
 
 
-like_numpy(np.max, np.amax)(partial(reduced, Max))
-like_numpy(np.min, np.amin)(partial(reduced, Min))
+like_numpy(np.max, np.amax)(lambda x, axis=None, *, keepdims=False: reduced(Max, x, axis, keepdims))
+like_numpy(np.min, np.amin)(lambda x, axis=None, *, keepdims=False: reduced(Min, x, axis, keepdims))
 
 
 @like_numpy(np.ptp)
@@ -72,30 +79,30 @@ def ptp(x: Any, axis: Axes = None, *, keepdims: bool = False) -> Expr:
 
 
 @like_numpy(np.all)
-def all(condition: Any, axis: Axes = None) -> Expr:
+def all(condition: Any, axis: Axes = None, *, keepdims: bool = False) -> Expr:
     """Whether every entry holds."""
-    return reduced(All, condition, axis)
+    return reduced(All, condition, axis, keepdims)
 
 
 @like_numpy(np.any)
-def any(condition: Any, axis: Axes = None) -> Expr:
+def any(condition: Any, axis: Axes = None, *, keepdims: bool = False) -> Expr:
     """Whether some entry holds."""
-    return reduced(Some, condition, axis)
+    return reduced(Some, condition, axis, keepdims)
 
 
-def l1(x: Any, axis: Axes = None) -> Expr:
+def l1(x: Any, axis: Axes = None, *, keepdims: bool = False) -> Expr:
     """The sum of the absolute entries."""
-    return reduced(L1, x, axis)
+    return reduced(L1, x, axis, keepdims)
 
 
-def l2(x: Any, axis: Axes = None) -> Expr:
+def l2(x: Any, axis: Axes = None, *, keepdims: bool = False) -> Expr:
     """The Euclidean norm of the entries: for a matrix, the Frobenius norm."""
-    return reduced(L2, x, axis)
+    return reduced(L2, x, axis, keepdims)
 
 
-def linf(x: Any, axis: Axes = None) -> Expr:
+def linf(x: Any, axis: Axes = None, *, keepdims: bool = False) -> Expr:
     """The largest absolute entry."""
-    return reduced(LInf, x, axis)
+    return reduced(LInf, x, axis, keepdims)
 
 
 def entropy(p: Any, axis: Axes = None) -> Expr:
@@ -108,9 +115,9 @@ def kl(p: Any, q: Any, axis: Axes = None) -> Expr:
     return apply(KL(axis), p, q)
 
 
-def logsumexp(x: Any, axis: Axes = None) -> Expr:
-    """log(sum(exp(x)))."""
-    return reduced(LogSumExp, x, axis)
+def logsumexp(x: Any, axis: Axes = None, *, keepdims: bool = False) -> Expr:
+    """log(sum(exp(x))), also where entries are infinite."""
+    return reduced(LogSumExp, x, axis, keepdims)
 
 
 def softmax(x: Any, axis: Axes = None) -> Expr:
