@@ -23,6 +23,18 @@ _KINDS: dict[type, int] = {
     domains.PseudoMetric: members.PSEUDOMETRIC,
     domains.Metric: members.METRIC,
 }
+_MOVES = {
+    members.OTHER: moves.NO_MOVE,
+    members.BOX: moves.OF_ENTRIES,
+    members.LOG_BOX: moves.OF_LOGARITHMS,
+    members.WHOLE: moves.OF_WHOLE_NUMBER,
+    members.LAWS: moves.OF_MASSES,
+    members.COST: moves.OF_ENTRIES,
+    members.ZERO_DIAGONAL: moves.OF_ENTRIES,
+    members.SYMMETRIC: moves.OF_UPPER_HALF,
+    members.PSEUDOMETRIC: moves.OF_UPPER_HALF,
+    members.METRIC: moves.OF_UPPER_HALF,
+}
 _SIZES = {"d", "rows", "columns", "shape", "hypotheses", "points", "variables"}
 _KNOWN_ARGUMENTS = _SIZES | {"lo", "hi", "log", "max"}
 
@@ -44,7 +56,7 @@ class Packing:
     def __init__(self, free: Mapping[str, Domain], families: Sequence[Sequence[str]]) -> None:
         self.free, self.lines = free, {name: line for line, name in enumerate(free)}
         self.columns: dict[str, slice] = {}
-        self.table, self.ends = np.zeros((len(free), 6), np.intp), np.zeros((len(free), 2))
+        self.table, self.ends = np.zeros(len(free), members.LINE), np.zeros((len(free), 2))
         first = {name: names[0] for names in families for name in names}
         self.width = 0
         for line, (name, domain) in enumerate(free.items()):
@@ -52,11 +64,12 @@ class Packing:
             shape, start = domain.parameter_shape, self.width
             size, last = math.prod(shape), shape[-1] if shape else 1
             law = size if isinstance(domain, domains.Joint) else last
-            self.table[line] = kind, start, size, last, law, self.lines[first.get(name, name)]
+            family = self.lines[first.get(name, name)]
+            self.table[line] = kind, _MOVES[kind], start, size, last, law, family
             self.width += size
             self.columns[name] = slice(start, self.width)
-        self._others = [n for n, i in self.lines.items() if self.table[i, 0] == members.OTHER]
-        self._weights = self.table[:, members.SIZE] ** 0.5 + 1
+        self._others = [n for n, i in self.lines.items() if self.table["kind"][i] == members.OTHER]
+        self._weights = self.table["size"] ** 0.5 + 1
         self._spare, self._family = np.empty(self.width), np.empty(len(free) + 1, np.intp)
 
     @property

@@ -26,7 +26,8 @@ def warm_up() -> None:
 def _empty_calls() -> list[tuple]:
     vector, matrix, cube = np.zeros(0), np.zeros((0, 0)), np.zeros((0, 0, 0))
     plan, marks, state = np.ones((1, 4), np.intp), np.zeros(0, np.uint8), np.ones(1, np.uint64)
-    table, flags = plan[:0], matrix > 0
+    line, flags = np.zeros(1, members.LINE), matrix > 0
+    table = line[:0]
     return [
         (arithmetic.entrywise, 0, plan, vector, vector, marks, matrix, *[vector] * 6),
         (arithmetic.rounded, vector, vector),
@@ -44,16 +45,7 @@ def _empty_calls() -> list[tuple]:
         (moves.move, state, table, matrix, matrix, flags, vector, vector),
         (moves.choose, state, vector, flags),
         (moves.jointly, state, table, matrix, matrix, flags, vector, plan[0]),
-        (
-            moves.relate,
-            state,
-            np.zeros((1, 6), np.intp),
-            0,
-            matrix,
-            cube > 0,
-            vector,
-            plan[0].copy(),
-        ),
+        (moves.relate, state, line, 0, matrix, cube > 0, vector, plan[0].copy()),
         (moves.go_on, state, matrix, matrix, plan[0], matrix, flags),
         (moves.draw_scales, state, vector, matrix),
         (moves.advance, matrix, matrix, vector, vector, matrix, matrix, matrix),

@@ -5,13 +5,18 @@ domains' own `repair`, `tie`, `silence` and `mirror` do, and pass over a variabl
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from otcheck.search.compiled.arithmetic import Integers
 from otcheck.solvers.jit import kernel, step
 from otcheck.solvers.solutions import Flags, Floats
 
-KIND, START, SIZE, COLUMNS, LAW_SIZE, FAMILY = range(6)
-"""Of a line. COLUMNS is the last axis' length, and FAMILY the first line of the same domain."""
+_FIELDS = ("kind", "move", "start", "size", "columns", "law_size", "family")
+LINE = np.dtype([(field, np.intp) for field in _FIELDS])
+"""`move` is one of those of `moves`, `columns` the last axis' length, and `family` the first line
+of the same domain. Numba keys its cache by this type, so kernels of other files may read a line."""
+
+Table = NDArray[np.void]
 
 OTHER, BOX, LOG_BOX, WHOLE, LAWS, COST, ZERO_DIAGONAL, SYMMETRIC, PSEUDOMETRIC, METRIC = range(10)
 TIED, SILENT, MIRRORED = range(3)
@@ -50,11 +55,11 @@ def _conform(x: Floats, kind: int, d: int) -> None:
 
 
 @kernel
-def repair(table: Integers, ends: Floats, points: Floats, changed: Flags) -> None:
+def repair(table: Table, ends: Floats, points: Floats, changed: Flags) -> None:
     """Of the variables and cases that `changed` marks."""
     for v in range(len(table)):
-        kind, start, size = table[v, KIND], table[v, START], table[v, SIZE]
-        low, high, length = ends[v, 0], ends[v, 1], table[v, LAW_SIZE]
+        kind, start, size = table[v]["kind"], table[v]["start"], table[v]["size"]
+        low, high, length = ends[v, 0], ends[v, 1], table[v]["law_size"]
         for case in range(len(points) if kind != OTHER else 0):
             if not changed[v, case]:
                 continue
@@ -70,7 +75,7 @@ def repair(table: Integers, ends: Floats, points: Floats, changed: Flags) -> Non
             for i in range(size):
                 x[i] = min(max(x[i], low), high)
             if kind >= ZERO_DIAGONAL:
-                _conform(x, kind, table[v, COLUMNS])
+                _conform(x, kind, table[v]["columns"])
 
 
 @step
@@ -89,7 +94,7 @@ def _tie(x: Floats, before: Floats, leaders: Integers, columns: int, is_cost: bo
 
 @kernel
 def confine(
-    table: Integers, ends: Floats, points: Floats, changed: Flags, spare: Floats,
+    table: Table, ends: Floats, points: Floats, changed: Flags, spare: Floats,
     symmetry: int, indices: Integers,
 ) -> None:  # fmt: skip
     """Each row of `indices` serves an equal run of cases: it has leaders, or marks silent indices.
@@ -98,8 +103,8 @@ def confine(
     """
     d, run = indices.shape[1], len(points) // len(indices)
     for v in range(len(table)):
-        kind, start, size = table[v, KIND], table[v, START], table[v, SIZE]
-        columns = table[v, COLUMNS]
+        kind, start, size = table[v]["kind"], table[v]["start"], table[v]["size"]
+        columns = table[v]["columns"]
         if kind == OTHER or size == 1 or (symmetry == SILENT and (kind >= COST or columns != d)):
             continue
         for case in range(len(points)):

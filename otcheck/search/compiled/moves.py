@@ -8,20 +8,14 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from otcheck.search.compiled import members
-from otcheck.search.compiled.members import (
-    COLUMNS,
-    FAMILY,
-    KIND,
-    LAW_SIZE,
-    SIZE,
-    START,
-    Integers,
-)
+from otcheck.search.compiled.members import Integers, Table
 from otcheck.solvers.jit import kernel, step
 from otcheck.solvers.solutions import Flags, Floats
 
 State = NDArray[np.uint64]
+
+NO_MOVE, OF_ENTRIES, OF_LOGARITHMS, OF_WHOLE_NUMBER, OF_MASSES, OF_UPPER_HALF = range(6)
+"""The ways in which `move` changes a variable."""
 
 TYPICAL, ROUNDED, ENDS, NEAR_ENDS, TWO_VALUED, CLUSTERED, SPARSE, SMALL = range(8)
 """The kinds of corner of a box. A small one is one of the even kinds, shrunk."""
@@ -256,37 +250,37 @@ def move_laws(state: State, laws: Floats, before: Floats, scale: Floats) -> None
 
 @kernel
 def move(
-    state: State, table: Integers, ends: Floats, points: Floats, chosen: Flags, scales: Floats,
+    state: State, table: Table, ends: Floats, points: Floats, chosen: Flags, scales: Floats,
     spare: Floats,
 ) -> None:  # fmt: skip
     """The domains' own moves, for cases laid out as in `members`. They have yet to be repaired."""
     for v in range(len(table)):
-        kind, start, size = table[v, KIND], table[v, START], table[v, SIZE]
-        low, high, d, length = ends[v, 0], ends[v, 1], table[v, COLUMNS], table[v, LAW_SIZE]
-        span = (np.log(high) - np.log(low) or 1.0) if kind == members.LOG_BOX else 1.0
-        for case in range(len(points) if kind != members.OTHER else 0):
+        kind, start, size = table[v]["move"], table[v]["start"], table[v]["size"]
+        low, high, d, length = ends[v, 0], ends[v, 1], table[v]["columns"], table[v]["law_size"]
+        span = (np.log(high) - np.log(low) or 1.0) if kind == OF_LOGARITHMS else 1.0
+        for case in range(len(points) if kind != NO_MOVE else 0):
             if not chosen[v, case]:
                 continue
             x, scale = points[case, start : start + size], scales[case]
-            if kind == members.LAWS:
+            if kind == OF_MASSES:
                 for i in range(size):
                     spare[i] = x[i]
                 for i in range(0, size, length):
                     _move_law(state, x[i : i + length], spare[i : i + length], scale)
-            elif kind == members.LOG_BOX:
+            elif kind == OF_LOGARITHMS:
                 for i in range(size):
                     x[i] = np.log(x[i] / low) / span
                 _jiggle(state, x, scale, 0.0, 1.0)
                 for i in range(size):
                     x[i] = high if x[i] >= 1 else low * np.exp(max(x[i], 0.0) * span)
-            elif kind >= members.SYMMETRIC:
+            elif kind == OF_UPPER_HALF:
                 _copy_upper_half(x, spare, d, 0)
                 if d > 1:
                     _jiggle(state, spare[: (size - d) // 2], scale, low, high)
                 _copy_upper_half(x, spare, d, 1)
             else:
                 _jiggle(state, x, scale, low, high)
-                if kind == members.WHOLE:
+                if kind == OF_WHOLE_NUMBER:
                     x[0] = min(max(x[0], low), high) + _below(state, 3) - 1
 
 
@@ -314,18 +308,18 @@ def choose(state: State, weights: Floats, chosen: Flags) -> None:
 
 
 @step
-def _family(table: Integers, first: int, lines: Integers) -> int:
+def _family(table: Table, first: int, lines: Integers) -> int:
     """Lists the variables whose domain is that of `first`, unless an earlier one has it too."""
     count = 0
     for v in range(len(table)):
         lines[count] = v
-        count += table[v, FAMILY] == first
+        count += table[v]["family"] == first
     return count
 
 
 @kernel
 def jointly(
-    state: State, table: Integers, before: Floats, after: Floats, changed: Flags, scale: Floats,
+    state: State, table: Table, before: Floats, after: Floats, changed: Flags, scale: Floats,
     lines: Integers,
 ) -> None:  # fmt: skip
     """In some cases, moves variables of one domain in step, or towards or away from each other.
@@ -333,41 +327,44 @@ def jointly(
     `before` is used up, and `lines` is scratch.
     """
     for first in range(len(table)):
-        variables, size = _family(table, first, lines), table[first, SIZE]
+        variables, size = _family(table, first, lines), table[first]["size"]
         for row in range(len(after) if variables > 1 else 0):
             if _uniform(state) >= 0.3:
                 continue
             old, new, kind = before[row], after[row], _uniform(state)
-            leader, everyone = table[lines[_below(state, variables)], START], _uniform(state) < 0.5
+            leader, everyone = (
+                table[lines[_below(state, variables)]]["start"],
+                _uniform(state) < 0.5,
+            )
             pull = 0.0 if _uniform(state) < 0.1 else np.exp(2 * scale[row] * _bell(state))
             for i in range(size):
                 shift = total = 0.0
                 for v in lines[:variables]:
-                    shift += new[table[v, START] + i] - old[table[v, START] + i]
-                    total += old[table[v, START] + i]
+                    shift += new[table[v]["start"] + i] - old[table[v]["start"] + i]
+                    total += old[table[v]["start"] + i]
                 anchor = old[leader + i] if kind < 0.7 else total / variables
                 for v in lines[:variables]:
-                    x = old[table[v, START] + i]
-                    old[table[v, START] + i] = (
+                    x = old[table[v]["start"] + i]
+                    old[table[v]["start"] + i] = (
                         x + shift if kind < 0.4 else anchor + (x - anchor) * pull
                     )
             for v in lines[:variables]:
                 if everyone or _uniform(state) < 0.5:
                     changed[v, row] = True
-                    for i in range(table[v, START], table[v, START] + size):
+                    for i in range(table[v]["start"], table[v]["start"] + size):
                         new[i] = old[i]
 
 
 @kernel
 def relate(
-    state: State, table: Integers, first: int, points: Floats, marks: Flags, scale: Floats,
+    state: State, table: Table, first: int, points: Floats, marks: Flags, scale: Floats,
     lines: Integers,
 ) -> None:  # fmt: skip
     """In half of the cases, makes a variable of a family equal, close, opposed or collinear.
 
     The three layers of `marks` get what must then be moved by its `scale`, mirrored and repaired.
     """
-    variables, size = _family(table, first, lines), table[first, SIZE]
+    variables, size = _family(table, first, lines), table[first]["size"]
     for row in range(len(points)):
         if _uniform(state) >= 0.5:
             continue
@@ -375,8 +372,8 @@ def relate(
             other = k + _below(state, variables - k)
             lines[k], lines[other] = lines[other], lines[k]
         x, kind = points[row], _below(state, 7)
-        own, second = x[table[lines[0], START] :], x[table[lines[1], START] :]
-        third = x[table[lines[min(variables - 1, 2)], START] :]
+        own, second = x[table[lines[0]]["start"] :], x[table[lines[1]]["start"] :]
+        third = x[table[lines[min(variables - 1, 2)]]["start"] :]
         scale[row] = near = _log_uniform(state, 1e-4, 0.5)
         share, top = 0.5 if _uniform(state) < 0.6 else near, -np.inf
         for i in range(size):
