@@ -22,7 +22,7 @@ def replay(
     ] = False,
     seconds: Annotated[
         float,
-        typer.Option(help="Refuse a report that takes longer, for each 400 kB if it has more."),
+        typer.Option(help="The limit of work for each 400 kB, in seconds of a standard processor."),
     ] = 10.0,
 ) -> None:
     """Recheck every witness and proof in a report, from the file alone."""
@@ -38,12 +38,16 @@ def replay(
         lines = (*theorem.formula.clauses, *theorem.formula.definitions)
         _indented([as_text(line) or line for line in lines])
     proved = [result for result in results if result.verdict is Verdict.PROVED]
-    if proofs := [result.confirmed for result in proved if result.scope or result.failure]:
+    if reworded := sum(map(_is_reworded, results)):
+        terminal.say(
+            f"Claims displayed in an older notation: {reworded}. What the report stores of them is "
+            "confirmed, and its own text is not. Compare that with the above, or with --verbose.",
+            "yellow",
+        )
+    if proofs := [result.confirmed for result in proved]:
         terminal.say(f"{sum(proofs)} of {len(proofs)} proofs confirmed.", "bold")
     if resting := sum(result.confirmed and bool(result.assumed) for result in proved):
         terminal.say(f"Of those, {resting} hold only given what is assumed above.")
-    if bare := len(proved) - len(proofs):
-        terminal.say(f"Proofs without a certificate, and so not checked: {bare}.", "yellow")
     if further := Counter(stands for result in results for stands in result.further):
         words = {True: "valid", False: "invalid", None: "not replayable"}
         counts = (f"{further[stands]} {word}" for stands, word in words.items() if further[stands])
@@ -53,9 +57,13 @@ def replay(
     raise typer.Exit(0 if all(result.confirmed for result in results) else 1)
 
 
+def _is_reworded(result: "Replayed") -> bool:
+    differs = result.shown_differently or result.scope_differs or result.steps_differ
+    return differs and result.confirmed
+
+
 def _show(result: "Replayed", verbose: bool) -> None:
     from otcheck.outcomes import display
-    from otcheck.outcomes.verdict import Verdict
 
     if result.failure:
         terminal.say(f"{result.id}: FAILED: {result.failure}", "red")
@@ -65,16 +73,19 @@ def _show(result: "Replayed", verbose: bool) -> None:
     elif result.scope:
         given = f", given {' and '.join(x.id for x in result.assumed)}" * bool(result.assumed)
         terminal.say(f"{result.id}: proof confirmed, {result.scope}{given}")
-    elif result.verdict is Verdict.PROVED:
-        terminal.say(f"{result.id}: no certificate, as format 1 stores none")
+    other = "another {}" if result.failure else "another {}, or an older notation"
+    if result.scope_differs and result.confirmed:
+        terminal.say(f"  the report displays {other.format('scope')}; the above holds", "yellow")
     if result.shown_differently:
-        terminal.say("  the report displays another formula; this one was checked:", "yellow")
+        remark = f"  the report displays {other.format('formula')}; this one was checked:"
+        terminal.say(remark, "yellow")
     if (verbose or result.shown_differently) and (formula := result.formula):
         witness = display.instance(result.instance) if result.instance else []
         _indented([*formula.domains, *formula.clauses, *formula.definitions, *witness])
-    if result.steps_differ:
+    shows_steps = verbose or (result.steps_differ and not result.confirmed)
+    if shows_steps and result.steps_differ:
         terminal.say("  the report displays other steps; these were checked:", "yellow")
-    if verbose or result.steps_differ:
+    if shows_steps:
         _indented(display.numbered(result.steps))
 
 

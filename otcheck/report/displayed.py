@@ -1,17 +1,122 @@
-"""Whether a stored report displays the statement that it stores."""
+"""What a report displays of a claim, derived afresh from the statement and the proof it stores.
 
+Formulas, scopes and the steps of proofs are written in a notation that has a version. Only today's
+can be written, so text in an older one is replaced when a report is opened.
+"""
+
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 
+from otcheck.errors import InputError
+from otcheck.kernel import proof
+from otcheck.kernel.atoms.logic import Compare
+from otcheck.kernel.atoms.sources import Constant
+from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.statement import Statement
-from otcheck.language.typeset import Formula, typeset
-from otcheck.report import first_notation
-from otcheck.report.json_format import StoredClaim
+from otcheck.kernel.stored import NotStoredError, decode_statement
+from otcheck.language import latex, tex
+from otcheck.language.plain import plain
+from otcheck.language.typeset import Formula, fragment, typeset
+from otcheck.outcomes.outcome import Outcome, Variation
+from otcheck.outcomes.verdict import Verdict
+from otcheck.prove import scope
+
+NOTATION = 3
+"""Raise it in any release that writes some formula, scope or step otherwise than the last one."""
+
+MALFORMED = (ArithmeticError, TypeError, ValueError, LookupError, AttributeError)
+"""What a statement or a certificate from a file may raise, besides InputError."""
+
+_ARITHMETIC = ("compare", "subtract", "multiply", "divide", "power")
 
 
-def retypeset(statement: Statement, claim: StoredClaim) -> tuple[Formula, bool]:
-    """The statement's formula, and whether the report displays another."""
-    stored = claim.outcome.formula
-    formula = typeset(statement, stored.calls if stored else ())
-    if formula != stored and stored and claim.format == 1:
-        return formula, replace(stored, calls=()) != first_notation.formula(statement)
-    return formula, formula != stored
+def formula(statement: Statement, outcome: Outcome) -> Formula:
+    return typeset(statement, outcome.formula.calls if outcome.formula else ())
+
+
+def variations(statement: Statement, outcome: Outcome) -> tuple[Variation, ...]:
+    """Each with today's text for the assumption that it drops."""
+    assumptions = {step for clause in statement.clauses for step in clause.assumptions}
+    return tuple(
+        replace(x, assumption=fragment(statement, x.step), dropped=plain(statement, x.step))
+        if x.step is not None and x.step in assumptions
+        else x
+        for x in outcome.variations
+    )
+
+
+def afresh(outcome: Outcome, accepted: proof.Accepted) -> Outcome:
+    """An outcome of an older notation, in today's. Text that cannot be derived is withheld."""
+    if outcome.statement is None:
+        return outcome
+    try:
+        statement = decode_statement(outcome.statement)
+        shown = outcome.formula and formula(statement, outcome)
+        outcome = replace(outcome, formula=shown, variations=variations(statement, outcome))
+    except NotStoredError:
+        return outcome  # Replay confirms nothing of such a claim, and it has no other text.
+    except (InputError, *MALFORMED) as error:
+        note = f"The stored statement cannot be read: {error!s:.200}"
+        return _without_scope(replace(outcome, formula=None), note)
+    if outcome.proof is None:
+        if outcome.verdict is not Verdict.PROVED or outcome.scope is None:
+            return outcome
+        note = f"No proof is stored. The report gave this scope, unchecked: {outcome.scope}."
+        return _without_scope(outcome, note)
+    try:
+        theorem = _theorem(statement, outcome.proof.certificate, accepted)
+        covered, steps = scope.scope(statement, theorem), scope.steps(statement, theorem)
+    except (InputError, RejectedError, *MALFORMED) as error:
+        return _without_scope(outcome, f"The stored proof does not stand: {error!s:.200}")
+    return replace(outcome, scope=covered, proof=replace(outcome.proof, steps=steps))
+
+
+def _theorem(
+    statement: Statement, certificate: dict[str, object], accepted: proof.Accepted
+) -> proof.Theorem:
+    """The words for an exhaustion come from the domains alone, so its cases are left to replay."""
+    if certificate.get("method") == "exhaustion" and proof.is_finite(statement):
+        return proof.Theorem(proof.cited_needs(statement, ()), "exhaustion", None)
+    return proof.check(statement, certificate, accepted)
+
+
+def _without_scope(outcome: Outcome, note: str) -> Outcome:
+    unworded = outcome.proof and replace(outcome.proof, steps=())
+    return replace(outcome, scope=None, proof=unworded, notes=(*outcome.notes, note))
+
+
+def cannot_be_formula(statement: Statement, shown: Formula, checked: Formula) -> bool:
+    """Whether it lacks what any notation has: a line for each clause, relations and numbers."""
+    old, new = (" ".join((*x.clauses, *x.definitions)) for x in (shown, checked))
+    lost = (sign for sign in _signs(statement) if _has(new, sign) and not _has(old, sign))
+    return len(shown.clauses) != len(checked.clauses) or any(lost)
+
+
+def _signs(statement: Statement) -> Iterator[str]:
+    """Of the comparisons, and of the numbers that they and the arithmetic take."""
+    for step in statement.steps:
+        if step.atom.name not in _ARITHMETIC or step.atom == Compare("=="):
+            continue
+        if isinstance(step.atom, Compare):
+            yield latex.RELATIONS[step.atom.relation]
+        for atom in (statement.steps[arg].atom for arg in step.args):
+            if isinstance(atom, Constant) and not atom.lengths:
+                yield tex.number(abs(atom.values().item())).text
+
+
+def cannot_be_scope(statement: Statement, theorem: proof.Theorem, shown: str) -> bool:
+    """Whether it lacks what any wording has: the ends of intervals that the proof needs."""
+    for name, domain in statement.domains.items():
+        if (known := domain._built_in) and known.name in ("Dim", "Real"):
+            ends = (x.constant for x in known.constraints if (name, x.name) in theorem.needs)
+            if not all(_has(shown, str(abs(end))) for end in ends):
+                return True
+    return False
+
+
+def _has(text: str, sign: str) -> bool:
+    """As a whole number or a whole command."""
+    if sign.startswith("\\"):
+        return bool(re.search(rf"{re.escape(sign)}(?![a-z])", text))
+    return bool(re.search(rf"(?<![\d./]){re.escape(sign)}(?![./]?\d)", text))

@@ -4,17 +4,20 @@ import hashlib
 import json
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from otcheck.errors import InputError
+from otcheck.garbage import few_collections
+from otcheck.kernel.proof import Accepted
 from otcheck.outcomes.outcome import Outcome, Report
 from otcheck.outcomes.verdict import Verdict
-from otcheck.report import schema, shared_lemmas
+from otcheck.report import displayed, schema, shared_lemmas
+from otcheck.report.displayed import NOTATION
 
-FORMAT = 2
+FORMAT = 3
 MAX_BYTES = 32 * 2**20
 MAX_DEPTH = 40
 MAX_CLAIMS = 10_000
@@ -27,12 +30,13 @@ class StoredClaim:
     outcome: Outcome
     fingerprint: Any
     format: int
+    notation: int
 
 
 def dumps(report: Report) -> str:
     """Strict JSON, with a line for each field of a claim so that two reports diff well.
 
-    Format 2 promises certificates. So a report with a verdict that has none stays in format 1.
+    Later formats promise certificates, so a report with a verdict that has none stays in format 1.
     """
 
     dump = partial(json.dumps, allow_nan=False)
@@ -43,7 +47,7 @@ def dumps(report: Report) -> str:
 
     complete = all(found.bits for outcome in report.outcomes for found in outcome._witnesses)
     complete &= all(x.proof for x in report.outcomes if x.verdict is Verdict.PROVED)
-    top = {"format": FORMAT if complete else 1} | schema.REPORT.write(report)
+    top = {"format": FORMAT if complete else 1, "notation": NOTATION} | schema.REPORT.write(report)
     signed = [claim | {"fingerprint": _digest(claim)} for claim in top.pop("claims")]
     folded, lemmas = shared_lemmas.fold(signed)
     claims = ",\n".join(f"  {{\n{members(claim, '   ')}\n  }}" for claim in folded)
@@ -51,20 +55,45 @@ def dumps(report: Report) -> str:
     return f'{{\n{members(top, " ")},\n "claims": [\n{claims}\n ]{shared}\n}}\n'
 
 
+@few_collections()
 def load_report(path: str | os.PathLike[str]) -> Report:
-    """Opens a report.json of this or any earlier release. Nothing in it is rechecked."""
-    return read(path)[0]
+    """Opens a report.json of this or any earlier release. Only `replay` confirms its verdicts.
+
+    Formulas, scopes and steps of an older notation are written afresh from the stored data.
+    """
+    report, claims = read(path)
+    accepted = Accepted()
+    outcomes = (
+        x.outcome if x.notation == NOTATION else displayed.afresh(x.outcome, accepted)
+        for x in claims
+    )
+    return replace(report, outcomes=tuple(outcomes))
 
 
 def read(path: str | os.PathLike[str]) -> tuple[Report, list[StoredClaim]]:
+    """The file as it stands, in whatever notation."""
     try:
         data = _parse(Path(path))
+        versions = data["format"], _notation(data)
         data["claims"] = shared_lemmas.unfold(data["claims"], data.get("lemmas"))
         report = schema.REPORT.read(data, "the report")
     except InputError as error:
         raise InputError(f"{Path(path).name} is not a usable report: {error}") from None
     claims = zip(report.outcomes, data["claims"], strict=True)
-    return report, [StoredClaim(x, claim.get("fingerprint"), data["format"]) for x, claim in claims]
+    return report, [StoredClaim(x, claim.get("fingerprint"), *versions) for x, claim in claims]
+
+
+def _notation(data: dict[str, Any]) -> int:
+    """Where formats 1 and 2 name none, theirs has the number of the format."""
+    if data["format"] < 3 and "notation" not in data:
+        return data["format"]
+    if type(version := data.get("notation")) is not int or version < 3:
+        raise InputError('it has no "notation" number of 3 or more.')
+    if version > NOTATION:
+        raise InputError(
+            f"its notation {version} is newer than this otcheck's {NOTATION}. Upgrade otcheck."
+        )
+    return version
 
 
 def fingerprint(outcome: Outcome) -> str | None:

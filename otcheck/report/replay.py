@@ -1,14 +1,12 @@
-"""Rechecking a report from the file alone: no search, no code, and no stored number on trust."""
+"""Rechecking a report from the file alone: it runs no code, and takes nothing on trust."""
 
 import math
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
-
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from otcheck.errors import InputError, SoundnessError
 from otcheck.garbage import few_collections
@@ -24,11 +22,15 @@ from otcheck.outcomes import instances
 from otcheck.outcomes.outcome import Instance, Outcome
 from otcheck.outcomes.verdict import UNSOUND, Verdict
 from otcheck.prove import scope
-from otcheck.report import json_format, witnesses
-from otcheck.report.displayed import retypeset
+from otcheck.prove.failure import NoProofError
+from otcheck.report import displayed, json_format, witnesses, work_limit
 from otcheck.report.json_format import StoredClaim
 
-TIMED_BYTES = 400_000
+BYTES_PER_LIMIT = 400_000
+FORMAT_1_LIMITS = 6
+"""So many times the limit go to finding the proofs that format 1 does not store."""
+
+Certificate = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,9 @@ class Replayed:
     steps_differ: bool = False
     """Whether the report displays other steps."""
     assumed: tuple[Assumed, ...] = ()
+    scope_differs: bool = False
+    """Whether the report displays another scope. As for the formula and the steps, that is a
+    failure unless its notation is older. Then only the text here is confirmed, and not its own."""
 
     @property
     def confirmed(self) -> bool:
@@ -74,54 +79,57 @@ class Replayed:
 def replay(path: str | os.PathLike[str], *, seconds: float = 10.0) -> list[Replayed]:
     """Rechecks every witness and proof. Raises InputError for a malformed or too large file.
 
-    There is a result for each refuted claim, in order, and then for any other claim that fails.
+    There is a result for each refuted claim, in order, and then for each other claim that is
+    proved or that fails. `seconds` limits the work, in seconds of a standard processor.
     """
     results = replay_all(path, seconds)
     refuted = [x for x in results if x.verdict is Verdict.REFUTED]
-    return refuted + [x for x in results if x.verdict is not Verdict.REFUTED and x.failure]
+    others = (x for x in results if x.verdict is not Verdict.REFUTED)
+    return refuted + [x for x in others if x.verdict is Verdict.PROVED or x.failure]
 
 
 def replay_all(path: str | os.PathLike[str], seconds: float) -> list[Replayed]:
-    """A result for each claim that has anything to check.
+    """A result for each claim that has any evidence, or that is displayed wrongly.
 
-    No count of operations bounds the size of exact numbers, so the work is done in a child
-    process. A report is refused if that takes over `seconds`, or so long for each `TIMED_BYTES`.
+    A report is refused if its work exceeds `seconds`, or so much for each `BYTES_PER_LIMIT`.
     """
     if not 0 < seconds < math.inf:
         raise InputError(f"seconds={seconds!r} is not a positive number.")
-    if not (claims := [x for x in json_format.read(path)[1] if _has_evidence(x.outcome)]):
-        return []
-    seconds *= max(1, os.path.getsize(path) / TIMED_BYTES)
-    child = ProcessPoolExecutor(1)
+    claims = json_format.read(path)[1]
+    seconds *= max(1, os.path.getsize(path) / BYTES_PER_LIMIT)
     try:
-        # Starting up and compiling are not the file's fault, and are not timed.
-        child.submit(recheck, []).result()
-        if child.submit(_needs_solvers, [*filter(_lacks_certificates, claims)]).result(seconds):
-            child.submit(_load_solvers).result()
-        return child.submit(recheck, claims).result(seconds)
-    except (TimeoutError, MemoryError, BrokenProcessPool):
+        with work_limit.child() as child:
+            if child.run(seconds, _needs_solvers, [*filter(_lacks_certificates, claims)]):
+                child.run(math.inf, _load_solvers)
+            found = {}
+            if any(map(_lacks_proof, claims)):
+                child.run(math.inf, _load_provers)
+                found = child.run(FORMAT_1_LIMITS * seconds, find_proofs, claims)
+            return child.run(seconds, recheck, claims, found)
+    except work_limit.TooMuchWorkError:
         raise InputError(
-            f"replaying {os.path.basename(path)} exceeds the limit of {seconds:.3g} s, or the "
-            "memory. If its claims really are that large, raise the limit with --seconds."
+            f"replaying {os.path.basename(path)} exceeds the limit of {seconds:.3g} s of work, or "
+            "the memory. If its claims really are that large, raise the limit with --seconds."
         ) from None
-    finally:
-        child.shutdown(kill_workers=True)
 
 
 @few_collections()
-def recheck(claims: Sequence[StoredClaim]) -> list[Replayed]:
-    """The work of `replay_all`, in this process."""
+def recheck(claims: Sequence[StoredClaim], found: Mapping[int, Certificate] = {}) -> list[Replayed]:
+    """The work of `replay_all`, in this process. `found` is what `find_proofs` gave."""
     results, accepted = [], proof.Accepted()
     refuted = [x.outcome.statement for x in claims if x.outcome.verdict is Verdict.REFUTED]
-    for claim in claims:
+    for position, claim in enumerate(claims):
         outcome = claim.outcome
         with _refusing(outcome):
             result = Replayed(outcome.id, verdict=outcome.verdict)
             if outcome.verdict is Verdict.REFUTED:
                 result = _refutation(claim)
             if outcome.verdict is Verdict.PROVED or outcome.proof:
-                result = _with_proof(result, claim, accepted, refuted)
-            results.append(_with_further(result, claim))
+                certificate = outcome.proof.certificate if outcome.proof else found.get(position)
+                result = _with_proof(result, claim, certificate, accepted, refuted)
+            result = _with_formula(_with_further(result, claim), claim)
+        if result.failure or _has_evidence(outcome):
+            results.append(result)
     return results
 
 
@@ -137,34 +145,37 @@ def _refutation(claim: StoredClaim) -> Replayed:
         return Replayed(outcome.id, f"it cannot be replayed: {error}")
     except RejectedError as error:
         return Replayed(outcome.id, f"the witness does not stand: {error}")
-    formula, differs = retypeset(statement, claim)
     fault = stored and witnesses.misstatement(stored, judgement)
     if claim.fingerprint != json_format.fingerprint(outcome):
         fault = "the report has been changed."
     failure = f"the witness violates the statement, but {fault}" if fault else None
-    instance = instances.instance(judgement)
-    return Replayed(outcome.id, failure, formula, instance, differs)
+    return Replayed(outcome.id, failure, instance=instances.instance(judgement))
 
 
 def _with_proof(
-    result: Replayed, claim: StoredClaim, accepted: proof.Accepted, refuted: list[Any]
+    result: Replayed,
+    claim: StoredClaim,
+    certificate: Certificate | None,
+    accepted: proof.Accepted,
+    refuted: list[Any],
 ) -> Replayed:
     outcome = claim.outcome
-    if outcome.proof is None:
-        return result if claim.format == 1 else replace(result, failure="it has no proof.")
-    entries = outcome.proof.certificate.get("lemmas")
+    if certificate is None:
+        tried = " Format 1 stores none, and the provers found none." if _lacks_proof(claim) else ""
+        return replace(result, failure=f"it has no proof.{tried}")
+    entries = certificate.get("lemmas")
     for id in (x for x in entries if isinstance(x, str)) if isinstance(entries, list) else ():
         failure = f"it rests on {id!r:.60}, which the report neither proves nor cites."
         return replace(result, failure=failure)
     try:
         statement = decode_statement(outcome.statement)
-        theorem = proof.check(statement, outcome.proof.certificate, accepted)
+        theorem = proof.check(statement, certificate, accepted)
     except NotStoredError as error:
         return replace(result, failure=f"its proof cannot be replayed: {error}")
     except RejectedError as error:
         return replace(result, failure=f"the proof does not stand: {error}")
     given = [lemma.id for lemma in theorem.given]
-    cited = [x for x in outcome.proof.certificate["lemmas"] if x["id"] in given]
+    cited = [x for x in certificate["lemmas"] if x["id"] in given]
     if result.instance and given:
         failure = f"it is refuted, and yet follows from {' and '.join(given)}, which it cites."
         return replace(result, failure=failure)
@@ -174,10 +185,14 @@ def _with_proof(
             "so it is unsound. Trust neither, and please report this with the file."
         )
     covered, steps = scope.scope(statement, theorem), scope.steps(statement, theorem)
-    (formula, differs), fault = retypeset(statement, claim), None
+    is_current, fault = claim.notation == displayed.NOTATION, None
+    # A `proved` without a proof and a scope is displayed as holding on its domains.
+    scope_differs = outcome.scope != covered and bool(outcome.proof or outcome.scope)
+    steps_differ = outcome.proof is not None and steps != outcome.proof.steps
+    is_wider = outcome.proof and displayed.cannot_be_scope(statement, theorem, outcome.scope or "")
     if outcome.verdict is not Verdict.PROVED:
         fault = f"the report calls the claim {outcome.verdict}."
-    elif outcome.scope != covered:
+    elif scope_differs and (is_current or is_wider):
         fault = f"the report gives another scope than its own, which is: {covered}."
     elif false := [x["id"] for x in cited if x["statement"] in refuted]:
         fault = f"it assumes {false[0]!r:.60}, which the report refutes."
@@ -187,16 +202,40 @@ def _with_proof(
         )
     elif claim.fingerprint != json_format.fingerprint(outcome):
         fault = "the report has been changed."
+    elif steps_differ and is_current:
+        fault = "the report displays other steps than its own."
     return replace(
         result,
         failure=fault and f"the proof is valid, but {fault}",
-        formula=formula,
-        shown_differently=differs,
         scope=covered,
         steps=steps,
-        steps_differ=steps != outcome.proof.steps,
+        scope_differs=scope_differs,
+        steps_differ=steps_differ,
         assumed=tuple(map(_assumed, theorem.given, cited)),
     )
+
+
+def _with_formula(result: Replayed, claim: StoredClaim) -> Replayed:
+    """Any claim's formula counts, since a proof may cite a claim that is only supported."""
+    outcome, is_current = claim.outcome, claim.notation == displayed.NOTATION
+    is_checked = result.instance or result.scope
+    if not is_checked and (result.failure or not is_current or outcome.statement is None):
+        return result
+    try:
+        statement = decode_statement(outcome.statement)
+        checked = displayed.formula(statement, outcome)
+    except InputError:
+        if is_checked:
+            raise
+        return result
+    shown, fault = outcome.formula, None
+    differs = shown is not None and shown != checked
+    if shown and differs and (is_current or displayed.cannot_be_formula(statement, shown, checked)):
+        fault = "the report displays another formula than the statement that it stores."
+    elif is_current and outcome.variations != displayed.variations(statement, outcome):
+        fault = "the report displays another assumption than the one that a variation drops."
+    failure = result.failure or fault
+    return replace(result, failure=failure, formula=checked, shown_differently=differs)
 
 
 def _assumed(lemma: Lemma, entry: Any) -> Assumed:
@@ -249,7 +288,7 @@ def _refusing(outcome: Outcome) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"the claim {outcome.id!r:.60} is refused: {error}") from None
-    except (ArithmeticError, TypeError, ValueError, LookupError, AttributeError) as error:
+    except displayed.MALFORMED as error:
         raise InputError(f"the claim {outcome.id!r:.60} is malformed: {error!r:.200}") from None
 
 
@@ -257,6 +296,30 @@ def _lacks_certificates(claim: StoredClaim) -> bool:
     found = claim.outcome.counterexample
     refuted = claim.outcome.verdict is Verdict.REFUTED
     return claim.format == 1 and refuted and found is not None and found.bits is None
+
+
+def _lacks_proof(claim: StoredClaim) -> bool:
+    return claim.format == 1 and claim.outcome.verdict is Verdict.PROVED and not claim.outcome.proof
+
+
+@few_collections()
+def find_proofs(claims: Sequence[StoredClaim]) -> dict[int, Certificate]:
+    """By position, a proof for each `proved` of format 1. The kernel checks it like any other."""
+    from otcheck.prove.library import EVERYTHING
+    from otcheck.prove.provable import Provable
+
+    found = {}
+    for position, claim in enumerate(claims):
+        if _lacks_proof(claim):
+            with _refusing(claim.outcome), suppress(NoProofError, NotStoredError):
+                statement = decode_statement(claim.outcome.statement)
+                provable = Provable(claim.outcome.id, statement, library=EVERYTHING)
+                found[position] = provable.prove().proof
+    return found
+
+
+def _load_provers() -> None:
+    find_proofs([])
 
 
 def _needs_solvers(claims: Sequence[StoredClaim]) -> bool:

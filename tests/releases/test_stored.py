@@ -2,7 +2,6 @@
 
 import json
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,9 +9,8 @@ from sklearn.base import clone
 
 import otcheck as oc
 from otcheck.kernel.domains import DESCRIPTIONS
-from otcheck.kernel.stored import ATOMS, decode_statement
-from otcheck.report import json_format
-from otcheck.report.displayed import retypeset
+from otcheck.kernel.stored import ATOMS
+from otcheck.report import json_format, replay
 from tests.releases import sampler
 from tests.releases.recorded import each
 
@@ -35,34 +33,46 @@ def test_the_sampler_has_every_atom_and_domain():
     assert {d._built_in.name for x in statements for d in x.domains.values()} == set(DESCRIPTIONS)
 
 
-@each("format-*.json")
-def test_a_report_opens_whole(path, tmp_path):
-    oc.write_report(oc.load_report(path), tmp_path)
-    old, new = (json.loads(file.read_text()) for file in (path, tmp_path / "report.json"))
-    assert old.pop("format") <= new["format"]
-    assert is_contained(old, new)
+def without_notation(claim):
+    """All but the text that is derived from the rest, and the fingerprint that covers it."""
+    if "custom" in str(claim["statement"]):
+        return claim
+    derived = ("formula", "scope", "fingerprint", *(["notes"] if "proof" not in claim else []))
+    kept = {key: x for key, x in claim.items() if key not in derived}
+    if claim.get("proof"):
+        kept["proof"] = {"certificate": claim["proof"]["certificate"]}
+    kept["variations"] = [
+        {key: x for key, x in changed.items() if key not in ("assumption", "dropped")}
+        for changed in claim["variations"]
+    ]
+    return kept
 
 
 @each("format-*.json")
-def test_its_refutations_replay_with_the_same_sides(path):
-    refuted = {x.id: x.counterexample for x in oc.load_report(path).outcomes if x.witness}
+def test_a_report_opens_whole_and_in_todays_notation(path, tmp_path):
+    (tmp_path / "r.json").write_text(json_format.dumps(oc.load_report(path)))
+    old, new = (json.loads(file.read_text()) for file in (path, tmp_path / "r.json"))
+    assert old.pop("format") <= new["format"] and old.pop("notation", 0) <= new["notation"]
+    assert is_contained(old | {"claims": list(map(without_notation, old["claims"]))}, new)
+    for before, after in zip(old["claims"], new["claims"], strict=True):
+        assert set(before["notes"]) <= set(after["notes"]) and after["formula"]
+        assert not before["scope"] or after["scope"] or before["scope"] in after["notes"][-1]
+    claims = json_format.read(tmp_path / "r.json")[1]
+    assert not [x.failure for x in replay.recheck(claims, replay.find_proofs(claims)) if x.failure]
+
+
+@each("format-*.json")
+def test_its_proofs_replay_and_its_refutations_with_the_same_sides(path):
+    outcomes = json_format.read(path)[0].outcomes
+    refuted = {x.id: x.counterexample for x in outcomes if x.witness}
+    proved = [x.id for x in outcomes if x.verdict == "proved"]
     replayed = oc.replay(path, seconds=120)
-    assert refuted and {x.id: x.failure for x in replayed} == dict.fromkeys(refuted)
-    for result in replayed:
+    assert refuted and proved
+    assert [(x.id, x.failure) for x in replayed] == [(id, None) for id in (*refuted, *proved)]
+    for result in replayed[: len(refuted)]:
         stored, now = refuted[result.id], result.instance
-        assert result.confirmed and not result.shown_differently, result.id
         for old, new in ((stored.lhs, now.lhs), (stored.rhs, now.rhs)):
             assert max(old.lower, new.lower) <= min(old.upper, new.upper), result.id
-
-
-@each("format-*.json")
-def test_its_notation_is_known_and_another_formula_is_noticed(path):
-    claims = [x for x in json_format.read(path)[1] if "custom" not in str(x.outcome.statement)]
-    for claim in (claim for claim in claims if claim.outcome.statement):
-        statement, formula = decode_statement(claim.outcome.statement), claim.outcome.formula
-        assert not retypeset(statement, claim)[1], claim.outcome.id
-        other = replace(claim.outcome, formula=replace(formula, clauses=("0 = 0",)))
-        assert retypeset(statement, replace(claim, outcome=other))[1]
 
 
 def opened(path):

@@ -5,7 +5,8 @@ import json
 
 import otcheck as oc
 from otcheck.report import json_format
-from otcheck.report.replay import recheck
+from otcheck.report.displayed import NOTATION
+from otcheck.report.replay import find_proofs, recheck
 
 
 def op(atom, *args, **keys):
@@ -81,12 +82,15 @@ def signed(claim):
 
 
 def report(*claims, format=2):
-    return {"format": format, "title": "", "seed": 0, "budget": "", "claims": list(claims)}
+    """The earlier formats are in their own notations."""
+    versions = {"format": format} | ({"notation": NOTATION} if format == 3 else {})
+    return versions | {"title": "", "seed": 0, "budget": "", "claims": list(claims)}
 
 
 def objection(path):
     """Replays in this process. Gives the refusal or the first failure, or None if all stands."""
     try:
-        return next((x.failure for x in recheck(json_format.read(path)[1]) if x.failure), None)
+        claims = json_format.read(path)[1]
+        return next((x.failure for x in recheck(claims, find_proofs(claims)) if x.failure), None)
     except oc.InputError as error:
         return str(error)

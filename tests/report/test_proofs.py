@@ -42,7 +42,7 @@ def claims(report):
 
 @pytest.fixture
 def save(tmp_path):
-    def save(*claims, format=2):
+    def save(*claims, format=3):
         (tmp_path / "r.json").write_text(json.dumps(forged.report(*claims, format=format)))
         return tmp_path / "r.json"
 
@@ -62,7 +62,9 @@ def test_a_proof_by_each_method_is_confirmed(claims, save):
     assert "indices: proof confirmed, for every d ≥ 1 and every law p, q\n" in result.stdout
     assert result.stdout.endswith("3 of 3 proofs confirmed.\n1 of 1 refutations confirmed.\n")
     assert "displays" not in result.stdout
-    assert [(x.id, x.confirmed) for x in oc.replay(path)] == [("false", True)]
+    results = oc.replay(path)
+    assert [x.id for x in results if x.confirmed] == ["false", "indices", "reals", "exhaustion"]
+    assert results[1].scope == claims["indices"]["scope"]
 
 
 def make_strict(claim):
@@ -91,18 +93,19 @@ def test_a_forgery_fails_even_with_a_new_fingerprint(claims, save, id, edit, cau
 def test_a_failed_proof_fails_the_call_and_the_command(claims, save):
     make_strict(claims["reals"])
     path = save(*claims.values())
-    assert [(x.id, x.confirmed) for x in oc.replay(path)] == [("false", True), ("reals", False)]
+    assert [x.id for x in oc.replay(path) if not x.confirmed] == ["reals"]
     result = command(path)
     assert result.exit_code == 1
     assert "2 of 3 proofs confirmed." in result.stdout
 
 
-def test_other_steps_than_the_certificates_are_replaced(claims, save):
+def test_other_steps_than_the_certificates_fail_and_are_replaced(claims, save):
     claim = claims["indices"]
     first, claim["proof"]["steps"] = claim["proof"]["steps"][0], ["Obvious."]
     assert "the report has been changed" in forged.objection(save(claim))
-    shown = command(save(forged.signed(claim))).stdout
-    assert f"displays other steps; these were checked:\n  1. {first}\n" in shown
+    result = command(save(forged.signed(claim)))
+    assert result.exit_code == 1
+    assert f"displays other steps; these were checked:\n  1. {first}\n" in result.stdout
 
 
 def test_a_proof_and_a_witness_that_both_stand_are_an_internal_error(claims, save, monkeypatch):
@@ -124,15 +127,23 @@ def test_a_proof_over_a_users_function_cannot_be_replayed(tmp_path):
     assert "its proof cannot be replayed: it uses double" in forged.objection(tmp_path / "r.json")
 
 
-def test_format_1_has_no_certificates_even_when_it_is_written_again(tmp_path):
+def test_format_1_stays_so_when_written_again_and_its_proofs_are_found(tmp_path):
     old = oc.load_report(FORMAT_1)
     proved = tuple(outcome for outcome in old.outcomes if outcome.verdict == "proved")
+    assert all(x.scope is None and "by sympy" in x.notes[-1] for x in proved)
     (tmp_path / "r.json").write_text(json_format.dumps(replace(old, outcomes=proved)))
-    result = command(tmp_path / "r.json")
-    assert result.exit_code == 0
-    assert result.stdout.count(": no certificate") == len(proved) > 0
-    assert "proofs confirmed" not in result.stdout
-    assert oc.replay(tmp_path / "r.json") == []
+    stored = json_format.read(tmp_path / "r.json")[1]
+    results = replay.recheck(stored, replay.find_proofs(stored))
+    assert [(x.format, y.confirmed) for x, y in zip(stored, results, strict=True)] == [
+        (1, True)
+    ] * 4
+
+
+def test_a_false_claim_that_format_1_calls_proved_fails(claims, save):
+    claim = claims["false"] | {"verdict": "proved", "witness": None, "fingerprint": None}
+    result = command(save(claim, format=1))
+    assert result.exit_code == 1
+    assert "the provers found none" in result.stdout and "0 of 1 proofs" in result.stdout
 
 
 def test_steps_are_numbered_flat_unless_they_are_indented():

@@ -2,7 +2,9 @@
 
 import copy
 import json
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,7 +15,7 @@ from typer.testing import CliRunner
 import otcheck as oc
 from otcheck import fn
 from otcheck.cli import app
-from otcheck.report import json_format
+from otcheck.report import json_format, work_limit
 from otcheck.report import replay as replay_module
 from otcheck.search.schedule import Schedule
 
@@ -48,6 +50,7 @@ def test_replay_does_no_search(monkeypatch):
 
 def test_a_format_1_report_replays(tmp_path):
     result = replay(tmp_path / "r.json", STORED)
+    assert "4 of 4 proofs confirmed" in result.stdout
     assert result.exit_code == 0
     assert f"{len(REFUTED)} of {len(REFUTED)} refutations confirmed" in result.stdout
     assert len(REFUTED) >= 10
@@ -93,7 +96,10 @@ TRUE = {"atom": "compare", "args": [0, 0], "relation": "<"}
         ('{"format": 1, "claims": [NaN]}', "strict JSON"),
         ("[" * 200_000, "nested"),
         ('{"format": 1, "x": ' + "[" * 50 + "]" * 50 + "}", "nested"),
-        (STORED | {"format": 3}, "newer"),
+        (STORED | {"format": 4}, "newer"),
+        (STORED | {"format": 3}, '"notation"'),
+        (STORED | {"format": 3, "notation": 2}, '"notation"'),
+        (STORED | {"format": 3, "notation": 10**6}, "newer"),
         (edited("thm2-definite", "witness", "r", to=["1e999999999", "0"]), "not a rational"),
         (edited("thm2-definite", "witness", "r", to=["1/0", "0"]), "not a rational"),
         (edited("thm2-definite", "witness", "r", to=[0.5, 0.5]), "not a rational"),
@@ -124,6 +130,20 @@ def test_a_file_that_takes_too_long_for_its_size_is_refused(tmp_path):
     (tmp_path / "r.json").write_text(json.dumps(with_steps(*steps, TRUE)).ljust(800_000))
     with pytest.raises(oc.InputError, match=r"limit of 0\.2 s"):
         oc.replay(tmp_path / "r.json", seconds=0.1)
+
+
+def test_a_pause_is_no_work():
+    with work_limit.child() as child:
+        assert child.run(0.05, time.sleep, 1) is None
+        with pytest.raises(work_limit.TooMuchWorkError):
+            child.run(0.05, pow, 3, 10**9)
+
+
+def test_a_slower_processor_gets_more_time_and_a_faster_one_no_less(monkeypatch):
+    for taken, factor in ((7, 7), (0.5, 1)):
+        readings = iter([0, taken * work_limit.YARDSTICK_SECONDS])
+        monkeypatch.setattr(work_limit, "time", SimpleNamespace(process_time=readings.__next__))
+        assert work_limit.slowness.__wrapped__() == pytest.approx(factor)
 
 
 def report_on(claim):
