@@ -21,6 +21,7 @@ from otcheck.search.program import FloatProgram
 from otcheck.search.schedule import Schedule
 from otcheck.search.scores import Scores, size, take
 from otcheck.search.simplify import DENOMINATORS
+from otcheck.search.stages import stage
 from otcheck.search.trial import Status
 
 SHARE = 4
@@ -41,9 +42,12 @@ def best_constant(statement: Statement, name: str, rng: Generator, budget: Budge
     if dims and isinstance(dim := dims[0][1], Dim):
         spaced = np.unique(np.linspace(dim.range[0], dim.range[-1], MAX_SIZES).round())
         places = [{dims[0][0]: int(size)} for size in spaced]
-    forcing = _Forcing(name, rng, Budget(max(budget.cases // (SHARE * ROUNDS), 1)))
-    bounds = tuple(forcing.at(statement, place) for place in places)
-    return BestConstant(name, SIDES.get(forcing.direction), bounds)
+    forcing = _Forcing(name, rng, budget.divided(SHARE * ROUNDS))
+    bounds = []
+    for place in places:
+        with stage(f"the search for the best constant {name}"), np.errstate(all="ignore"):
+            bounds.append(forcing.at(statement, place))
+    return BestConstant(name, SIDES.get(forcing.direction), tuple(bounds))
 
 
 class _Forcing:
@@ -63,7 +67,9 @@ class _Forcing:
         stated = self._stated(statement)
         constant, best = stated, None
         for _ in range(ROUNDS):
-            self._search(statement, constant)
+            log = self._fixed(statement, Fraction(constant))
+            with log.meter.watching():
+                self._search(log, constant)
             critical = self._critical(self.leader, constant) if self.leader else None
             if critical is not None and (not best or self.direction * (critical - constant) > 0):
                 constant, best = critical, self.leader
@@ -85,8 +91,7 @@ class _Forcing:
         log.checks_alarms = False
         return log
 
-    def _search(self, statement: Statement, constant: float) -> None:
-        log = self._fixed(statement, Fraction(constant))
+    def _search(self, log: PlacingLog, constant: float) -> None:
         depends = log.statement.variables_of
         clauses = [c for c in log.statement.clauses if self.name in depends[c.conclusion]]
         stop = 0.7

@@ -1,8 +1,10 @@
 """One search of one statement, and its verdict. Nothing is proved here."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from fractions import Fraction
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -13,28 +15,33 @@ from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.program import MAX_WORK, Case
 from otcheck.kernel.rationals import each
 from otcheck.kernel.statement import Clause, Statement
-from otcheck.outcomes.instances import ratio
 from otcheck.outcomes.outcome import Approach, Outcome
 from otcheck.outcomes.verdict import Verdict
-from otcheck.search import effort, proposals, rules
+from otcheck.search import approaches, choices, proposals, rules, stages, undefined
 from otcheck.search.budget import Budget
 from otcheck.search.constraints.evidence import discount
 from otcheck.search.constraints.placing import PlacingLog
 from otcheck.search.inner import doubts
 from otcheck.search.irrational.attempts import Attempts
-from otcheck.search.log import Found, Record
+from otcheck.search.log import Found
 from otcheck.search.schedule import Schedule
-from otcheck.search.scores import Scores, join
-from otcheck.search.simplify import DENOMINATORS, Simplifier
+from otcheck.search.simplify import Simplifier
+from otcheck.search.stages import stage
 from otcheck.search.trial import Status, Trial
 
 MAX_FAILED_SHARE = 0.05
 MAX_DISAGREEING_SHARE = 0.25
-MAX_UNDEFINED_SHARE = 0.005
-"""Of typical cases. Values that are undefined on a boundary alone get a note instead."""
 
-SAMPLE_WORK = 2_000
-"""What is spent on comparing typical cases with their enclosures, beyond two of them."""
+SIMPLIFYING = "the simplification of the witness"
+
+CLOSING_SECONDS, CLOSING_SHARE = 1.0, 0.5
+"""The checks on which a verdict rests may end so long after a limit in time. However much the
+search has spent, they get that share of the budget's work."""
+
+FEW_CASES = 1_000
+
+SAMPLED_SHARE, SAMPLED_BATCH = 0.25, 32
+"""After a fault in the schedule, plain samples fill that share of the budget before any climb."""
 
 
 class Check:
@@ -42,7 +49,8 @@ class Check:
         self.statement, self.rng, self.budget = statement, rng, budget
         self.log = PlacingLog(statement, budget)
         self.irrational = Attempts(self.log)
-        self.typical: list[Trial] = []
+        self.open_set: int | None = None
+        """A step that is undefined on an open part of the domain."""
         self.candidate: Found | None = None
         """A violation on assumed equalities that nothing could certify."""
         self.doubts: dict[Clause, str] = {}
@@ -50,30 +58,73 @@ class Check:
 
     def run(self, examples: Sequence[Case] = (), persist: bool = False) -> Outcome:
         """With `persist`, the search goes on for the budget's patience until it refutes."""
-        with effort.watching() as self._effort:
-            return self._run(examples, persist)
+        # Floats overflow at extreme cases by design, and the search reads that from their values.
+        with (
+            self.log.meter.watching() as self._effort,
+            stages.watching() as self._faults,
+            np.errstate(all="ignore"),
+        ):
+            outcome = self._run(examples, persist)
+        return replace(outcome, notes=outcome.notes + stages.notes(self._faults))
 
     def _run(self, examples: Sequence[Case], persist: bool) -> Outcome:
-        log = self.log
+        log, exhausted = self.log, None
+        stages.require_usable_domains(log.program(self.statement.combinations[0]))
         for case in examples:
-            self._try(case)
-        exhausted = self._exhaust()
+            with stage("the check of the examples"):
+                if not log.is_late():
+                    self._try(case)
+        with stage("the exhaustion of the domain"):
+            exhausted = self._exhaust()
         if exhausted is None:
             self._search()
         if exhausted is None and persist and self.budget.patience and not self._settled():
-            log.meter.budget = Budget(self.budget.patience)
+            log.meter.budget = self.budget.patient()
             self._search()
-        for clause in () if log.violation else log.placements:
-            if doubt := discount(log, clause):
-                self.doubts[clause] = doubt
-        approaches = () if log.violation else self._approaches()
+        closest = () if log.violation else self._close(bool(exhausted))
         self.irrational.now()
         self.candidate = next(iter(log.stranded.values()), None)
         if log.violation:
             fields = self._refuted(log.violation, searched=exhausted is None)
         else:
-            fields = self._unrefuted(exhausted) | {"approaches": approaches}
+            fields = self._unrefuted(exhausted) | {"approaches": closest}
         return Outcome("", counts=log.counts, notes=self._notes(fields["verdict"]), **fields)
+
+    def _close(self, exhausted: bool) -> tuple[Approach, ...]:
+        """The checks of what a search without a violation has counted. They may yet find one."""
+        log, typical = self.log, []
+        with stage("the check of typical cases"):
+            typical = approaches.typical_trials(log)
+        with stage("the search among nearby fractions"):
+            approaches.try_nearby_fractions(log)
+        self._allow_closing()
+        with stage("the check of clauses that tie"):
+            approaches.settle_undecided_clauses(log)
+        self.doubts = discount(log)
+        if not exhausted and not log.violation:
+            # If this is cut short, a typical case that is undefined stands for an open set.
+            self.open_set = next((step for step, inside in log.undefined_cases if inside), None)
+            with stage("the search for undefined cases"):
+                self.open_set = undefined.open_set(log)
+        return tuple(self._approach(clause, typical) for clause in log.records)
+
+    def _allow_closing(self) -> None:
+        meter = self.log.meter
+        work = meter.work + CLOSING_SHARE * meter.budget.work
+        seconds = meter.budget.seconds + CLOSING_SECONDS
+        self.log.is_late = lambda: meter.work > work or meter._elapsed > seconds
+
+    def _approach(self, clause: Clause, typical: list[Trial]) -> Approach:
+        cases = self.log.records[clause].cases
+        if cases or clause not in self.doubts:
+            with stage("the check of the closest approaches"):
+                return approaches.approach(self.log, clause, typical)
+        return Approach(cases, None, None, None)
+
+    @property
+    def undefined_steps(self) -> set[int]:
+        """After a run, those at which it saw cases become undefined."""
+        return {step for step in (*self.log.undefined_at, self.open_set) if step is not None}
 
     def _settled(self) -> bool:
         undecided = self.log.undecided
@@ -86,7 +137,28 @@ class Check:
             self.irrational.if_due()
             return self._settled() or meter.progress >= 1
 
-        Schedule(self.log, self.rng, done).run(self.statement.combinations)
+        sizes = self.statement.combinations
+        with stage("the survey and the climbs"):
+            Schedule(self.log, self.rng, done).run(sizes)
+            return
+        self._sample(lambda: done() or meter.progress >= SAMPLED_SHARE)
+        with stage("the survey and the climbs"):
+            Schedule(self.log, self.rng, done).explore(sizes)
+        self._sample(done)
+
+    def _sample(self, done: Callable[[], bool]) -> None:
+        """The plainest search: corners and typical cases, for as long as either can be drawn."""
+        log, draws = self.log, [proposals.corners, proposals.typical]
+        for sizes in cycle(self.statement.combinations):
+            if not draws or done():
+                return
+            program, working = log.program(sizes), []
+            for draw in draws:
+                with stage("the drawing of cases"):
+                    typical = SAMPLED_BATCH if draw is proposals.typical and program.free else 0
+                    log.read(program, draw(program, self.rng, SAMPLED_BATCH), typical)
+                    working.append(draw)
+            draws = working
 
     def _try(self, case: Case, typical: bool = False) -> Trial:
         log = self.log
@@ -118,11 +190,16 @@ class Check:
             unspent = self.budget.cases - log.meter.admissible
             thoroughness = 1.0 if math.isinf(unspent) else min(max(unspent / 15_000, 1.0), 8.0)
             simplifier = Simplifier(log, self.rng, thoroughness)
-            found = simplifier.smallest(found)
+            with stage(SIMPLIFYING):
+                found = worst = simplifier.smallest(found)
             log.violation, log.checks_alarms = found, False
             if found.program.free:
-                worst = simplifier.worst(found)
-                found = simplifier.simplest(found, worst)
+                with stage(SIMPLIFYING):
+                    worst = simplifier.worst(found)
+                with stage(SIMPLIFYING):
+                    found = simplifier.simplest(found, worst)
+        log.violation = found
+        self._allow_closing()
         simple, largest = (x.instance() for x in (found, worst))
         is_worse = (largest.margin or 0) > (simple.margin or 0) and largest.values != simple.values
         return {
@@ -140,6 +217,8 @@ class Check:
             )
             if self.statement.minima and undecided.judgement:
                 reason = doubts.reason(undecided.judgement)
+            if not undecided.judgement:
+                reason = "an apparent violation could be neither certified nor dismissed."
             if undecided.missing:
                 reason = (
                     f"floats show a violation, but {undecided.missing} has no rigorous meaning "
@@ -147,7 +226,8 @@ class Check:
                 )
                 log.checks_alarms = False
                 if undecided.program.free:
-                    undecided = Simplifier(log, self.rng).simplest(undecided)
+                    with stage(SIMPLIFYING):
+                        undecided = Simplifier(log, self.rng).simplest(undecided)
             return {
                 "verdict": Verdict.INCONCLUSIVE,
                 "reason": reason,
@@ -157,8 +237,8 @@ class Check:
             return {
                 "verdict": Verdict.INCONCLUSIVE,
                 "reason": (
-                    "floats show a violation on the assumed equalities, but no exact case that "
-                    "meets them was found near it. The candidate meets them to rounding."
+                    "floats show a violation on the edge of the assumptions, but no exact case "
+                    "that meets them was found near it. The candidate meets them to rounding."
                 ),
                 "candidate": Trial(self.candidate[0], case, Status.UNDECIDED).instance(),
             }
@@ -175,46 +255,75 @@ class Check:
                 f"floats were far from the proven value in {tally['disagreed']} of "
                 f"{counts.rigorous_checks} checks, so the search cannot be trusted."
             )
-        if tally["typical_undefined"] > MAX_UNDEFINED_SHARE * tally["typical"] or (
-            tally["undefined"] and not counts.admissible
-        ):
+        if self.open_set is not None or (tally["undefined"] and not counts.admissible):
             return self._undefined("on part of the domain")
         if tally["sample_undefined"] or 0 < tally["undefined_exactly"] == counts.rigorous_checks:
             return "the claim is undefined in exact arithmetic where floats give it a value."
         if tally["unroundable"] or self.candidate:
             return "an apparent violation could not be rounded to an exact member of its domain."
+        if tally["lost_alarms"]:
+            return "an apparent violation could be neither certified nor dismissed."
         for clause, doubt in self.doubts.items():
-            if not self.log.records[clause].cases:
+            if not self.log.records[clause].cases and not counts.admissible:
                 return f"{doubt}: no admissible case."
+        if self._effort.was_cut_short and not counts.admissible:
+            return (
+                "the budget ran out before one case was solved. Use a larger budget, or smaller "
+                "sizes."
+            )
+        if self._faults and not counts.admissible:
+            return "a fault in otcheck left the search with no admissible case."
         if counts.undecided and not counts.admissible:
             return f"neither floats nor balls could decide any of {counts.undecided:,} cases."
         if not counts.admissible:
             return f"none of {counts.attempted:,} cases met the assumptions: no admissible case."
-        return None
+        untested = self._untested()
+        return untested[0] if untested and not exhausted else None
+
+    def _untested(self) -> list[str]:
+        """For each clause that no case counts for, why."""
+        reasons = []
+        for position, (clause, record) in enumerate(self.log.records.items(), 1):
+            if record.cases:
+                continue
+            if clause in self.doubts:
+                why = self.doubts[clause]
+            elif record.closest:
+                why = "neither floats nor balls could decide it"
+            else:
+                why = "no case met its assumptions"
+            reasons.append(f"clause {position} is untested: {why}.")
+        return reasons
 
     def _undefined(self, where: str) -> str:
-        counts = self.log.counts
-        step = self.statement.steps[self.log.undefined_at.most_common(1)[0][0]]
+        counts, position = self.log.counts, self.open_set
+        if position is None:
+            position = self.log.undefined_at.most_common(1)[0][0]
+        step = self.statement.steps[position]
+        seen = f" ({counts.undefined:,} of {counts.attempted:,} cases)" if counts.undefined else ""
         message = (
-            f"{step.atom.name} is undefined {where} ({counts.undefined:,} of {counts.attempted:,} "
-            f"cases). {rules.needs(step.atom)}"
+            f"{step.atom.name} is undefined {where}{seen}. {rules.needs(step.atom)}"
             "Narrow the domain, or guard it with fn.implies or fn.where."
         )
         return step.site.blame(message) if step.site else message
 
     def _notes(self, verdict: Verdict) -> tuple[str, ...]:
         log, counts, notes = self.log, self.log.counts, []
-        if counts.undefined and not self._obstacle(False):
+        if counts.undefined and not log.violation and not self._obstacle(False):
             notes.append(self._undefined("on cases that were therefore left out"))
-        if counts.admissible and not log.violation:
-            notes += [
-                f"No decided case met the assumptions of clause {position}, so it is untested."
-                for position, record in enumerate(log.records.values(), 1)
-                if not record.cases
-            ]
+        if log.violation and log.violation.judgement:
+            with stage("the comparison with other optima"):
+                if note := choices.note(log.violation.judgement, log.is_late):
+                    notes.append(note)
         if verdict is Verdict.SUPPORTED:
+            notes += [reason.capitalize() for reason in self._untested()]
             notes += log.coverage.notes()
-            notes += [f"{x.capitalize()}, so few count." for x in set(self.doubts.values())]
+            doubted = (why for clause, why in self.doubts.items() if log.records[clause].cases)
+            notes += [f"{why.capitalize()}, so few count." for why in dict.fromkeys(doubted)]
+            if log.meter.worked >= 1 and counts.admissible < FEW_CASES:
+                notes.append(
+                    f"Its cases are costly, so the budget bought only {counts.admissible:,}."
+                )
             if self._effort.is_local:
                 notes.append(
                     "An inner problem is not convex as written, so some of its values are the "
@@ -228,63 +337,3 @@ class Check:
                     f"{counts.undecided:,} do not count."
                 )
         return tuple(notes)
-
-    def _approaches(self) -> tuple[Approach, ...]:
-        """Checks the closest approaches rigorously, which may yet refute the claim."""
-        log = self.log
-        affordable = SAMPLE_WORK // log.program(self.statement.combinations[-1]).work
-        count = max(int(min(affordable, 16) * self.budget.scale), 2)
-        spaced = np.linspace(0, len(log.samples) - 1, count).astype(int)
-        samples = [log.samples[i] for i in dict.fromkeys(spaced) if log.samples]
-        judged = (log.judge_floats(*x) for x in samples if not log.meter.out_of_time)
-        self.typical = [trial for trial in judged if trial]
-        log.tally["sample_undefined"] = sum(x.status is Status.UNDEFINED for x in self.typical)
-        for clause, record in log.records.items():
-            if clause.is_strict and record.closest and record.closest[1]:
-                # A strict comparison may fail at one rational point alone.
-                log.check_next_alarms()
-                log.read(record.closest[0], proposals.nearby_fractions(*record.closest))
-        return tuple(self._approach(clause, record) for clause, record in log.records.items())
-
-    def _approach(self, clause: Clause, record: Record) -> Approach:
-        log, shown, tightness = self.log, None, None
-        if clause in self.doubts and not record.cases:
-            return Approach(0, None, None, None)
-        if record.tightest:
-            shown = log.judge_floats(*_readable(record.tightest, clause, record.ratio), insist=True)
-            tightness = record.ratio if shown and shown.missing else None
-            # Rounding loses a little, and the exact plan may not be the one that floats saw.
-            truth = shown and shown.closest(clause)
-            lossless = truth and (ratio(truth) or -math.inf) >= record.ratio
-            others = (
-                [] if lossless or log.meter.out_of_time else [log.judge_floats(*record.tightest)]
-            )
-            for trial in (shown, *others, *self.typical):
-                truth = trial and trial.closest(clause)
-                reached = ratio(truth) if truth else None
-                if reached is not None and (tightness is None or reached > tightness):
-                    clearly = tightness is None or reached > tightness + 2e-4 * abs(tightness)
-                    shown, tightness = trial if clearly else shown, reached
-        if record.closest and not (shown and log.meter.out_of_time):
-            closest = log.judge_floats(*record.closest, insist=not shown)
-            shown = shown or closest
-        if clause in log.placements and shown and not (shown.missing or shown.admitted(clause)):
-            # No rational case meets the assumptions. Floats may pass 1 by missing them a little.
-            ceiling = math.inf if clause in log.stranded else 1.0
-            shown, tightness = None, min(record.ratio, ceiling) if record.tightest else None
-        return Approach(
-            record.cases,
-            tightness,
-            record.residual if clause.relation == "==" and record.cases else None,
-            shown.instance(clause) if shown else None,
-        )
-
-
-def _readable(found: Found, clause: Clause, reached: float) -> Found:
-    """The case on the coarsest grid on which it is as tight, to four digits."""
-    program, batch = found
-    if not batch:
-        return found
-    grids = [*(proposals.snapped(program, batch, n) for n in DENOMINATORS), batch]
-    as_tight = Scores(program, join(*grids)).ratio(clause) >= reached - 1e-4 * abs(reached)
-    return program, grids[int(as_tight.argmax())] if as_tight.any() else batch

@@ -23,17 +23,17 @@ SHARE = 4
 
 def variations(statement: Statement, rng: Generator, budget: Budget) -> tuple[Variation, ...]:
     """Climbs each domain's ladder until the claim breaks, then drops each assumption."""
-    share, found = Budget(max(budget.cases // SHARE, 1)), []
+    share, found = budget.divided(SHARE), []
 
     @cache
     def undefined_already() -> set[int]:
         baseline = Check(statement, np.random.default_rng(0), share)
         baseline.run()
-        return set(baseline.log.undefined_at)
+        return baseline.undefined_steps
 
     def vary(changed: Statement, change: str, **labels: Any) -> Variation:
         check = Check(changed, rng, share)
-        outcome, steps = check.run(), set(check.log.undefined_at)
+        outcome, steps = check.run(), check.undefined_steps
         verdict, reason = outcome.verdict, outcome.reason
         if verdict is not Verdict.REFUTED and steps and (new := steps - undefined_already()):
             verdict = Verdict.INCONCLUSIVE

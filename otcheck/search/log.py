@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,10 +16,11 @@ from otcheck.kernel.statement import Clause, Statement
 from otcheck.kernel.truth import Level
 from otcheck.outcomes.outcome import Counts
 from otcheck.search import proposals, rules
-from otcheck.search.budget import Budget, Meter
+from otcheck.search.budget import GRACE, Budget, Meter, count_rigorous
 from otcheck.search.coverage import Coverage
 from otcheck.search.program import Batch, FloatProgram
 from otcheck.search.scores import Scores, take
+from otcheck.search.stages import stage
 from otcheck.search.trial import PRECISIONS, Status, Trial, try_exactly
 
 ALARM_CHECKS = 24
@@ -36,6 +38,9 @@ TIE_SURCHARGE, FREE_TIES = 4.0, 2
 TIE_ATTEMPTS = 8
 """After failing so often to prove a tie between irrational numbers, a search stops trying."""
 
+UNDEFINED_SAMPLES = 4
+"""So many undefined cases are kept for each step, and as many typical ones."""
+
 Found = tuple[FloatProgram, Batch]
 """A single float case."""
 
@@ -50,6 +55,8 @@ class Record:
     closeness: float = -np.inf
     closest: Found | None = None
     residual: float = 0.0
+    first: Found | None = None
+    """The first case that met the assumptions, and that floats could hold."""
 
 
 class SearchLog:
@@ -61,6 +68,8 @@ class SearchLog:
         self.undecided: Trial | None = None
         self.undefined_at: Counter[int] = Counter()
         """The steps at which cases became undefined. Typical cases weigh more."""
+        self.undefined_cases: dict[tuple[int, bool], list[Found]] = {}
+        """A few of them, by that step and by whether they are typical."""
         self.coverage = Coverage(statement)
         self.unverifiable = False
         """Whether balls cannot evaluate the claim's ties, which must then be taken on trust."""
@@ -68,11 +77,13 @@ class SearchLog:
         """A few typical cases, on which to compare floats with enclosures."""
         self.checks_alarms = True
         """Whether alarms are checked as they come."""
+        self.is_late: Callable[[], bool] = lambda: self.meter.overtime > GRACE
+        """Whether work on exact cases is to be given up, since the budget is gone."""
         self._programs: dict[tuple[int, ...], FloatProgram] = {}
         self._judged: dict[str, Trial] = {}
         self._largest_alarm, self._next_check = 1.0, 0.0
         self._credit = {"blind": FIRST_CREDIT, "tied": FIRST_CREDIT / 2}
-        self._counted: set[int] = set()
+        self._counted: set[tuple[int, Clause]] = set()
         self._picker = np.random.default_rng(0)
 
     def program(self, sizes: dict[str, int]) -> FloatProgram:
@@ -95,6 +106,11 @@ class SearchLog:
         )
 
     @property
+    def trials(self) -> list[Trial]:
+        """Every case that the balls have judged."""
+        return list(self._judged.values())
+
+    @property
     def _trusts_ties(self) -> bool:
         """Balls bound an inner minimum no more closely than floats find it."""
         return self.unverifiable or bool(self.statement.minima)
@@ -105,7 +121,7 @@ class SearchLog:
         first_typical = scored.size - typical
         tested = np.zeros(scored.size, dtype=bool)
         for clause, admitted in zip(scored.clauses, scored.admitted, strict=True):
-            decided = admitted & ~scored.blind if self._trusts_ties else scored.decided(clause)
+            decided = self._decided(scored, clause)
             self.records[clause].cases += _number(decided)
             self._record(scored, clause, admitted)
             tested |= decided
@@ -116,7 +132,6 @@ class SearchLog:
         self.tally["alarms"] += _number(scored.alarms)
         self.tally["undecided"] += _number(untested)
         if typical:
-            self.tally["typical"] += typical - _number(scored.blind[first_typical:])
             sample = first_typical + scored.admissible[first_typical:].nonzero()[0][:1]
             self.samples += [(program, take(batch, sample))] * len(sample)
         if _number(scored.undefined):
@@ -125,14 +140,24 @@ class SearchLog:
                 if _number(undefined := scored.undefined & (inside == is_typical)):
                     self._undefined(scored, undefined, is_typical)
         if self.checks_alarms and _number(scored.alarms):
-            self._check_alarms(scored)
+            self.tally["lost_alarms"] += 1
+            with stage("the check of alarms"):
+                self._check_alarms(scored)
+                self.tally["lost_alarms"] -= 1
         if self.checks_alarms:
             for kind, credit in (("blind", BLIND_CREDIT), ("tied", TIE_CREDIT)):
                 if len(cases := getattr(scored, kind).nonzero()[0]):
                     unusual = int(cases.searchsorted(first_typical))
-                    self._resolve(scored, kind, credit, cases[:unusual], untested, False)
-                    self._resolve(scored, kind, credit, cases[unusual:], untested, True)
+                    with stage("the check of cases that floats cannot judge"):
+                        self._resolve(scored, kind, credit, cases[:unusual], untested, False)
+                        self._resolve(scored, kind, credit, cases[unusual:], untested, True)
         return scored
+
+    def _decided(self, scored: Scores, clause: Clause) -> np.ndarray:
+        """The cases that count for a clause on the word of floats."""
+        if self._trusts_ties:
+            return scored.admitted[scored.clauses.index(clause)] & ~scored.blind
+        return scored.decided(clause)
 
     def try_case(self, program: FloatProgram, case: Case, typical: bool = False) -> Trial:
         """Counts one exact case by what the balls say of it."""
@@ -169,12 +194,16 @@ class SearchLog:
                 self._credit[kind] -= self._surcharge(trial, effort * program.work)
             if trial is None:
                 continue
-            if trial.level is Level.SEEMS_FALSE:
+            if trial.level is Level.SEEMS_FALSE and trial.status is Status.UNDECIDED:
                 self.undecided = self.undecided or trial
             if kind == "tied" and trial.level is Level.OPEN:
                 self.unverifiable |= trial.status is Status.UNDECIDED and typical
             if untested[index]:
                 self._count(trial, scored, index, typical and kind == "blind")
+            elif trial.holds:
+                self._credit_clauses(
+                    trial, [c for c in scored.clauses if not self._decided(scored, c)[index]]
+                )
 
     def _surcharge(self, tie: Trial, work: float) -> float:
         """On large ties and on exact ones. A violation hides among the others, if anywhere."""
@@ -189,43 +218,74 @@ class SearchLog:
         alone = np.arange(scored.size) == index
         if trial.status in (Status.UNDECIDED, Status.UNRESOLVED):
             return
-        self.tally.update(undecided=-1, typical=typical)
+        self.tally["undecided"] -= 1
         if trial.status is Status.UNDEFINED:
             self._undefined(scored, alone, typical)
-        elif id(trial) not in self._counted:
-            self._counted.add(id(trial))
-            met = [clause for clause in scored.clauses if trial.admitted(clause)]
-            for clause in met:
-                self.records[clause].cases += 1
-            self.meter.count(0, bool(met))
-            self.coverage.add(scored.program, scored.batch, alone & bool(met))
+        elif self._credit_clauses(trial, scored.clauses):
+            self.meter.count(0, 1)
+            self.coverage.add(scored.program, scored.batch, alone)
+
+    def _credit_clauses(self, trial: Trial, clauses: Sequence[Clause]) -> bool:
+        """Counts a case, once, for each clause whose assumptions it meets. Whether any gained."""
+        met = [c for c in clauses if (id(trial), c) not in self._counted and trial.admitted(c)]
+        for clause in met:
+            self._counted.add((id(trial), clause))
+            self.records[clause].cases += 1
+        return bool(met)
+
+    def count_for(self, clause: Clause) -> None:
+        """Gives a clause its first case, which others may have counted already."""
+        self.records[clause].cases = 1
+        self.meter.admissible = max(self.meter.admissible, 1)
 
     def _undefined(self, scored: Scores, cases: np.ndarray, typical: bool) -> None:
-        count = int(cases.sum())
-        self.tally.update(undefined=count, typical_undefined=count * typical)
-        step = scored.culprit(int(cases.argmax()))
+        count, first = int(cases.sum()), int(cases.argmax())
+        self.tally["undefined"] += count
+        step = scored.culprit(first)
         self.undefined_at[step] += count * (1000 if typical else 1)
+        kept = self.undefined_cases.setdefault((step, typical), [])
+        kept.append((scored.program, take(scored.batch, [first])))
+        if len(kept) > UNDEFINED_SAMPLES:
+            # The earliest ones stay, and the latest, which climbs have led furthest.
+            del kept[-2]
 
     def judge(self, program: FloatProgram, case: Case) -> Trial:
+        """Raises RejectedError if the case is outside its domains."""
         key = repr({name: x.tolist() for name, x in case.items()})
         if key not in self._judged:
             with self.meter.timing():
-                trial = try_exactly(program, case)
-                # A tie at a jump or at the end of a function's domain leaves the truth open.
-                failures = f"unproved_ties_{trial.level.name}"
-                is_open = trial.status is Status.UNDECIDED and not trial.missing
-                if is_open and self.tally[failures] < TIE_ATTEMPTS:
-                    proved = _with_unknowns(program, case, (), trial.bits)
-                    self.tally[failures] += proved is None
-                    trial = proved or trial
+                trial = self._with_ties_proved(self._tried(program, case))
             self._judged[key] = trial
-            # Most exact ties are ones that floats foretold, and then a comparison teaches little.
-            if self.tally["disagreed"] or self.tally["alarms"] or not trial.is_tie:
-                self.tally["disagreed"] += trial.floats_disagree()
             self.tally["undefined_exactly"] += trial.status is Status.UNDEFINED
             if trial.status is Status.VIOLATED:
                 self.violation = self.violation or trial
+            # Most exact ties are ones that floats foretold, and then a comparison teaches little.
+            if self.tally["disagreed"] or self.tally["alarms"] or not trial.is_tie:
+                with stage("the comparison of floats with balls"):
+                    self.tally["disagreed"] += not self.is_late() and trial.floats_disagree()
         return self._judged[key]
+
+    def _tried(self, program: FloatProgram, case: Case) -> Trial:
+        with stage("a rigorous check"):
+            try:
+                return try_exactly(program, case, is_late=self.is_late)
+            except RejectedError:
+                if program.contains(case):
+                    raise
+        witness.require_members(program, case)
+        return Trial(program, case, Status.UNDECIDED)
+
+    def _with_ties_proved(self, trial: Trial) -> Trial:
+        """A tie at a jump, at the end of a function's domain or of strict sides needs a proof."""
+        is_unresolved = trial.status is Status.UNRESOLVED and trial.level is Level.SEEMS_FALSE
+        is_open = trial.judgement is not None and trial.status is Status.UNDECIDED
+        failures, proved = f"unproved_ties_{trial.level.name}_{trial.status.name}", None
+        if (is_open or is_unresolved) and self.tally[failures] < TIE_ATTEMPTS:
+            with stage("the proof of a tie"):
+                if not self.is_late():
+                    proved = _with_unknowns(trial.program, trial.case, (), trial.bits)
+            self.tally[failures] += proved is None
+        return proved or trial
 
     def refutes_at(self, program: FloatProgram, case: Case, unknowns: tuple[Unknown, ...]) -> bool:
         """Puts a point that is not rational to the kernel."""
@@ -249,7 +309,10 @@ class SearchLog:
         program = scored.program
         alarmed = take(scored.batch, np.argsort(-alarm_size(scored), kind="stable")[:32])
         for denominator in (2, 12, 1000, None):
-            rounded = proposals.snapped(program, alarmed, denominator) if denominator else alarmed
+            rounded = alarmed
+            if denominator:
+                with stage("the rounding of alarms"):
+                    rounded = proposals.snapped(program, alarmed, denominator)
             rescored = Scores(program, rounded)
             if not rescored.alarms.any() or (self.meter.out_of_time and denominator):
                 continue
@@ -281,6 +344,8 @@ class SearchLog:
         record = self.records[clause]
         if not _number(admitted):
             return
+        if record.first is None and _number(seen := admitted & ~scored.blind):
+            record.first = scored.program, take(scored.batch, seen.nonzero()[0][-1:])
         # Cases that are not admitted score below all that are.
         closeness = scored.closeness(clause)
         if closeness[index := int(closeness.argmax())] > record.closeness:
@@ -299,6 +364,7 @@ def _with_unknowns(
     program: FloatProgram, case: Case, unknowns: tuple[Unknown, ...], bits: int
 ) -> Trial | None:
     """None unless the kernel accepts the point, and decides the statement there."""
+    count_rigorous(program, bits)
     try:
         judged = witness.judge(program, case, bits, rules.supplier(program.atoms), unknowns)
     except (RejectedError, NoMeaningError):

@@ -75,7 +75,7 @@ def _inner_supplier() -> Callable[[str, Any], Any]:
     )
 
 
-_INNER = "An inner problem needs a feasible point, and an optimum that is bounded. "
+_INNER = "An inner problem needs a feasible point, and .x an optimum that is finite. "
 SOLVERS: dict[type[Atom], SolverRules] = {ExactOT: _TRANSPORT, Sinkhorn: _TRANSPORT} | {
     x: SolverRules(partial(_optimum, x.sign), _inner_supplier, lambda _: [], lambda _: 0, _INNER)
     for x in (Minimize, Maximize)

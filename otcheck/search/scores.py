@@ -9,6 +9,7 @@ import numpy as np
 
 from otcheck.kernel.atom import Kind
 from otcheck.kernel.statement import Clause
+from otcheck.search.budget import count_floats
 from otcheck.search.estimates import TINY, Estimates
 from otcheck.search.program import Batch, FloatProgram
 
@@ -35,6 +36,7 @@ class Scores:
         self.program, self.batch, self.size = program, batch, size(batch)
         self.clauses = program.statement.clauses
         self.values = program.floats(batch)
+        count_floats(program, self.size)
         self.slack = self._over_entries(np.minimum, self.values[-1].data)
         self.alarms, self.defined = self.slack < 0, self.slack != 0
         self._none = self.failed = self.lost = self.undefined = np.zeros(self.size, dtype=bool)
@@ -74,6 +76,10 @@ class Scores:
             met = ~ties if met is True else met & ~ties
         decided = self.defined if met is True else self._worst(met) & self.defined
         return decided if self.blind is self._none else decided & ~self.blind
+
+    def tied_in(self, comparisons: list[int]) -> np.ndarray:
+        """The cases in which one of these steps has a gap inside the noise."""
+        return self._any([self.values[position].ties for position in comparisons])
 
     def _compared(self) -> dict[int, Estimates]:
         return {position: self.values[position] for position in self.program.comparisons}

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from otcheck.search import proposals
-from otcheck.search.budget import GRACE, rigorous_cost
+from otcheck.search.budget import rigorous_cost
 from otcheck.search.constraints.placing import PlacingLog
 from otcheck.search.domains.base import per_case
 from otcheck.search.effort import spent
@@ -100,13 +100,15 @@ class Simplifier:
         self._begin_stage()
         program = found.program
         search = Schedule(self.log, self.rng, self._late)
+        if self._late():
+            return found
         corners = proposals.corners(program, self.rng, search.batch_size(program))
         start = self.log.read(program, join(program.as_batch(found.case), corners))
         stages = [(8, 4), (2, int(8 * self.effort))]
         climb = search.climb(
             start, lambda r: np.where(r.alarms, violation(r), -np.inf), stages=stages
         )
-        for denominator in () if self.log.meter.overtime > GRACE else (1000, 10**6, 10**12):
+        for denominator in () if self.log.is_late() else (1000, 10**6, 10**12):
             rounded = proposals.snapped(program, climb.best, denominator)
             if violation(Scores(program, rounded))[0] >= 0.99 * climb.scores.max():
                 trial = self.log.judge_floats(program, rounded)
@@ -118,6 +120,8 @@ class Simplifier:
         """A case of the same status with short entries."""
         program = found[0].program
         self._begin_stage()
+        if self._late():
+            return found[0]
         if spent() > DEAR_CASE * self.log.meter.attempted:
             return self._rounded(found[0])
         best = self._bred(found[0], join(*(program.as_batch(trial.case) for trial in found)))
@@ -133,6 +137,8 @@ class Simplifier:
             return None
         runs = Runs(self.log, self.rng)
         for room in ROOM:
+            if self._late():
+                break
             plan = RunPlan(stride=0.02, pace=1e-3, room=room)
             result = runs.descend(scored, 0, clause, plan, CASES_PER_SMALLER_SIZE * self.effort)
             if result is not None and result.alarms[0]:
@@ -149,20 +155,20 @@ class Simplifier:
             pool = self._fittest(program, pool)
             if not size(pool):
                 return self._rounded(found)
-            if self.log.meter.overtime > GRACE:
+            if self.log.is_late():
                 return found
             if self._late():
                 break
             pool = join(pool, self._offspring(program, pool, count))
         pool = self._fittest(program, pool)
         for index in range(min(size(pool), 6)):
-            trial = self.log.judge_floats(program, pool, index)
+            trial = None if self.log.is_late() else self.log.judge_floats(program, pool, index)
             if trial and trial.status is wanted:
                 return trial
         return found
 
     def _late(self) -> bool:
-        return self.log.meter.overtime > GRACE or spent() > self._inner_limit
+        return self.log.is_late() or spent() > self._inner_limit
 
     def _rounded(self, found: Trial) -> Trial:
         """Where floats do not see the violation, the balls try ever finer grids."""
@@ -176,6 +182,8 @@ class Simplifier:
 
     def _shortened(self, found: Trial) -> Trial:
         """The balls try the short forms that floats do not rule out, the shortest first."""
+        if self._late():
+            return found
         program, bits = found.program, length(found.case)
         forms = short_forms(program, program.as_batch(found.case))
         scored = Scores(program, forms)

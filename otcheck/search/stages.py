@@ -10,10 +10,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+import numpy as np
+
 from otcheck.errors import InputError, SoundnessError
 from otcheck.kernel.checks import RejectedError
 from otcheck.language.custom import Custom
 from otcheck.search.domains import Domain
+from otcheck.search.program import FloatProgram
 
 RAISE_FAULTS = "OTCHECK_RAISE_FAULTS"
 OWN_FAULT = "A fault in otcheck, not in the claim, "
@@ -51,6 +54,28 @@ def stage(name: str) -> Iterator[None]:
         if faults is None or os.environ.get(RAISE_FAULTS) or not _is_contained(error):
             raise
         faults.setdefault(name, _described(error))
+
+
+def require_usable_domains(program: FloatProgram) -> None:
+    """An array of the wrong shape from a user's domain would fail later, in otcheck's own code."""
+    rng, count = np.random.default_rng(0), 3
+    for domain in program.free.values():
+        if not _is_users(domain):
+            continue
+
+        def checked(method: str, x: np.ndarray, domain: Domain = domain) -> np.ndarray:
+            if np.shape(x) != (shape := (count, *domain.parameter_shape)):
+                raise InputError(
+                    f"{type(domain).__name__}.{method} returned the shape {np.shape(x)} for "
+                    f"{count} cases, not {shape}."
+                )
+            return np.array(x, dtype=float)
+
+        x = checked("sample", domain.sample(rng, count))
+        checked("repair", domain.repair(x.copy()))
+        checked("snap", domain.snap(x.copy(), 2))
+        checked("corners", domain.corners(rng, count))
+        checked("move", domain.move(rng, x, np.full(count, 0.1)))
 
 
 def notes(faults: Faults) -> tuple[str, ...]:

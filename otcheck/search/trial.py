@@ -1,6 +1,6 @@
 """Putting one exact case to the kernel, at rising precision until it is decided."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 from flint import arb
 
 from otcheck.kernel import witness
-from otcheck.kernel.atom import Field, Kind, NoMeaningError, Solver
+from otcheck.kernel.atom import Atom, Field, Kind, NoMeaningError, Solver
 from otcheck.kernel.atoms.logic import Compare
 from otcheck.kernel.atoms.sources import Constant
 from otcheck.kernel.number import Number
@@ -20,6 +20,7 @@ from otcheck.kernel.truth import TIE_BITS, Level, Truth
 from otcheck.outcomes import instances
 from otcheck.outcomes.outcome import Instance
 from otcheck.search import rules
+from otcheck.search.budget import count_rigorous
 from otcheck.search.program import FloatProgram
 from otcheck.search.scores import Scores
 
@@ -41,7 +42,7 @@ class Status(Enum):
     DISMISSED = auto()
     """No violation: the sides agree to a precision that resolves every number in the case."""
     UNRESOLVED = auto()
-    """No violation is seen, but the case has numbers that the highest precision cannot resolve."""
+    """Two sides agree, but the case has numbers that the highest precision cannot resolve."""
     UNDEFINED = auto()
     UNDECIDED = auto()
 
@@ -59,7 +60,7 @@ class Trial:
     case: Case
     status: Status
     judgement: witness.Judgement | None = None
-    """None if an atom has no rigorous meaning; `missing` then names it."""
+    """None after a fault, or if an atom has no rigorous meaning; `missing` then names it."""
     missing: str | None = None
 
     @property
@@ -71,6 +72,11 @@ class Trial:
         return self.judgement.bits if self.judgement else PRECISIONS[0]
 
     @property
+    def holds(self) -> bool:
+        """Certainly, or by a tie at a precision that resolves every number in the case."""
+        return self.status in (Status.HOLDS, Status.DISMISSED)
+
+    @property
     def is_tie(self) -> bool:
         """Whether it holds with sides that are certainly equal."""
         truth = self.judgement and self.judgement.truth
@@ -78,6 +84,12 @@ class Trial:
 
     def admitted(self, clause: Clause) -> list[Truth]:
         return instances.admitted(self.judgement, clause) if self.judgement else []
+
+    def meets(self, clause: Clause) -> bool:
+        """Whether it meets a clause's assumptions, by no tie that the precision leaves open."""
+        if self.judgement is None or not self.admitted(clause):
+            return False
+        return self.status is not Status.UNRESOLVED or not _assumes_tie(self.judgement, [clause])
 
     def closest(self, clause: Clause) -> Truth | None:
         return instances.closest(self.judgement, clause) if self.judgement else None
@@ -161,6 +173,7 @@ def _tried(
     small = program.work <= SMALL_WORK and not any(isinstance(x, Solver) for x in program.atoms)
     needed, bits = 0, PRECISIONS[0]
     while True:
+        count_rigorous(program, bits)
         try:
             judgement = witness.judge(
                 program, case, bits, supplier or rules.supplier(program.atoms)
@@ -171,12 +184,15 @@ def _tried(
         status = _STATUS.get(truth.level, Status.UNDECIDED)
         if truth.level is Level.OPEN and (truth.lhs.undefined or truth.rhs.undefined):
             status = Status.UNDEFINED
-        if truth.certain or status is Status.UNDEFINED or not escalate:
+        rests_on_tie = status is Status.HOLDS and _assumes_tie(judgement, program.statement.clauses)
+        if (truth.certain and not rests_on_tie) or status is Status.UNDEFINED or not escalate:
             break
-        needed = needed or max(128 + 2 * _span(judgement), USUAL_LIMIT if small else 0)
-        if status is Status.DISMISSED and bits >= needed:
+        least = USUAL_LIMIT if small and not rests_on_tie else 0
+        needed = needed or max(128 + 2 * _span(judgement), least)
+        if (status is Status.DISMISSED or rests_on_tie) and bits >= needed:
             break
-        status = Status.UNRESOLVED if status is Status.DISMISSED else status
+        if truth.level is not Level.OPEN and bits < needed:
+            status = Status.UNRESOLVED
         wanted = min(needed, PRECISIONS[-1] if small else USUAL_LIMIT)
         if bits >= max(wanted, USUAL_LIMIT) or is_late():
             break
@@ -189,11 +205,24 @@ def _solved(judgement: witness.Judgement) -> list[tuple[rules.SolverRules, Any]]
     return [(rules.SOLVERS[type(atoms[i])], x) for i, found in solutions for x in found]
 
 
+def _assumes_tie(judgement: witness.Judgement, clauses: Sequence[Clause]) -> bool:
+    """Whether an assumption is met only as far as the precision shows."""
+    assumptions = {i for clause in clauses for i in clause.assumptions}
+    entries = (x for i in assumptions for x in judgement.values[i].data.flat)
+    return any(x.level is Level.SEEMS_TRUE for x in entries)
+
+
 @working_precision(64)
 def _span(judgement: witness.Judgement) -> int:
+    inside_solvers = (atom.span(solution) for atom, solution in _solved(judgement))
+    return max([span(judgement.program.atoms, judgement.values), *inside_solvers])
+
+
+@working_precision(64)
+def span(atoms: Sequence[Atom], values: Sequence[Any]) -> int:
     """In bits, how far from 1 the numbers of a case lie, which a gap may be as small as."""
-    spans = [0, *(atom.span(solution) for atom, solution in _solved(judgement))]
-    for atom, value in zip(judgement.program.atoms, judgement.values, strict=True):
+    spans = [0]
+    for atom, value in zip(atoms, values, strict=True):
         for x in value.data.flat if value and atom.gives is Kind.NUMBER else ():
             if x.finite and x.sign:
                 mantissa, exponent = arb(x.value).mid().man_exp()

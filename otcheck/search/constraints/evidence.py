@@ -7,46 +7,88 @@ from otcheck.search import proposals
 from otcheck.search.constraints.placing import PlacingLog, is_corner
 from otcheck.search.log import Found, SearchLog
 from otcheck.search.scores import Scores, size
+from otcheck.search.stages import stage
 
 SAMPLES = 6
 
 
-def discount(log: PlacingLog, clause: Clause) -> str | None:
-    """Takes the cases of a clause off the count unless a sample bears them out, and says why.
+def discount(log: PlacingLog) -> dict[Clause, str]:
+    """Takes the cases of each clause off the count unless a sample bears them out, and says why.
 
-    Floats cannot tell x == 1 from x == 1 + 1e-20, so a sample goes to the balls.
+    Floats cannot tell x == 1 from x == 1 + 1e-20, so a sample goes to the balls. Nothing may be
+    read into the log afterwards.
     """
-    placement, record = log.placements[clause], log.records[clause]
-    if placement.roomy or not record.cases:
-        return None
-    if not placement.moved:
+    tied = [clause for clause, x in log.placements.items() if not x.roomy] + [*log.whole_ties]
+    for clause in tied:
+        if clause in log.placements and log.records[clause].cases and not log.is_late():
+            with stage("the placing of cases on the assumptions"):
+                _place_typical_cases(log, clause)
+    doubts = {}
+    for clause in (clause for clause in tied if log.records[clause].cases):
+        verified: tuple[int, str] | None = 0, "a fault kept the assumptions from being checked"
+        with stage("the check that cases meet the assumptions"):
+            verified = _verified(log, clause)
+        if verified:
+            confirmed, doubts[clause] = verified
+            _count_only(log, clause, confirmed)
+    return doubts
+
+
+def _place_typical_cases(log: PlacingLog, clause: Clause) -> None:
+    if not log.placements[clause].moved:
         program = log.program(log.statement.combinations[-1])
         batch = proposals.typical(program, np.random.default_rng(0), 16)
         log.place(program, batch, clause, typical=True)
         log.read(program, batch, typical=size(batch))
+
+
+def _verified(log: PlacingLog, clause: Clause) -> tuple[int, str] | None:
+    """None if the sample bears the cases out. Else how many of it do count, and the doubt."""
+    if not (samples := _samples(log, clause)):
+        if clause not in log.placements:
+            return None  # The balls have counted every case.
+        return 0, "only corners of the domain could be placed on the assumptions"
+    results = []
+    for sample in samples:
+        meets = not log.is_late() and _meets(log, clause, sample)
+        if meets or not log.is_late():
+            results.append(meets)
+    if not results:
+        return 0, "the budget ran out before the assumptions could be checked exactly"
+    if all(results):
+        return None
+    which = "some" if any(results) else "the"
+    return sum(results), f"{which} cases that floats see on the assumptions only nearly meet them"
+
+
+def _samples(log: PlacingLog, clause: Clause) -> list[Found]:
+    if clause not in log.placements:
+        return list(log.whole_ties.get(clause, {}).values())
+    placement = log.placements[clause]
     spaced = np.linspace(0, len(placement.samples) - 1, SAMPLES).astype(int)
     samples = [placement.samples[i] for i in dict.fromkeys(spaced) if placement.samples]
     # Corners are all there is to test if typical cases are drawn to them, as by x * y == 1.
     whole_story = placement.landed * 2 >= placement.moved > 0
-    samples = [x for x in samples if whole_story or not is_corner(*x)[0]]
-    confirmed = sum(_meets(log, clause, x) for x in samples)
-    if samples and confirmed == len(samples):
-        return None
-    log.meter.admissible = max(
-        log.meter.admissible - record.cases + confirmed,
-        *(confirmed if x is record else x.cases for x in log.records.values()),
-    )
-    log.tally["undecided"] += record.cases - confirmed
-    record.cases = confirmed
-    if not samples:
-        return "only corners of the domain could be placed on the assumptions"
-    if not confirmed:
-        return "the cases that floats see on the assumptions only nearly meet them"
-    return "some cases that floats see on the assumptions only nearly meet them"
+    return [x for x in samples if whole_story or not is_corner(*x)[0]]
+
+
+def _count_only(log: PlacingLog, clause: Clause, confirmed: int) -> None:
+    record = log.records[clause]
+    dropped, record.cases = max(record.cases - confirmed, 0), min(confirmed, record.cases)
+    remaining = [x.cases for x in log.records.values()]
+    log.meter.admissible = min(max(log.meter.admissible - dropped, *remaining), sum(remaining))
+    log.tally["undecided"] += dropped
 
 
 def _meets(log: PlacingLog, clause: Clause, found: Found) -> bool:
     trial, scored = SearchLog.judge_floats(log, *found), Scores(*found)
-    if trial and (trial.missing or trial.admitted(clause)):
+    if trial and trial.missing:
         return True
-    return bool(log.root(scored, clause) or log.exactly(scored, clause))
+    if trial and trial.meets(clause):
+        return True
+    if clause not in log.placements:
+        return False
+    if log.root(scored, clause):
+        return True
+    exact = log.exactly(scored, clause)
+    return exact is not None and exact.meets(clause)

@@ -1,5 +1,6 @@
 """The set on which assumptions hold with equality, near one float case, in exact coordinates."""
 
+import math
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
@@ -10,6 +11,7 @@ from flint import arb, fmpq_mat
 from otcheck.errors import InputError
 from otcheck.kernel.arrays import Rigorous
 from otcheck.kernel.atom import Atom, NoMeaningError, Solver
+from otcheck.kernel.number import Number
 from otcheck.kernel.precision import working_precision
 from otcheck.kernel.program import Case
 from otcheck.kernel.rationals import as_fmpq, as_fraction, each
@@ -19,6 +21,7 @@ from otcheck.search.constraints.projection import Projection
 from otcheck.search.program import Batch
 from otcheck.search.smooth.conditions import both_sides
 from otcheck.search.smooth.entries import Entries
+from otcheck.search.trial import span
 
 BITS = 768
 NEWTON_STEPS = 4
@@ -28,8 +31,11 @@ TIED = 1e-13
 PINNED = 1e-13
 """An entry so much smaller than the others of its variable is taken for 0."""
 
-MET = 1e-60
-"""A residual that Newton's method brings below this, relative to its row, is taken for a root."""
+ROOT_BITS = 200
+"""A root is found to so many places, and to twice as many more as the numbers at it span."""
+
+MAX_ROOT_BITS, MAX_SOLVER_BITS = 16_384, 1_024
+"""The limit on those places, and the one where a solver takes part."""
 
 RANK_TOLERANCE = 1e-6
 
@@ -40,9 +46,10 @@ class Locus:
     Its rows are the assumed equalities, and the inequalities that are ties at the case.
     """
 
+    @np.errstate(all="ignore")
     def __init__(self, projection: Projection, case: Batch, late: Callable[[], bool]) -> None:
         """Once `late` says so, nothing more is found."""
-        self.late = late
+        self.late, self.bits = late, BITS
         self.projection, self.entries, self.case = projection, projection.entries, case
         x = self.entries.flatten(case)[0]
         self.units = self.entries.units(x[None])[0]
@@ -117,9 +124,8 @@ class Locus:
             x[row] += self.basis[row, column] * y[column]
         return self.entries.exact_case(x, self.case)
 
-    @working_precision(BITS)
-    def exact_gaps(self, y: np.ndarray, rows: Any = None) -> np.ndarray | None:
-        """The middles of the enclosures, as Fractions: 0 if one holds it. None if one is lost."""
+    def _values(self, y: np.ndarray) -> list[Any] | None:
+        """In balls, of the steps that the assumptions need. None if one has no such meaning."""
         if self.late():
             return None
         tape, case = self.projection.tape, self.exact_case(y)
@@ -132,30 +138,35 @@ class Locus:
                 return atom.checked(lambda *asked: supplier(position, *asked), *args)
             return None
 
-        self.projection.charge(rigorous_cost(program, tape.needed))
+        self.projection.charge(rigorous_cost(program, tape.needed) * self.bits / BITS)
         try:
-            with np.errstate(all="ignore"):
+            with working_precision(self.bits), np.errstate(all="ignore"):
                 inputs = {
                     n: Rigorous.constant(d.value(case[n])) for n, d in program.domains.items()
                 }
-                values = program.evaluate(Rigorous, inputs, rule)
+                return program.evaluate(Rigorous, inputs, rule)
         except (NoMeaningError, InputError):
+            return None
+
+    def exact_gaps(self, y: np.ndarray, rows: Any = None) -> np.ndarray | None:
+        """The middles of the enclosures, as Fractions: 0 if one holds it. None if one is lost."""
+        if (values := self._values(y)) is None:
             return None
         requirements = self.projection.requirements
         data = {i: values[i].data for x in requirements for i in (x.small, x.large)}
         small, large = both_sides(requirements, data, {i: i for i in data}, 1)
         rows = self.rows if rows is None else rows
-        gaps = large[rows, 0] - small[rows, 0]
-        if not all(gap.finite for gap in gaps):
-            return None
-        middles = [x.value if x.exact else arb(x.value).mid().fmpq() * bool(x.sign) for x in gaps]
-        return np.array([as_fraction(x) for x in middles], dtype=object)
+        with working_precision(self.bits), np.errstate(all="ignore"):
+            gaps = large[rows, 0] - small[rows, 0]
+            if not all(gap.finite and abs(arb(gap.value)) < 2**MAX_ROOT_BITS for gap in gaps):
+                return None
+            return np.array([_middle(gap) for gap in gaps], dtype=object)
 
     def newton(
         self, y: np.ndarray, directions: np.ndarray, rows: np.ndarray
     ) -> tuple[np.ndarray, Fraction] | None:
         """One step along exact `directions` that cancels as many `rows`, and its length."""
-        h = Fraction(1, 2 ** (BITS // 3)) * Fraction(float(self.y_units.min(initial=1.0)))
+        h = Fraction(1, 2 ** (self.bits // 3)) * Fraction(float(self.y_units.min(initial=1.0)))
         gaps: list[Any] = [self.exact_gaps(y)] + [self.exact_gaps(y + h * v) for v in directions]
         if any(gap is None for gap in gaps):
             return None
@@ -166,46 +177,69 @@ class Locus:
             )
         except ZeroDivisionError:
             return None
-        cut = [Fraction(int((x * 2**BITS).floor()), 2**BITS) for x in steps.entries()]
+        cut = [Fraction(int((x * 2**self.bits).floor()), 2**self.bits) for x in steps.entries()]
         step = np.array(cut, dtype=object) @ directions
         return y + step, max(map(abs, step))
 
     def root(self) -> Case | None:
         """The solution that the case stands for. None if it is merely close to meeting the rows.
 
-        This is evidence and no proof: Newton's method in balls must cancel every row.
+        This is evidence and no proof. Newton's method in balls solves a regular part of the rows,
+        and the others must then vanish far below anything that their own numbers could leave.
         """
         y = each(Fraction, self.y)
+        if not np.isfinite(self.jacobian).all() or (values := self._values(y)) is None:
+            return None
         rows, columns = independent(self.jacobian)
+        tape = self.projection.tape
+        atoms = [tape.program.atoms[i] for i in tape.needed]
+        places = ROOT_BITS + 2 * span(atoms, [values[i] for i in tape.needed])
+        limit = MAX_SOLVER_BITS if any(isinstance(x, Solver) for x in atoms) else MAX_ROOT_BITS
+        if places > limit:
+            # Regular rows have a solution, whatever is too small to be seen. Others may not.
+            if len(rows) < len(self.rows):
+                return None
+            places = limit
+        self.bits, tolerance = max(BITS, 2 * places + 128), Fraction(1, 2**places)
         directions = np.eye(len(y), dtype=int).astype(object)[columns]
         longest: Any = 1e-6 * self.y_units.max(initial=0)
-        for _ in range(NEWTON_STEPS if len(rows) else 0):
+        for _ in range(math.ceil(math.log2(places / 16)) if len(rows) else 0):
             # Steps that grow lead to no root, however small the residual is.
             if (stepped := self.newton(y, directions, rows)) is None or stepped[1] > longest:
                 return None
             y, longest = stepped
-            if longest < MET * self.y_units.min():
+            if longest < tolerance:
                 break
-        gaps, case = self.exact_gaps(y), self.exact_case(y)
-        # A row that no entry moves has to be met exactly.
-        allowed = MET * self.scales * self.jacobian.any(1)
-        excess = np.where(self.projection.relations[self.rows] == "==", 1, 0)
-        if gaps is None or not (np.maximum(-gaps, gaps * excess) <= allowed).all():
+        gaps = self.exact_gaps(y, np.arange(len(self.projection.relations)))
+        if gaps is None or not self._meets(gaps, tolerance):
             return None
-        # Floats also admit an inequality that fails by less than their noise, and is no row.
-        others = np.setdiff1d(np.arange(len(self.projection.relations)), self.rows)
-        if len(others) and (room := self.exact_gaps(y, others)) is not None and (room < 0).any():
-            return None
-        return (
-            case if all(d.contains(case[n]) for n, d in self.entries.program.free.items()) else None
-        )
+        case, domains = self.exact_case(y), self.entries.program.free
+        return case if all(d.contains(case[name]) for name, d in domains.items()) else None
+
+    def _meets(self, gaps: np.ndarray, tolerance: Fraction) -> bool:
+        """Of all assumptions. One that is no row, or that no entry moves, has no tolerance."""
+        moved = set(self.rows[self.jacobian.any(1)].tolist())
+        for row, (gap, relation) in enumerate(zip(gaps, self.projection.relations, strict=True)):
+            missed = abs(gap) if relation == "==" else -gap
+            if missed > (tolerance if row in moved else 0) or (relation == ">" and gap == 0):
+                return False
+        return True
+
+
+def _middle(gap: Number) -> Fraction:
+    """0 for a ball around 0. One too small for a Fraction is rounded away from 0."""
+    if gap.exact:
+        return as_fraction(gap.value)
+    if not gap.sign or abs(gap.value) < arb(2) ** (-4 * MAX_ROOT_BITS):
+        return Fraction(gap.sign or 0, 2 ** (4 * MAX_ROOT_BITS))
+    return as_fraction(arb(gap.value).mid().fmpq())
 
 
 def independent(matrix: np.ndarray, preference: Any = 1.0) -> tuple[np.ndarray, np.ndarray]:
     """The rows and columns of a largest regular submatrix. Columns are weighed by `preference`."""
     from scipy.linalg import qr
 
-    if not matrix.size:
+    if not matrix.size or not np.isfinite(matrix).all():
         return np.zeros(0, dtype=int), np.zeros(0, dtype=int)
     triangle, order = qr(matrix.T, mode="r", pivoting=True)
     rows = order[: int((np.abs(np.diag(triangle)) > RANK_TOLERANCE).sum())]

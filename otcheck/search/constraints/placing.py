@@ -11,7 +11,7 @@ from otcheck.kernel.program import Case
 from otcheck.kernel.statement import Clause, Statement
 from otcheck.kernel.truth import Level
 from otcheck.kernel.witness import require_members
-from otcheck.search.budget import GRACE, Budget, case_cost
+from otcheck.search.budget import Budget, case_cost
 from otcheck.search.constraints.locus import Locus
 from otcheck.search.constraints.projection import Projection
 from otcheck.search.constraints.rational import RationalPoints
@@ -22,6 +22,7 @@ from otcheck.search.smooth import conditions
 from otcheck.search.smooth.conditions import Branches
 from otcheck.search.smooth.entries import Entries
 from otcheck.search.smooth.tape import Tape, ancestors
+from otcheck.search.stages import stage
 from otcheck.search.trial import Status, Trial
 
 THIN_SHARE = 0.02
@@ -33,6 +34,7 @@ BATCH_COST = 20_000
 MAX_CHARGE = 3
 """Placing a batch counts as no more than so many attempts a case, so that a survey can finish."""
 
+WHOLE_SAMPLES = 6
 MAX_ENTRIES = 400
 EXACT_SHARE = 0.3
 """Of the work, for finding rational points other than the first witness."""
@@ -70,6 +72,13 @@ class PlacingLog(SearchLog):
             for clause in statement.clauses
             if self._varies(*clause.assumptions)
         }
+        self.whole_ties: dict[Clause, dict[tuple[float, ...], Found]] = {
+            clause: {}
+            for clause in statement.clauses
+            if clause.assumptions and clause not in self.placements
+        }
+        """For each clause that assumes something of Dims alone, which floats have only seen met by
+        a tie: some such cases, by the values of those Dims."""
         self.stranded: dict[Clause, Found] = {}
         """Alarms that lie on assumed equalities, near which no rational point was found."""
         self._tapes: dict[tuple[FloatProgram, Clause], tuple[Tape, Entries]] = {}
@@ -104,7 +113,19 @@ class PlacingLog(SearchLog):
                     placement.admitted += int(admitted.sum())
                 if not placement.roomy:
                     self._note(scored, clause, admitted, bool(typical))
+            elif clause in self.whole_ties and admitted.any():
+                self._note_whole(scored, clause, admitted)
         return scored
+
+    def _note_whole(self, scored: Scores, clause: Clause, admitted: np.ndarray) -> None:
+        compared = conditions.comparisons(self.statement, clause.assumptions)
+        if (admitted & ~scored.tied_in(compared)).any():
+            del self.whole_ties[clause]
+        elif len(self.whole_ties[clause]) < WHOLE_SAMPLES:
+            sizes, case = scored.program.sizes, take(scored.batch, [int(admitted.argmax())])
+            names = sorted({x for i in clause.assumptions for x in self.statement.variables_of[i]})
+            key = tuple(sizes[x] if x in sizes else case[x].item() for x in names)
+            self.whole_ties[clause].setdefault(key, (scored.program, case))
 
     def _note(self, scored: Scores, clause: Clause, admitted: np.ndarray, typical: bool) -> None:
         placement = self.placements[clause]
@@ -148,6 +169,10 @@ class PlacingLog(SearchLog):
         return Projection(tape, entries, assumed, charge)
 
     def place(self, program: FloatProgram, batch: Batch, clause: Clause, typical: bool) -> None:
+        with stage("the placing of cases on the assumptions"):
+            self._place(program, batch, clause, typical)
+
+    def _place(self, program: FloatProgram, batch: Batch, clause: Clause, typical: bool) -> None:
         before, placement = Scores(program, batch), self.placements[clause]
         position = before.clauses.index(clause)
         outside = np.flatnonzero(~before.admitted[position])
@@ -187,15 +212,27 @@ class PlacingLog(SearchLog):
         if not (insist or is_news or (affordable and (alarmed or tied))):
             return trial
         self._work = 0.0
-        exact = self.exactly(scored, clause, stay=not (insist or alarmed))
-        if not exact and (alarmed or tied) and (root := self.root(scored, clause)):
-            if _clearly_fails(self.judge(program, root), scored, clause):
+        exact = None
+        with stage("the search for rational cases on the assumptions"):
+            exact = self.exactly(scored, clause, stay=not (insist or alarmed))
+        if not exact and (alarmed or tied):
+            # An alarm stands unless its root is looked at.
+            fails = bool(alarmed and not tied)
+            with stage("the solving of the assumptions"):
+                fails = self._fails_at_root(scored, clause)
+            if fails:
                 self.stranded.setdefault(clause, (program, scored.batch))
-            else:
-                self.unverifiable |= not alarmed and not scored.decided(clause)[0]
         self._exact_work += self._work
         self.meter.placing += min(self._work, self.meter.budget.cases / 10)
         return exact or trial
+
+    def _fails_at_root(self, scored: Scores, clause: Clause) -> bool:
+        if not (root := self.root(scored, clause)):
+            return False
+        if _clearly_fails(self.judge(scored.program, root), scored, clause):
+            return True
+        self.unverifiable |= not scored.alarms[0] and not scored.decided(clause)[0]
+        return False
 
     def exactly(self, scored: Scores, clause: Clause, stay: bool = False) -> Trial | None:
         """A rational case that meets the assumptions, and comes as close to failing as this one.
@@ -203,9 +240,9 @@ class PlacingLog(SearchLog):
         With `stay` it also lies next to this one, since the shortest tie is a trivial one.
         """
         program = scored.program
-        if not (projection := self.projection(scored, clause)):
+        if self.is_late() or not (projection := self.projection(scored, clause)):
             return None
-        locus, level = Locus(projection, scored.batch, self._late), scored.closeness(clause)[0]
+        locus, level = Locus(projection, scored.batch, self.is_late), scored.closeness(clause)[0]
 
         def accept(batch: Batch) -> np.ndarray:
             other = Scores(program, batch)
@@ -226,13 +263,10 @@ class PlacingLog(SearchLog):
         trial = self.judge(program, case)
         return trial if trial.admitted(clause) else None
 
-    def _late(self) -> bool:
-        return self.meter.overtime > GRACE
-
     def root(self, scored: Scores, clause: Clause) -> Case | None:
         """The solution of the assumptions that a float case stands for, to 60 digits or more."""
         projection = self.projection(scored, clause)
-        return Locus(projection, scored.batch, self._late).root() if projection else None
+        return Locus(projection, scored.batch, self.is_late).root() if projection else None
 
 
 def _clearly_fails(trial: Trial, scored: Scores, clause: Clause) -> bool:

@@ -6,13 +6,17 @@ import numpy as np
 
 from otcheck.kernel.statement import Clause
 from otcheck.search import proposals
-from otcheck.search.budget import GRACE, Budget
+from otcheck.search.budget import Budget
 from otcheck.search.constraints.placing import PlacingLog
+from otcheck.search.irrational import switches
 from otcheck.search.irrational.finder import Finder
 from otcheck.search.log import Found
 from otcheck.search.optimiser import starts
 from otcheck.search.schedule import Schedule
 from otcheck.search.scores import Scores, take
+from otcheck.search.stages import stage
+
+STAGE = "the search for witnesses that are not rational"
 
 FIRST_AFTER, GROWTH = 60_000, 3
 """A long search makes an attempt after so many cases, and again each time they grow so much."""
@@ -41,14 +45,20 @@ class Attempts:
 
     def now(self) -> None:
         """Leaves a witness in the log, if it finds one."""
-        if not (self.log.violation or self.log.statement.minima) and self._found():
-            self._lower_sizes()
+        if self.log.violation or self.log.statement.minima:
+            return
+        with stage(STAGE):
+            if self._found():
+                self._lower_sizes()
 
     def _found(self) -> bool:
         for _, (clause, found) in zip(range(MAX_STARTS), self._starts(), strict=False):
-            if found[1] and not any(found is x for x in self._tried):
+            if self.log.is_late():
+                break
+            if found[1] and not self.log.violation and not any(found is x for x in self._tried):
                 self._tried.append(found)
-                Finder(self.log, clause, found).run()
+                with stage(STAGE):
+                    Finder(self.log, clause, found).run()
             if self.log.violation:
                 return True
         return False
@@ -60,9 +70,13 @@ class Attempts:
         for clause, record in log.records.items():
             if record.closest and (clause in ties or Scores(*record.closest).alarms[0]):
                 yield clause, record.closest
-        # The closest approach may be a limit at an open end, which hides a tie further in.
         program = log.program(log.statement.combinations[0])
-        if ties and program.free and log.meter.overtime < GRACE:
+        for clause in log.records:
+            for found in switches.alarms(program, clause, self._rng):
+                log.judge_floats(*found)
+                yield clause, found
+        # The closest approach may be a limit at an open end, which hides a tie further in.
+        if ties and program.free and not log.is_late():
             count = min(max(TYPICAL_WORK // program.work, 8), 2_000)
             for draw in (proposals.typical, *[starts.magnitudes] * starts.is_wide(program)):
                 scored = Scores(program, draw(program, self._rng, count))
@@ -77,16 +91,19 @@ class Attempts:
 
     def _lower_sizes(self) -> None:
         """The simplifier does that too, but looks for rational witnesses alone."""
-        log, meter = self.log, self.log.meter
+        log = self.log
         assert log.violation
         every = log.statement.combinations
         for sizes in every[: every.index(log.violation.program.sizes)][:SMALLER_SIZES]:
+            if log.is_late():
+                return
             small = PlacingLog(log.statement, Budget(CASES_PER_SMALLER_SIZE))
+            small.is_late = log.is_late
 
             def done(small: PlacingLog = small) -> bool:
-                return bool(small.violation) or small.meter.progress >= 1 or meter.overtime > GRACE
+                return bool(small.violation) or small.meter.progress >= 1 or log.is_late()
 
             Schedule(small, self._rng, done).explore([sizes])
-            if small.violation or (meter.overtime < GRACE and Attempts(small)._found()):
+            if small.violation or Attempts(small)._found():
                 log.violation = small.violation
                 return

@@ -16,7 +16,7 @@ from otcheck.kernel.precision import working_precision
 from otcheck.kernel.rationals import as_fmpq, as_fraction, each
 from otcheck.kernel.statement import Clause
 from otcheck.search import proposals
-from otcheck.search.budget import GRACE, case_cost, rigorous_cost
+from otcheck.search.budget import case_cost, rigorous_cost
 from otcheck.search.irrational import recognition, rows
 from otcheck.search.irrational.chart import AffineChart, NoValueError
 from otcheck.search.irrational.rows import GapRow
@@ -32,7 +32,7 @@ GRIDS = (1, 2, 10, 100, 10**4, 10**8, 10**13)
 """For the coordinates that no equation determines."""
 
 FORM_DIGITS, BOX_DIGITS, STORED_DIGITS, RADIUS = 120, 36, 30, Fraction(1, 10**20)
-MAX_COORDINATES, MAX_TANGENT = 200, 16
+MAX_COORDINATES, MAX_TANGENT, MAX_FORM_BITS = 200, 16, 4096
 ALLOWANCE = 1_000_000
 """The most work on one case, in the units of `budget`."""
 
@@ -82,7 +82,7 @@ class Finder:
 
     def _charge(self, cost: float) -> None:
         self.spent += cost
-        if self.spent > ALLOWANCE or self.log.meter.overtime > GRACE:
+        if self.spent > ALLOWANCE or self.log.is_late():
             raise _ExhaustedError
 
     def _points(self, chart: AffineChart) -> Iterator[Solved]:
@@ -162,9 +162,7 @@ class Finder:
                 for form, coefficient in guess.items():
                     assert form is not None
                     steps.setdefault(form, np.full(len(y), Fraction(0)))[column] = coefficient
-            values = {
-                form: as_fraction(arb(forms.value(form).value).mid().fmpq()) for form in steps
-            }
+            values = {form: _value(form) for form in steps}
         unknowns = []
         for form, step in steps.items():
             unit = _power_of_ten(abs(values[form]))
@@ -249,8 +247,20 @@ def _box(system: System, y: np.ndarray, pivots: np.ndarray) -> Solved:
     return y, tuple(unknowns)
 
 
+def _value(form: ClosedForm) -> Fraction:
+    """Digits can suggest a form that is undefined, or of a size that no Fraction should hold."""
+    number = forms.value(form)
+    if not (number.finite and arb(2) ** -MAX_FORM_BITS < abs(number.value) < 2**MAX_FORM_BITS):
+        raise NoValueError
+    return as_fraction(arb(number.value).mid().fmpq())
+
+
 def _power_of_ten(x: float | Fraction) -> Fraction:
-    return Fraction(10) ** math.floor(math.log10(x))
+    """The largest one up to x. A Fraction may lie beyond the range of floats."""
+    if not 0 < x < math.inf:
+        raise NoValueError
+    above, below = x.as_integer_ratio()
+    return Fraction(10) ** math.floor(math.log10(above) - math.log10(below))
 
 
 def _rounded(x: Fraction, unit: Fraction) -> Fraction:

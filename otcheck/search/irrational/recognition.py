@@ -95,7 +95,9 @@ class Recogniser:
             if found := self._relation(x * c, x, -c, -arb(1)):
                 a, b, p, q = map(Fraction, found)
                 above, below = _form({form: p, None: q}), _form({form: a, None: b})
-                yield {("divide", above, below): ONE}
+                # A number that is small beside its error solves x (a c + b) = 0 too.
+                if p or q:
+                    yield {("divide", above, below): ONE}
 
     def _linear(self, x: arb, chosen: list[ClosedForm]) -> Iterator[Combination]:
         if found := self._relation(x, -arb(1), *(-self.constants[form] for form in chosen)):
@@ -106,7 +108,7 @@ class Recogniser:
         """A function of a plain number."""
         sign = -1 if x < 0 and name in ("exp", "sqrt") else 1
         if (inner := _INVERSES[name](sign * x)).is_finite() and abs(inner) > 2**-64:
-            for guess in self._plain(inner):
+            for guess in filter(None, self._plain(inner)):
                 yield {(name, _form(guess)): sign * ONE}
 
     def _algebraic(self, x: arb, degrees: Sequence[int]) -> Iterator[Combination]:

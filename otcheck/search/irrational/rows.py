@@ -14,6 +14,7 @@ from otcheck.kernel.atoms.reductions import LInf, Max, Min
 from otcheck.kernel.irrational.point import StepEntry
 from otcheck.kernel.program import Program
 from otcheck.kernel.statement import Clause
+from otcheck.search.irrational import switches
 from otcheck.search.scores import Scores
 from otcheck.search.smooth.conditions import Branches
 
@@ -35,12 +36,17 @@ class GapRow:
 def required(scored: Scores, clause: Clause) -> dict[GapRow, str]:
     """The comparisons by which a clause would fail at a tie, each with its relation to 0."""
     branches, shapes = Branches(scored, clause), scored.program.shapes
-    return {
+    found = {
         row: x.relation
         for x in branches.assumed() + branches.violated()
         for row in np.array(_paired(shapes, x.large, x.small), dtype=object)[x.entries]
         if x.relation != ">"
     }
+    for position in switches.of(scored.program, clause):
+        value, args = scored.values[position], scored.program.statement.steps[position].args
+        ties = np.broadcast_to(value.ties, value.data.shape)[..., 0].ravel()
+        found |= {row: "==" for row, tie in zip(_paired(shapes, *args), ties, strict=True) if tie}
+    return found
 
 
 def inner(scored: Scores, rows: Sequence[GapRow]) -> list[GapRow]:

@@ -18,6 +18,9 @@ from otcheck.search.optimiser.plan import Measure, RunPlan, Scale
 from otcheck.search.optimiser.runs import Runs
 from otcheck.search.program import FloatProgram
 from otcheck.search.scores import INADMISSIBLE, Scores, take
+from otcheck.search.stages import stage
+
+STAGE = "the optimiser"
 
 CANDIDATES = 12
 """A start is picked from so many cases."""
@@ -73,6 +76,13 @@ class Optimiser:
 
     def restart(self, sizes: Sequence[dict[str, int]], allowance: float) -> None:
         """One run from a new start, which may cost up to `allowance` cases."""
+        with stage(STAGE):
+            self._restart(sizes, allowance)
+            return
+        # Uncharged, a run that fails would be due again for ever.
+        self.log.meter.optimising += allowance
+
+    def _restart(self, sizes: Sequence[dict[str, int]], allowance: float) -> None:
         log, rng, clauses = self.log, self.rng, self.log.statement.clauses
         clause, before = clauses[self._restarts % len(clauses)], log.meter.optimising
         self._restarts += 1
@@ -105,6 +115,13 @@ class Optimiser:
         self, found: Found, clause: Clause, allowance: float, measure: Measure = Measure.SIDES
     ) -> Scores | None:
         """Takes a close approach to the nearest optimum: by default, of lhs / rhs."""
+        with stage(STAGE):
+            return self._polish(found, clause, allowance, measure)
+        return None
+
+    def _polish(
+        self, found: Found, clause: Clause, allowance: float, measure: Measure
+    ) -> Scores | None:
         scored = self.runs.read(*found)
         measure = Measure.NOTHING if scored.compares_with_zero(clause) else measure
         signed = (self.runs.tape(found[0], clause)[1].low < 0).any()
