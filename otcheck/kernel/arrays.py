@@ -5,7 +5,7 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from flint import fmpq_mat, fmpz_mat
@@ -15,12 +15,22 @@ from otcheck.kernel.matrices import primitives
 from otcheck.kernel.number import MAX_EXACT_BITS, ZERO, Number
 from otcheck.kernel.truth import Truth
 
+if TYPE_CHECKING:
+    from otcheck.kernel.statement import Statement
+
 Shape = tuple[int, ...]
 Axes = int | tuple[int, ...] | None
 
 
 class NoMeaningError(Exception):
     """An atom has no value in the arithmetic that was asked for."""
+
+    origin: "tuple[Statement, int] | None" = None
+    """The statement and the position of the step at which it was raised."""
+
+    def locate(self, statement: "Statement", position: int) -> None:
+        """The innermost step is the first to be named, and it stays."""
+        self.origin = self.origin or (statement, position)
 
 
 @cache
@@ -260,7 +270,7 @@ class Rigorous(ObjectArray):
 
     def zero_if_infinite(self) -> Self:
         infinite = np.vectorize(operator.attrgetter("infinite"), [bool])(self.data)
-        return type(self)(np.where(infinite, ZERO, self.data)) if infinite.any() else self
+        return type(self)(np.where(infinite, np.array(ZERO), self.data)) if infinite.any() else self
 
     def combine(self, weights: np.ndarray) -> Self:
         if (values := self._rationals(self.shape[0])) is None:

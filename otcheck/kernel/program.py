@@ -9,7 +9,7 @@ import numpy as np
 
 from otcheck.errors import InputError
 from otcheck.kernel.arrays import Array, Shape
-from otcheck.kernel.atom import Atom
+from otcheck.kernel.atom import Atom, NoMeaningError
 from otcheck.kernel.atoms.scopes import Binder, Scope
 from otcheck.kernel.atoms.sources import Source, Variable
 from otcheck.kernel.domains import Domain
@@ -118,6 +118,9 @@ class Program:
             if isinstance(atom, Source):
                 return arithmetic.constant(atom.values())
             return atom.apply(*args)
+        except NoMeaningError as error:
+            error.locate(self.statement, position)
+            raise
         except InputError as error:
             if step.site is None or type(error) is not InputError or ", line " in str(error):
                 raise

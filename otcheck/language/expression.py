@@ -7,8 +7,9 @@ import inspect
 import linecache
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
+from types import FrameType
 from typing import Any, NoReturn, TypeVar, cast
 
 import numpy as np
@@ -26,6 +27,11 @@ _REARRANGING = (
     *("index", "stack", "transpose", "diag"),
     *("gather", "reshape", "concatenate", "flip", "roll", "roll_by"),
 )
+_FUNCTIONS = (
+    "otcheck.language.functions",
+    "otcheck.language.finite_model",
+    "otcheck.language.convex",
+)
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -36,10 +42,12 @@ class Site:
     file: str
     line: int
     code: str
+    word: str = field(default="", compare=False)
+    """The function of the language that the line called. It is empty for an operator."""
 
     @classmethod
-    def at(cls, path: str, line: int) -> Site:
-        return cls(os.path.basename(path), line, linecache.getline(path, line).strip())
+    def at(cls, path: str, line: int, word: str = "") -> Site:
+        return cls(os.path.basename(path), line, linecache.getline(path, line).strip(), word)
 
     @classmethod
     def of_function(cls, function: Callable[..., Any]) -> Site:
@@ -48,16 +56,29 @@ class Site:
 
     @classmethod
     def of_caller(cls, also: str = "otcheck.language") -> Site | None:
-        frame = inspect.currentframe()
+        frame, word, is_passed_on = inspect.currentframe(), "", False
         while frame and frame.f_globals.get("__name__", "").startswith((*calls.LIBRARIES, also)):
+            # In fn.grad(fn.sin), the sine keeps its own name.
+            is_passed_on |= bool(word) and frame.f_code.co_name == "returned"
+            if not is_passed_on:
+                word = _word_of(frame) or word
             frame = frame.f_back
-        return cls.at(frame.f_code.co_filename, frame.f_lineno) if frame else None
+        return cls.at(frame.f_code.co_filename, frame.f_lineno, word) if frame else None
 
     def __str__(self) -> str:
         return f"{self.file}, line {self.line}"
 
     def blame(self, message: str) -> str:
         return f"{self}: {message}" + (f"\n    {self.code}" if self.code else "")
+
+
+def _word_of(frame: FrameType) -> str:
+    """The name under which a user calls the function that runs in this frame, if there is one."""
+    if frame.f_code is _dispatch.__code__:
+        return str(frame.f_locals["theirs"].__name__)
+    name = frame.f_code.co_qualname.partition(".<locals>")[0].rpartition(".")[2]
+    is_public = name.isidentifier() and not name.startswith("_")
+    return name if is_public and frame.f_globals["__name__"].startswith(_FUNCTIONS) else ""
 
 
 def like_numpy(*functions: Any) -> Callable[[F], F]:

@@ -53,10 +53,14 @@ class Shapes:
         self._ranges: dict[int, Axis] = {}
         self._stand_ins: dict[tuple[Axis, str | None], int] = {}
         self._shapes: list[Any] = []
-        for step in statement.steps:
+        for position, step in enumerate(statement.steps):
             shapes = [self._shapes[i] for i in step.args]
-            self._shapes.append(self._shape(step.atom, shapes))
-            self._refuse_orders(step, shapes)
+            try:
+                self._shapes.append(self._shape(step.atom, shapes))
+                self._refuse_orders(step, shapes)
+            except NoMeaningError as error:
+                error.locate(statement, position)
+                raise
 
     def axes(self, *steps: int) -> tuple[Axis, ...]:
         """Of these steps, broadcast together."""
@@ -99,7 +103,7 @@ class Shapes:
     def _size(self, size: Size) -> int:
         axis = axis_of(size, self._sizes)
         if isinstance(axis, int) and axis > MAX_FIXED:
-            raise NoMeaningError("fixed positions of a long axis")
+            raise NoMeaningError(f"a fixed length above {MAX_FIXED}")
         return self._length(axis)
 
     def _tuples(self, draws: int, points: int, kind: str) -> int:
@@ -176,7 +180,7 @@ class Shapes:
             parts = [x for x in spelled_out(atom.parts, len(shape)) if x is not None]
             for part, n in zip(parts, shape, strict=True):
                 if isinstance(part, list) or (n in self._ranges and part != slice(None)):
-                    raise NoMeaningError("a slice or a fixed position")
+                    raise NoMeaningError("index by a slice or a fixed position")
 
 
 def spelled_out(parts: tuple[Any, ...], ndim: int) -> tuple[Any, ...]:

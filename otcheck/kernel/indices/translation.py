@@ -46,13 +46,16 @@ class Translation(Operations):
         and so all those of a lemma, are ours to choose.
         """
         super().__init__(known, infinite)
-        self.steps, self.domains = statement.steps, statement.domains
+        self.statement, self.steps, self.domains = statement, statement.steps, statement.domains
         self.sizes, self.parameters, self.arbitrary = sizes, parameters, arbitrary
         self._entries: dict[Any, tuple[tuple[int, ...], Value, list[Relation]]] = {}
         # From the last on, so that a message names a binder and not its variable.
-        for atom in (step.atom for step in reversed(self.steps)):
+        for position in reversed(range(len(self.steps))):
+            atom = self.steps[position].atom
             if not (hasattr(self, f"_{atom.name}") or atom.name in (*SAME, *_SOLVERS, *ENTRIES)):
-                raise NoMeaningError(getattr(atom, "label", atom.name))
+                error = NoMeaningError(getattr(atom, "label", atom.name))
+                error.locate(statement, position)
+                raise error
         self.axes = self.shapes(known, statement, sizes).axes
 
     def value(self, step: int, at: tuple[Position, ...]) -> Value:
@@ -62,8 +65,12 @@ class Translation(Operations):
         key = step, tuple(i if isinstance(i, int) else None for i in at)
         if key not in self._entries:
             own = self.known.fresh_like(indices(at))
-            with self.collecting() as obligations:
-                entry = self._compute(step, self.known.with_indices(at, own))
+            try:
+                with self.collecting() as obligations:
+                    entry = self._compute(step, self.known.with_indices(at, own))
+            except NoMeaningError as error:
+                error.locate(self.statement, step)
+                raise
             self._entries[key] = own, entry, obligations
         own, entry, obligations = self._entries[key]
         names = dict(zip(own, indices(at), strict=True))
@@ -72,7 +79,7 @@ class Translation(Operations):
 
     def finite(self, step: int, *at: Position) -> Poly:
         if isinstance(entry := self.value(step, at), float):
-            raise NoMeaningError("this use of an infinite value")
+            raise NoMeaningError("an infinite value")
         return entry
 
     def whole(self, step: int) -> Tensor:
@@ -281,5 +288,5 @@ class Translation(Operations):
 
 def _number(position: Position, atom: Any) -> int:
     if not isinstance(position, int):
-        raise NoMeaningError(atom.name)
+        raise NoMeaningError(f"{atom.name} at every size")
     return position

@@ -47,8 +47,10 @@ class Terms(ObjectArray):
 
     def matrix(self, operation: str, *parameters: Self) -> Any:
         """By Laplace's expansion and Cramer's rule."""
-        if operation not in ("det", "inv") or self.shape[-1] > MAX_ORDER:
-            raise NoMeaningError("a function of matrices, other than a small det or inv")
+        if operation not in ("det", "inv"):
+            raise NoMeaningError(operation)
+        if self.shape[-1] > MAX_ORDER:
+            raise NoMeaningError(f"a matrix of an order above {MAX_ORDER}")
         signed: Any = cofactors(self)
         # 0 · x is undefined unless x is finite, and so is a determinant.
         det = (self * signed)[..., 0, :].sum(-1) + self.constant(0) * self.sum((-2, -1))

@@ -20,6 +20,7 @@ from otcheck.prove.indices.nodes import Context, Node
 from otcheck.prove.indices.notation import Notation
 from otcheck.prove.indices.prover import OutOfWorkError, Prover, WorkBudget
 from otcheck.prove.indices.writer import Writer
+from otcheck.prove.obstacles import OpenGoalError, unread_constraints
 
 EFFORTS = (150, 700, 3000)
 """The products that one combination may take, in each round."""
@@ -35,7 +36,7 @@ class Finder:
     lemmas: dict[str, Any] = field(default_factory=dict)
     faults: dict[Any, str] = field(default_factory=dict)
     """What is wrong with each hint that has not been of use in any case."""
-    open_goal: str = "the work ran out while the claim was being translated"
+    open_goal: str = ""
 
     def find(self) -> dict[str, Any]:
         """Raises NoMeaningError without a translation, and NoProofError if a goal stays open."""
@@ -48,7 +49,9 @@ class Finder:
             except RejectedError as error:
                 obstacle = obstacle or NoMeaningError(f"a claim in which {str(error).rstrip('.')}")
             except OutOfWorkError:
-                raise NoProofError(self.open_goal) from None
+                if self.open_goal:
+                    raise OpenGoalError(self.open_goal) from None
+                raise NoProofError("the claim is too large to multiply out") from None
         raise obstacle or NoMeaningError("this claim")
 
     def _generalities(self) -> list[list[Size]]:
@@ -148,7 +151,7 @@ class Finder:
                         roots[0] = roots[0].assuming(setting.known, *more)
                     break
             else:
-                raise NoProofError(self.open_goal)
+                raise OpenGoalError(self.open_goal)
         if len(self.faults) < len(self.hints):
             # A wrong hint is worth a remark, even where no goal called for it.
             with suppress(OutOfWorkError):
@@ -164,7 +167,8 @@ class Finder:
     def _describe(self, setting: Setting, goal: Goal) -> str:
         notation = Notation(setting)
         purpose = "" if goal.is_conclusion else ", which the claim needs to be defined,"
-        return f"the goal {notation.relation(goal.claim)}{purpose} stayed open{notation.legend()}"
+        text = f"the goal {notation.relation(goal.claim)}{purpose} stayed open{notation.legend()}."
+        return text + unread_constraints(self.statement)
 
 
 def _is_for_some_sizes(hint: Any) -> bool:

@@ -19,6 +19,7 @@ from otcheck.prove.indices.nodes import HINTED, Candidate, Context, Node
 from otcheck.prove.indices.notation import Notation
 from otcheck.prove.indices.prover import Prover
 from otcheck.prove.indices.reading import outside_sums
+from otcheck.prove.obstacles import no_translation
 
 
 class Follower:
@@ -73,7 +74,7 @@ class Follower:
                 try:
                     self._try(base, context, hint, effort)
                 except NoMeaningError as error:
-                    self._fail(base, hint, f"it has no translation for {error}.")
+                    self._fail(base, hint, f"it has {no_translation(error)}.")
                 except InputError as error:
                     self._fail(base, hint, str(error))
             if (base, hint) in self._facts:

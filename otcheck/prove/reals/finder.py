@@ -16,7 +16,8 @@ from otcheck.kernel.reals.forms import Algebra
 from otcheck.kernel.reals.translation import goal_of, programs, shaping
 from otcheck.kernel.statement import Statement
 from otcheck.prove.failure import NoProofError
-from otcheck.prove.reals.notation import show_goal
+from otcheck.prove.obstacles import OpenGoalError, unread_constraints, untranslated
+from otcheck.prove.reals.notation import show_open
 from otcheck.prove.reals.plan import OpenError, PlanWriter
 from otcheck.prove.reals.search import RealSearch
 
@@ -32,9 +33,11 @@ Certificate = dict[str, Any]
 
 def find(statement: Statement) -> Certificate:
     """A certificate that `otcheck.kernel.reals.check` accepts. Raises NoProofError if none."""
-    for step in statement.steps:
+    for position, step in enumerate(statement.steps):
         if isinstance(step.atom, Solver):
-            raise NoProofError(f"{step.atom.name} has no translation.")
+            error = NoMeaningError(step.atom.name)
+            error.locate(statement, position)
+            raise _without_translation(error)
     largest = {name: sizes[-1] for name, sizes in statement.sizes.items()}
     shapes = (domain.bind(largest).parameter_shape for domain in statement.domains.values())
     if (entries := sum(math.prod(shape) for shape in shapes if shape)) > MAX_ENTRIES:
@@ -51,6 +54,11 @@ def find(statement: Statement) -> Certificate:
                 with suppress(NoProofError):
                     return _Finder(statement, set(whole), max(finder.work, work // 4)).best()
             raise
+
+
+def _without_translation(error: NoMeaningError) -> NoProofError:
+    what, where = untranslated(error)
+    return NoProofError(f"{what} has no translation{where}.")
 
 
 class _Finder:
@@ -110,10 +118,11 @@ class _Finder:
             certificate = self._certificate(needs, work)
             check(self.statement, certificate)
         except NoMeaningError as error:
-            raise NoProofError(f"{error} has no translation.") from None
+            raise _without_translation(error) from None
         except OpenError as error:
-            verdict = "seems false" if error.seems_false else "stayed open"
-            raise NoProofError(f"the goal {show_goal(error.goal)} {verdict}.") from None
+            # The samples meet only the constraints that the prover reads.
+            unread = unread_constraints(self.statement)
+            raise OpenGoalError(show_open(error, trusts_samples=not unread) + unread) from None
         except RejectedError as error:
             raise NoProofError(str(error)) from None
         except RecursionError:

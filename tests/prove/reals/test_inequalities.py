@@ -198,7 +198,7 @@ except NoProofError as error:
     print(error, sorted(solvers & set(sys.modules)))
 """
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert result.stdout == "exact_ot has no translation. []\n"
+    assert result.stdout == "exact_ot has no translation (<string>, line 10). []\n"
 
 
 def test_the_manual_shows_the_certificate_that_is_found():
