@@ -12,6 +12,8 @@ from typing import Any, Self
 import numpy as np
 
 from otcheck.errors import InputError
+from otcheck.kernel import smooth_terms
+from otcheck.kernel.checks import require
 from otcheck.kernel.constraints import (
     Below,
     Constraint,
@@ -75,6 +77,11 @@ class Domain(ABC):
     def _among(self, domains: Mapping[str, Any]) -> Self:
         """With what it takes from the other domains of a claim."""
         return self
+
+    def _with_smooth_term(self, smooth: str) -> "Domain":
+        """Of a domain of convex functions, its members that are built on that term."""
+        known: Any = self._built_in
+        return describe(known.name, known.arguments | {"smooth": smooth})
 
     def _sizes(self) -> tuple[Size, ...]:
         return self.parameter_shape + self.shape
@@ -180,7 +187,7 @@ def _squared_distances(points: np.ndarray) -> np.ndarray:
 GENERATORS = {"points": _squared_distances, "factor": lambda F: F @ F.swapaxes(-1, -2)}
 
 
-WORDS = ("open", "a", "b")
+WORDS = ("open", "a", "b", "smooth")
 """The arguments that are strings, and no sizes."""
 
 OPEN_ENDS = {False: (False, False), "lo": (True, False), "hi": (False, True), True: (True, True)}
@@ -218,20 +225,20 @@ def _coupling(a: str, b: str, d: Size, columns: Size) -> BuiltIn:
 
 
 MAX_KINKS = 32
-SMOOTH_TERMS = {"square": "square_terms", "exp": "exp_terms"}
-"""By its smooth term, the name of a convex function's parameters."""
 
 
-def _convex(strict: bool, increasing: bool, kinks: int) -> BuiltIn:
-    """The terms of `atoms.convex`. With exp as the smooth one, a slope >= 0 makes h increasing."""
-    knots, smooth = 3 + kinks, "exp" if increasing else "square"
+def _convex(strict: bool, increasing: bool, kinks: int, smooth: str = "") -> BuiltIn:
+    """The terms of `atoms.convex`. If the smooth one never falls, then with s >= 0 nor does h."""
+    allowed = smooth_terms.allowed_terms(strict, increasing)
+    knots, smooth = 3 + kinks, smooth or allowed[0]
+    require(smooth in allowed, f"a function with the term {smooth} is outside its domain.")
     rules = (
         Segment("curvature", (), ">" if strict else ">=", start=2, stop=3),
         Segment("weights", (), ">=", start=3, stop=knots),
         Segment("knots", (), ">=", start=knots, stop=knots + kinks, steps=True),
         *[Segment("slope", (), ">=", start=1, stop=2)] * increasing,
     )
-    return BuiltIn((knots + kinks,), rules, SMOOTH_TERMS[smooth], smooth=smooth)
+    return BuiltIn((knots + kinks,), rules, smooth_terms.parameter_name(smooth), smooth=smooth)
 
 
 def _function_table(variables: Size, points: Size, max: Any) -> BuiltIn:

@@ -3,10 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from otcheck.kernel.domains import SMOOTH_TERMS
+from otcheck.kernel.smooth_terms import SMOOTH_TERMS, parameter_name
 from otcheck.outcomes.irrational import Irrational
-
-_SMOOTH = {"square": "t^2", "exp": "exp(t)"}
 
 
 def smooth_term(parameters: dict[str, Any], value: Any) -> str | None:
@@ -14,13 +12,13 @@ def smooth_term(parameters: dict[str, Any], value: Any) -> str | None:
     is_flat = isinstance(value, list) and not any(isinstance(x, list) for x in value)
     if not is_flat or len(value) < 5 or len(value) % 2 == 0:
         return None
-    return next((x for x, label in SMOOTH_TERMS.items() if parameters == {label: value}), None)
+    return next((x for x in SMOOTH_TERMS if parameters == {parameter_name(x): value}), None)
 
 
 def written(terms: Sequence[Any], smooth: str, number: Callable[[Any], str]) -> str:
     """As a formula in t, without the terms that vanish."""
     (c, s, q, *rest), k = terms, (len(terms) - 3) // 2
-    parts = [(c, ""), (s, "t"), (q, _SMOOTH[smooth])]
+    parts = [(c, ""), (s, "t"), (q, SMOOTH_TERMS[smooth].formula)]
     for weight, knot in zip(rest[:k], rest[k:], strict=True):
         shift = f"- ({knot})" if isinstance(knot, Irrational) else _signed(-knot, "", number)
         term = f"max(t {shift}, 0)" if knot else "max(t, 0)"

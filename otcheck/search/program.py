@@ -31,6 +31,9 @@ Batch = dict[str, np.ndarray]
 
 
 class FloatProgram(Program):
+    _remembers_constants = True
+    """Whether a step that reads no free variable has the same value in every batch."""
+
     def __init__(self, statement: Statement, sizes: Mapping[str, int]) -> None:
         super().__init__(statement, sizes)
         compiled.warm_up()
@@ -64,7 +67,7 @@ class FloatProgram(Program):
 
         def rule(position: int, atom: Atom, args: list[Any]) -> Any:
             value = given.get(position)
-            return rules.in_floats(atom, args) if value is None else value
+            return self.estimate(position, atom, args, batch) if value is None else value
 
         with np.errstate(all="ignore"):
             self.settle(batch)
@@ -76,10 +79,14 @@ class FloatProgram(Program):
                 if domain._absolute_error:
                     inputs[name].error += domain._absolute_error
             values = self.evaluate(Estimates, inputs, rule)
-        if not self._fixed:
+        if self._remembers_constants and not self._fixed:
             fixed = (names.isdisjoint(self.free) for names in self.statement.variables_of)
             self._fixed = {i: values[i] for i, is_fixed in enumerate(fixed) if is_fixed}
         return values
+
+    def estimate(self, position: int, atom: Atom, args: list[Any], batch: Batch) -> Any:
+        """The value of one step. None where the atom's own definition serves."""
+        return rules.in_floats(atom, args)
 
     @cached_property
     def applications(self) -> dict[str, list[int]]:

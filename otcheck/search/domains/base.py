@@ -121,6 +121,24 @@ class Domain(domains.Domain):
         """
         return x
 
+    def _closure(self) -> "Domain":
+        """The domain with its open ends: itself if it has none. Its sizes must be bound."""
+        return self
+
+    def _towards(self, x: np.ndarray, target: np.ndarray, share: np.ndarray) -> np.ndarray:
+        """A path that leaves x at the share 0. Floats and Fractions both serve."""
+        return x + (target - x) * share
+
+    @property
+    def _largest_scale(self) -> float:
+        """Members stay so if they are scaled to a largest entry of up to this size. Else 0."""
+        return 0.0
+
+    def _rescaled(self, rng: Generator, x: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        """Multiples of members, whose largest entries have those sizes."""
+        largest = per_case(np.abs(x).reshape(len(x), -1).max(1), x)
+        return x / np.where(largest > 0, largest, 1.0) * per_case(sizes, x)
+
     def _size(self, size: Any) -> Size:
         if isinstance(size, str | Expr):
             try:

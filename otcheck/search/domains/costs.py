@@ -60,6 +60,10 @@ class Cost(Described):
         shares = each(literals.simplest, x / float(self.max))
         return self._conform(shares[None] if self.max == 1 else shares[None] * self.max)[0]
 
+    @property
+    def _largest_scale(self) -> float:
+        return float(self.max)
+
     def tie(self, x: np.ndarray, leaders: np.ndarray) -> np.ndarray:
         d = leaders.shape[1]
         if self.shape != (d, d):
@@ -136,6 +140,9 @@ class Metric(PseudoMetric):
 
     def snap(self, x: np.ndarray, denominator: int) -> np.ndarray:
         return super().snap(np.maximum(x, float(self.max) / denominator), denominator)
+
+    def _closure(self) -> Cost:
+        return PseudoMetric(self.shape[0], self.max)
 
 
 LADDER = (Metric, PseudoMetric, SymmetricCost, ZeroDiagonalCost, Cost)

@@ -74,6 +74,9 @@ class Simplex(Described):
             law[law.argmax()] += 1 - law.sum()
         return laws.reshape(x.shape)
 
+    def _closure(self) -> "Simplex":
+        return Simplex(*self.shape[::-1]) if self.positive and self.is_built_in else self
+
     def strategy(self) -> Any:
         return self._from_integers(lambda weights: weights)
 

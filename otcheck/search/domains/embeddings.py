@@ -76,6 +76,10 @@ class Embedding(Described):
     def repair(self, x: np.ndarray) -> np.ndarray:
         return np.asarray(x).clip(self.low, 1.0)
 
+    @property
+    def _largest_scale(self) -> float:
+        return 1.0
+
     def tie(self, x: np.ndarray, leaders: np.ndarray) -> np.ndarray:
         return x
 

@@ -1,5 +1,6 @@
 """Convex functions, as the vectors of terms that `otcheck.kernel.atoms.convex` defines."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +9,12 @@ from numpy.random import Generator
 
 from otcheck.errors import InputError
 from otcheck.kernel.domains import MAX_KINKS
+from otcheck.kernel.smooth_terms import SMOOTH_TERMS, allowed_terms
 from otcheck.outcomes import functions
 from otcheck.search.domains import ranges
 from otcheck.search.domains.base import Described, per_case
 from otcheck.search.domains.numbers import Real
+from otcheck.search.estimates import Estimates
 
 
 class ConvexFunction(Described):
@@ -20,6 +23,9 @@ class ConvexFunction(Described):
     The search tries an affine part, a smooth term and as many hinges as `kinks` says. With
     `strict` they are strictly convex, and with `increasing` they never fall.
     """
+
+    _smooth = ""
+    """The smooth term, if it is not the usual one."""
 
     def __init__(self, strict: bool = False, increasing: bool = False, kinks: int = 3) -> None:
         if type(strict) is not bool or type(increasing) is not bool:
@@ -33,6 +39,12 @@ class ConvexFunction(Described):
         self._floors = np.zeros(3 + kinks)
         self._floors[:3] = -np.inf, 0.0 if increasing else -np.inf, strict / ranges.FAR
         self._least = np.append(self._floors, [-np.inf] * kinks)
+
+    def _with_smooth_term(self, smooth: str) -> "ConvexFunction":
+        family = copy(self)
+        family._smooth = smooth
+        family.parameter_name = family._description.parameter_name
+        return family
 
     def _split(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return x[:, : -self.kinks], x[:, -self.kinks :]
@@ -112,11 +124,15 @@ class ConvexFunction(Described):
 
     def strategy(self) -> Any:
         """Python functions of floats or of arrays."""
+        from hypothesis import strategies as st
+
         terms = self._from_integers(lambda unit: np.where(self._least < 0, 2 * unit - 1, unit) * 4)
-        return terms.map(lambda x: FloatFunction(tuple(x.tolist()), self._description.smooth))
+        smooth = st.sampled_from(allowed_terms(self.strict, self.increasing))
+        return st.builds(FloatFunction, terms.map(lambda x: tuple(x.tolist())), smooth)
 
     def arguments(self) -> dict[str, Any]:
-        return {"strict": self.strict, "increasing": self.increasing, "kinks": self.kinks}
+        options = {"strict": self.strict, "increasing": self.increasing, "kinks": self.kinks}
+        return options | ({"smooth": self._smooth} if self._smooth else {})
 
 
 @dataclass(frozen=True, repr=False)
@@ -127,7 +143,8 @@ class FloatFunction:
     def __call__(self, x: Any) -> Any:
         (c, s, q, *rest), x = self.terms, np.asarray(x, dtype=float)
         weights, knots = np.split(np.array(rest), 2)
-        smooth = x * x if self.smooth == "square" else np.exp(x if q else 0 * x)
+        at = Estimates.constant(x if q else np.zeros(x.shape))
+        smooth = SMOOTH_TERMS[self.smooth].value(at).data.reshape(x.shape)
         return c + s * x + q * smooth + np.maximum(x[..., None] - knots, 0) @ weights
 
     def __repr__(self) -> str:

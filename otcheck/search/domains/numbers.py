@@ -75,6 +75,18 @@ class Real(Described):
     def rationalise(self, x: np.ndarray) -> np.ndarray:
         return each(self._range.exact, x)
 
+    def _closure(self) -> "Real":
+        if not self.open or not self.is_built_in:
+            return self
+        return Real(self.lo, self.hi, self.shape, self.log and self.lo > 0)
+
+    @property
+    def _largest_scale(self) -> float:
+        if self._is_whole or not self.is_built_in or not self.lo <= 0 <= self.hi:
+            return 0.0
+        ends = [abs(end) for end in self._range.inner if abs(end) > 1 / ranges.FAR]
+        return min(*ends, ranges.FAR) if ends else 0.0
+
     def strategy(self) -> Any:
         return self._from_integers(self._range.spread)
 

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from otcheck.kernel.rationals import each
 from otcheck.language.sizes import SizeLike
 from otcheck.search.domains.base import Described, Domain, log_uniform, mixture, per_case, pick
+from otcheck.search.domains.ranges import FAR
 
 
 class Orthogonal(Described):
@@ -72,6 +73,11 @@ class Orthogonal(Described):
             return short
         return each(Fraction, _rebuilt(x[None], lambda v: each(_short, v))[0])
 
+    def _towards(self, x: np.ndarray, target: np.ndarray, share: np.ndarray) -> np.ndarray:
+        """Turns in the plane of two of the target's columns, by two reflections."""
+        first, last = target[:, :, 0], target[:, :, -1]
+        return x @ reflection(first) @ reflection(first + last * share[:, 0])
+
     def tie(self, x: np.ndarray, leaders: np.ndarray) -> np.ndarray:
         return x
 
@@ -95,7 +101,7 @@ def uniform(rng: Generator, count: int, d: int) -> np.ndarray:
 
 def finite(x: np.ndarray) -> np.ndarray:
     """An optimiser may step to NaN or overflow, at which LAPACK raises."""
-    return np.nan_to_num(x).clip(-1e100, 1e100)
+    return np.nan_to_num(x).clip(-10 * FAR, 10 * FAR)
 
 
 def reflection(v: np.ndarray) -> np.ndarray:

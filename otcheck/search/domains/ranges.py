@@ -15,7 +15,7 @@ FAR = 1e150
 """The largest finite end. The search goes about so far out, and comes 1 / FAR near an open 0."""
 
 CLOSE = 1e-14
-"""How near it comes to any other open end, relative to that end."""
+"""How near floats come to any other open end, relative to that end. Exact probes go on."""
 
 
 def of(lo: Any, hi: Any, log: bool, is_open: tuple[bool, bool]) -> "Range":
@@ -39,6 +39,11 @@ def first_digit(x: np.ndarray) -> np.ndarray:
     """Positive numbers, rounded to one significant digit."""
     unit = 10.0 ** np.floor(np.log10(x))
     return np.round(x / unit) * unit
+
+
+def readable(entry: float) -> Fraction:
+    """A large float is read as its first digits, not as the whole number that it is."""
+    return Fraction(f"{entry:.15g}") if abs(entry) > 1e15 else literals.simplest(entry)
 
 
 class Range:
@@ -189,6 +194,6 @@ class Unbounded(Range):
         return np.where(np.abs(x) <= 20, 1.0, 10.0 ** np.floor(np.log10(np.maximum(np.abs(x), 1))))
 
     def exact(self, entry: float) -> Fraction:
-        """A large float is read as its first digits, not as the whole number that it is."""
-        short = Fraction(f"{entry:.15g}") if abs(entry) > 1e15 else None
-        return short if short and self.lo < short < self.hi else super().exact(entry)
+        if abs(entry) > 1e15 and self.lo < (short := readable(entry)) < self.hi:
+            return short
+        return super().exact(entry)

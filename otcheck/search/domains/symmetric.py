@@ -9,7 +9,6 @@ from numpy.random import Generator
 
 from otcheck.errors import InputError
 from otcheck.kernel.rationals import each
-from otcheck.language import literals
 from otcheck.language.sizes import SizeLike
 from otcheck.search.domains.base import (
     Described,
@@ -22,12 +21,10 @@ from otcheck.search.domains.base import (
 )
 from otcheck.search.domains.distributions import apportion
 from otcheck.search.domains.orthogonal import finite, reflection, uniform
-
-LARGEST = 1e12
-"""The search keeps to entries of this size, where the domain has no bound."""
+from otcheck.search.domains.ranges import FAR, depths, readable
 
 LEAST_RATIO = 1e-10
-"""Of the eigenvalues of a positive definite matrix that the search proposes."""
+"""Of the eigenvalues of a positive definite matrix that floats propose. Exact probes go on."""
 
 
 class Symmetric(Described):
@@ -41,7 +38,7 @@ class Symmetric(Described):
         self.max = None if max is None or max == math.inf else self._bound("max", max)
         if self.max is not None and self.max <= 0:
             raise InputError(f"{type(self).__name__}'s max must be positive, not {max}.")
-        self._top = LARGEST if self.max is None else float(self.max)
+        self._top = FAR if self.max is None else float(self.max)
 
     def sample(self, rng: Generator, count: int) -> np.ndarray:
         return self._sized(self._typical(rng, count), log_uniform(rng, 0.3, 3, count))
@@ -132,13 +129,24 @@ class Symmetric(Described):
         return np.where(_largest(x) > 20, 10.0 ** np.floor(np.log10(_largest(x))), 1.0)
 
     def rationalise(self, x: np.ndarray) -> np.ndarray:
-        exact = self._exact(each(literals.simplest, _symmetrised(x)))
+        exact = self._exact(each(readable, _symmetrised(x)))
         largest = np.abs(exact).max()
         return exact if self.max is None or largest <= self.max else exact * (self.max / largest)
 
     def _exact(self, x: np.ndarray) -> np.ndarray:
         """A member but for the bound, from symmetric Fractions within rounding of one."""
         return x
+
+    @property
+    def _largest_scale(self) -> float:
+        return self._top
+
+    def _rescaled(self, rng: Generator, x: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        """Some become D x D first, for a diagonal D whose entries differ by many magnitudes."""
+        rows = np.zeros(x.shape[:2])
+        is_small = (rng.random(rows.shape) < 0.5) & (rng.random((len(x), 1)) < 0.4)
+        D = np.where(is_small, 10.0 ** np.round(np.log10(depths(rng, rows)) / 2), 1.0)
+        return super()._rescaled(rng, _symmetrised(x * D[:, :, None] * D[:, None]), sizes)
 
     def tie(self, x: np.ndarray, leaders: np.ndarray) -> np.ndarray:
         if leaders.shape[1] != (d := self.shape[0]):
@@ -262,6 +270,9 @@ class PositiveDefinite(PositiveSemidefinite):
     def snap(self, x: np.ndarray, denominator: int) -> np.ndarray:
         return self.repair(super().snap(x, denominator))
 
+    def _closure(self) -> PositiveSemidefinite:
+        return PositiveSemidefinite(self.shape[0], self.max)
+
     def _exact(self, x: np.ndarray) -> np.ndarray:
         return x
 
@@ -271,6 +282,10 @@ class DensityMatrix(PositiveSemidefinite):
 
     def __init__(self, d: SizeLike) -> None:
         super().__init__(d)
+
+    @property
+    def _largest_scale(self) -> float:
+        return 0.0
 
     def _scaled(self, x: np.ndarray) -> np.ndarray:
         trace = np.trace(x, axis1=1, axis2=2)[:, None, None]

@@ -82,6 +82,11 @@ class Sorted(Real):
             rounded = np.minimum(rounded, self._range.inner[1] - climb[:, -1:]) + climb
         return self.repair(rounded)
 
+    def _closure(self) -> "Sorted":
+        if not (self.strict or self.open) or not self.is_built_in:
+            return self
+        return Sorted(self.shape[0], self.lo, self.hi)
+
     def silence(self, x: np.ndarray, silent: np.ndarray) -> np.ndarray:
         return x
 

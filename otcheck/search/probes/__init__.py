@@ -1,0 +1,42 @@
+"""Side searches for the counterexamples that the main search does not visit.
+
+They can only refute. Their cases are not counted, and what is undefined there is passed over.
+"""
+
+from contextlib import suppress
+
+from numpy.random import Generator
+
+from otcheck.errors import InputError
+from otcheck.search.budget import Budget
+from otcheck.search.constraints.placing import PlacingLog
+from otcheck.search.probes.ends import Ends
+from otcheck.search.probes.functions import OtherFunctions
+from otcheck.search.probes.optima import OtherOptima
+from otcheck.search.probes.scales import FarScales
+
+DUE_AT = 0.6
+"""The share of the budget after which they run, so that a limit in seconds leaves them time."""
+
+
+class Probes:
+    def __init__(self, log: PlacingLog, rng: Generator) -> None:
+        # The main search draws the same cases, whether or not these come between.
+        self.log, self.rng = log, rng.spawn(1)[0]
+        self._served: Budget | None = None
+
+    def if_due(self) -> None:
+        if self.log.meter.progress >= DUE_AT:
+            self.now()
+
+    def now(self) -> None:
+        """Once for each budget. Leaves a witness in the log, if it finds one."""
+        if self._served is self.log.meter.budget:
+            return
+        self._served = self.log.meter.budget
+        for kind in (OtherOptima, OtherFunctions, FarScales, Ends):
+            probe = kind(self.log, self.rng)
+            # A user's own function may raise so far out, which says nothing of the claim.
+            with suppress(InputError):
+                if not probe.is_over:
+                    probe.run()
