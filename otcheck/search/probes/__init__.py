@@ -13,7 +13,16 @@ from otcheck.search.constraints.placing import PlacingLog
 from otcheck.search.probes.ends import Ends
 from otcheck.search.probes.functions import OtherFunctions
 from otcheck.search.probes.optima import OtherOptima
+from otcheck.search.probes.probe import Probe
 from otcheck.search.probes.scales import FarScales
+from otcheck.search.stages import stage
+
+KINDS: dict[str, type[Probe]] = {
+    "among other optimal plans and potentials": OtherOptima,
+    "among other convex functions": OtherFunctions,
+    "at far scales": FarScales,
+    "next to the ends": Ends,
+}
 
 DUE_AT = 0.6
 """The share of the budget after which they run, so that a limit in seconds leaves them time."""
@@ -34,9 +43,8 @@ class Probes:
         if self._served is self.log.meter.budget:
             return
         self._served = self.log.meter.budget
-        for kind in (OtherOptima, OtherFunctions, FarScales, Ends):
-            probe = kind(self.log, self.rng)
+        for name, kind in KINDS.items():
             # A user's own function may raise so far out, which says nothing of the claim.
-            with suppress(InputError):
-                if not probe.is_over:
-                    probe.run()
+            with stage(f"the search {name}"), suppress(InputError):
+                if not (self.log.violation or self.log.meter.out_of_time):
+                    kind(self.log, self.rng).run()
