@@ -10,6 +10,7 @@ from otcheck.outcomes.verdict import NO_PROOF, UNSOUND, Verdict
 from otcheck.prove import deadline, scope
 from otcheck.prove.failure import NoProofError
 from otcheck.prove.provable import Citation, Provable, Proved
+from otcheck.search.stages import OWN_FAULT
 
 
 def without_proof(outcome: Outcome) -> Outcome:
@@ -111,6 +112,7 @@ def _proved(outcome: Outcome, proved: Proved) -> Outcome:
         for position, approach in enumerate(outcome.approaches, 1)
         if outcome.cases and not approach.cases
     )
+    faults = (note for note in outcome.notes if note.startswith(OWN_FAULT))
     return replace(
         outcome,
         verdict=Verdict.PROVED,
@@ -119,5 +121,5 @@ def _proved(outcome: Outcome, proved: Proved) -> Outcome:
         given=tuple(lemma.id for lemma in proved.theorem.given),
         reason=None,
         candidate=None,
-        notes=(*vacuous, *proved.remarks),
+        notes=(*vacuous, *faults, *proved.remarks),
     )

@@ -15,7 +15,7 @@ from otcheck.kernel.indices.rules import Lemma
 from otcheck.kernel.statement import Statement
 from otcheck.kernel.stored import encode_statement
 from otcheck.language.custom import Custom
-from otcheck.prove import deadline, exhaustion, reals
+from otcheck.prove import deadline, exhaustion, obstacles, reals
 from otcheck.prove.failure import NoProofError
 from otcheck.prove.hint_function import HintFunction
 from otcheck.prove.hinting import Hint
@@ -213,7 +213,7 @@ class Provable:
             except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
                 # A fault of a prover must not cost the claim its search.
                 failures.append(NoProofError(f"a prover stopped with {error!r:.200}"))
-        raise failures[0]
+        raise obstacles.most_telling(failures)
 
     def _in_indices(self, work: float = WORK, efforts: tuple[int, ...] = EFFORTS) -> Proved:
         hints = list(map(self._vetted, self.stated))
@@ -223,9 +223,9 @@ class Provable:
         try:
             certificate = finder.find()
         except NoMeaningError as error:
-            raise NoProofError(f"the prover has no translation for {error}") from None
+            raise NoProofError(f"the prover has {obstacles.no_translation(error)}") from None
         except NoProofError as error:
-            raise NoProofError(
+            raise type(error)(
                 "\n".join([str(error), *filter(None, finder.faults.values())])
             ) from None
         remarks = tuple(filter(None, finder.faults.values()))
