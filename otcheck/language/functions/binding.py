@@ -10,7 +10,12 @@ from otcheck.errors import InputError
 from otcheck.kernel.atoms.scopes import BoundVariable
 from otcheck.language.expression import Expr, apply
 
-_DEPTH: ContextVar[int] = ContextVar("depth", default=0)
+_ENCLOSING: ContextVar[tuple[tuple[str, ...], ...]] = ContextVar("enclosing", default=())
+
+
+def enclosing_names() -> set[str]:
+    """The parameters of the functions that are being called on bound variables."""
+    return {name for names in _ENCLOSING.get() for name in names}
 
 
 def parameter_names(function: Any, count: int, what: str) -> list[str]:
@@ -33,12 +38,12 @@ def parameter_names(function: Any, count: int, what: str) -> list[str]:
 @contextmanager
 def bound(names: Sequence[str], like: Sequence[Any]) -> Iterator[list[Expr]]:
     """Variables with the shapes of `like`, which differ from those of any enclosing function."""
-    depth = _DEPTH.get()
-    token = _DEPTH.set(depth + 1)
+    depth = len(_ENCLOSING.get())
+    token = _ENCLOSING.set((*_ENCLOSING.get(), tuple(names)))
     try:
         yield [apply(BoundVariable(name, depth), x) for name, x in zip(names, like, strict=True)]
     finally:
-        _DEPTH.reset(token)
+        _ENCLOSING.reset(token)
 
 
 def returned(function: Callable[..., Any], variables: Sequence[Expr], what: str) -> Any:
