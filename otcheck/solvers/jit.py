@@ -1,11 +1,13 @@
 """How the kernels are compiled: on first use, once, and to a cache on disk."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
 import numpy as np
 
+from otcheck.solvers.cache import CheckedCache
 from otcheck.solvers.solutions import Floats
 
 # Kernels allocate nothing, so reference counting is off: it would dominate a 3 µs solve.
@@ -20,11 +22,20 @@ _INTERNAL: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls."""
+    compiled = numba.njit(**_OPTIONS)(function)
+    # If neither the package's folder nor the user's cache is writable, each process compiles.
+    with suppress(RuntimeError):
+        compiled._cache = CheckedCache(function)
+    return compiled
+
+
+def has_cache() -> bool:
+    """Whether there is a folder in which otcheck's kernels can be kept."""
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        CheckedCache(has_cache)
     except RuntimeError:
-        # Neither the package's folder nor the user's cache is writable: compile in each process.
-        return numba.njit(**_OPTIONS)(function)
+        return False
+    return True
 
 
 def step(function: Callable[..., Any]) -> Any:
@@ -43,11 +54,7 @@ def is_ready(kernel: Any) -> bool:
     # Under NUMBA_DISABLE_JIT a kernel is a plain function, with nothing to compile.
     if getattr(kernel, "signatures", True):
         return True
-    # Numba has no public way to ask without loading. Its index is empty when the source is newer.
-    try:
-        return bool(kernel._cache._cache_file._load_index())
-    except (AttributeError, OSError):
-        return False
+    return isinstance(kernel._cache, CheckedCache) and kernel._cache.is_filled()
 
 
 def operand(array: Any) -> Floats:

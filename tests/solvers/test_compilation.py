@@ -2,6 +2,9 @@ import os
 import subprocess
 import sys
 
+import numba
+import pytest
+
 from otcheck.solvers import compilation, jit
 
 
@@ -23,3 +26,30 @@ def test_a_kernel_compiles_where_no_cache_can_be_written():
     namespace = {}
     exec("def double(x): return 2 * x", namespace)
     assert jit.kernel(namespace["double"])(21) == 42
+
+
+def halved(content):
+    return content[: len(content) // 2]
+
+
+def with_a_hole(content):
+    middle = len(content) // 2
+    return content[:middle] + bytes(64) + content[middle + 64 :]
+
+
+@pytest.mark.parametrize("damage", [lambda content: b"", halved, with_a_hole])
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+def test_a_damaged_cache_is_compiled_again(tmp_path, monkeypatch, ending, damage):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+
+    def double(x):
+        return 2 * x
+
+    assert jit.kernel(double)(21) == 42
+    assert jit.is_ready(jit.kernel(double))
+    (file,) = tmp_path.rglob(f"*.{ending}")
+    file.write_bytes(damage(file.read_bytes()))
+    assert not jit.is_ready(jit.kernel(double))
+    assert jit.kernel(double)(21) == 42
+    assert (loaded := jit.kernel(double))(21) == 42
+    assert loaded.stats.cache_hits
