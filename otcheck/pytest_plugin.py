@@ -7,9 +7,11 @@ from __future__ import annotations
 
 import ast
 import pickle
+import re
 import shlex
 import sys
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,9 +22,11 @@ from otcheck.errors import InputError
 
 if TYPE_CHECKING:
     from otcheck.claims.claim import Claim
+    from otcheck.claims.imports import Imports
     from otcheck.outcomes.outcome import Outcome
 
 _COLLECTED = pytest.StashKey[list["Claim"]]()
+_IMPORTS: pytest.StashKey[Imports] = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -49,6 +53,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "otcheck: a claim that otcheck checks")
     if config.getoption("otcheck_seed") < 0:
         raise pytest.UsageError("--otcheck-seed must be a whole number from 0 up.")
+    config.pluginmanager.register(_OwnHelpers())
     config.pluginmanager.register(_Alarm())
     config.pluginmanager.register(_Tally())
     folder = config.getoption("otcheck_report")
@@ -149,7 +154,7 @@ def _held(root: Any) -> Iterator[tuple[Claim, list[pytest.MarkDecorator]]]:
 def _item(
     collector: pytest.Collector, claim: Claim, name: str, marks: list[pytest.MarkDecorator]
 ) -> ClaimItem:
-    item = ClaimItem.from_parent(collector, name=claim.id, claim=claim)
+    item = ClaimItem.from_parent(collector, name=_shown(claim.id), claim=claim)
     item.own_markers += getattr(claim.function, "pytestmark", [])
     for mark in (pytest.mark.otcheck, *marks):
         item.add_marker(mark)
@@ -182,21 +187,25 @@ class ClaimItem(pytest.Item):
         self.outcome: Outcome | None = None
 
     def runtest(self) -> None:
+        from otcheck.claims.imports import within
         from otcheck.claims.runner import examine
         from otcheck.report.commands import path_for_command
 
         seed, budget, folder, no_prove = (
             self.config.getoption(f"otcheck_{x}") for x in ("seed", "budget", "report", "no_prove")
         )
-        outcome = examine(self.claim, seed, budget, not no_prove, for_report=bool(folder))
+        module = self.getparent(pytest.Module)
+        with within(module.stash.get(_IMPORTS, None) if module else None):
+            outcome = examine(self.claim, seed, budget, not no_prove, for_report=bool(folder))
         # A node id starts at the root folder, which need not be where pytest was called.
         path = path_for_command(self.path, self.config.invocation_params.dir)
         test = f"{path}::{self.nodeid.partition('::')[2]}"
         command = ["pytest", test, f"--otcheck-seed={seed}", f"--otcheck-budget={budget}"]
-        command += ["--otcheck-no-prove"] * no_prove
+        if no_prove:
+            command.append("--otcheck-no-prove")
         self.outcome = replace(outcome, reproduce=shlex.join(command))
         if not outcome.as_expected:
-            pytest.fail(repr(self.outcome), pytrace=False)
+            pytest.fail(_shown(repr(self.outcome)), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.claim._site.line - 1, f"claim {self.name}"
@@ -222,6 +231,53 @@ def pytest_runtest_makereport(
         result.get_result().otcheck = pickle.dumps((place, item.outcome)).hex()
 
 
+def _shown(text: str) -> str:
+    """Control characters are spelled out, so that the terminal does not obey them."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+class _OwnHelpers:
+    """Gives a test module the helpers that it would have alone, though another has their names."""
+
+    def __init__(self) -> None:
+        self.folders: set[str] = set()
+        """Those of test modules, which were put on the path for them."""
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
+        if not isinstance(collector, pytest.Module) or not _may_hold_claims(collector.path):
+            yield
+            return
+        from otcheck.claims.imports import Imports
+
+        if (folder := str(collector.path.parent)) not in sys.path:
+            self.folders.add(folder)
+        imports = Imports(_path_for(collector), private=False, company=self.folders - {folder})
+        collector.stash[_IMPORTS] = imports
+        with imports.active():
+            yield
+        # What pytest and the module have put on the path stays there, as in any run.
+        sys.path[:] = imports.path
+
+
+def _may_hold_claims(file: Path) -> bool:
+    """The run of a project that does not use otcheck is left as it is."""
+    if "otcheck.claims.claim" in sys.modules:
+        return True
+    with suppress(OSError):
+        return bool(re.search(rb"\b(from|import)\b.*\botcheck\b", file.read_bytes()))
+    return False
+
+
+def _path_for(module: pytest.Module) -> list[str]:
+    """If the module's neighbours can be imported, they go before those of other modules."""
+    folder, mode = module.path.parent, module.config.getoption("importmode")
+    is_importable = mode != "importlib" or str(folder) in sys.path
+    if is_importable and not (folder / "__init__.py").exists():
+        return [str(folder), *(entry for entry in sys.path if entry != str(folder))]
+    return sys.path[:]
+
+
 class _Alarm:
     """Ends the run with status 2 if a claim was both proved and refuted, even under xfail."""
 
@@ -239,7 +295,7 @@ class _Alarm:
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         for reason in self.reasons:
-            terminalreporter.write_line(reason, red=True, bold=True)
+            terminalreporter.write_line(_shown(reason), red=True, bold=True)
 
 
 class _Tally:
@@ -264,8 +320,7 @@ class _Tally:
         terminalreporter.write_line(f"otcheck: {headline(standings, surprises)}")
         for standing, _, line in (x for x in counted if x[2]):
             is_false = standing == Standing.REFUTED
-            shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)
-            terminalreporter.write_line(printable(shown), red=is_false, bold=is_false)
+            terminalreporter.write_line(printable(_shown(line)), red=is_false, bold=is_false)
 
 
 class _Reporter:
@@ -305,4 +360,4 @@ class _Reporter:
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self.found:
-            terminalreporter.write_line(f"otcheck report: {self.folder / 'report.html'}")
+            terminalreporter.write_line(_shown(f"otcheck report: {self.folder / 'report.html'}"))

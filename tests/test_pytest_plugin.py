@@ -91,3 +91,14 @@ def test_no_hook_needs_a_pluggy_newer_than_pytest_7_does(pytestconfig):
     plugin = manager.get_plugin("otcheck")
     hooks = [h for caller in manager.get_hookcallers(plugin) for h in caller.get_hookimpls()]
     assert {hook.wrapper for hook in hooks if hook.plugin is plugin} == {False}
+
+
+def test_control_characters_never_reach_the_terminal(pytester):
+    pytester.makepyfile(r"""
+import otcheck as oc
+TEXT = "a\x1b[2Jb"
+oc.claim(id=TEXT, cited=TEXT, x=oc.Real(0, 1))(lambda x: x < 0)
+""")
+    result = pytester.runpytest_subprocess("-v", "--color=no", "--otcheck-budget=quick")
+    result.assert_outcomes(failed=1)
+    assert "\x1b" not in result.stdout.str()

@@ -3,18 +3,23 @@
 import os
 import shlex
 import warnings
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
 from numbers import Integral, Real
 from pathlib import Path
+from typing import Any
 
 from otcheck.claims import runner
 from otcheck.claims.claim import Claim, check_seed
+from otcheck.claims.imports import Imports, within
 from otcheck.claims.loader import load_file, with_unique_ids
+from otcheck.claims.record import home
 from otcheck.claims.suite import Suite
 from otcheck.errors import InputError, SoundnessError
 from otcheck.exhibits import Section
+from otcheck.kernel.stored import encode_statement
 from otcheck.outcomes.outcome import Outcome, Report
 from otcheck.outcomes.verdict import Verdict
 from otcheck.report.commands import path_for_command
@@ -27,36 +32,63 @@ SUITES = {
     "lemmas": "otcheck.lemmas",
 }
 
+SOME_CLAIMS = " (some claims)"
+"""How the title of a report ends if `keyword` has left claims out."""
+
 Target = str | os.PathLike[str] | Suite | Claim
 
 
 @dataclass(frozen=True)
-class Selection:
-    """The claims to run, and the suites that they come from."""
+class Source:
+    """A target, once it is loaded."""
 
-    suites: list[Suite]
-    claims: list[Claim]
-    origins: list[str | None]
-    """For each claim, the name under which the command line finds it."""
+    suite: Suite
+    name: str | None = None
+    """The name under which the command line finds it."""
+    remarks: Sequence[str] = ()
+    """On the claims that a file defines and its suite leaves out."""
+    file: str | None = None
+    imports: Imports | None = None
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The claims to run, and where they come from."""
+
+    sources: list[Source]
+    origins: dict[Claim, Source]
     complete: bool
-    remarks: list[str]
-    """On the claims that the files define and the run leaves out."""
 
     @classmethod
     def of(cls, targets: Sequence[Target], keyword: str | None = None) -> "Selection":
-        loaded = [
-            _load(target) for target in {_identity(t): t for t in targets or ["lalot"]}.values()
-        ]
-        origin = {claim: name for suite, name, _ in loaded for claim in suite.claims}
-        everything = zip(with_unique_ids(origin), origin.values(), strict=True)
+        distinct = {_identity(target): target for target in targets or ["lalot"]}
+        sources = [_load(target) for target in distinct.values()]
+        origins = _each_once(sources)
+        everything = zip(with_unique_ids(origins), origins.values(), strict=True)
         wanted = _searchable(keyword or "")
-        chosen = {claim: name for claim, name in everything if wanted in _searchable(claim.id)}
+        chosen = {claim: source for claim, source in everything if wanted in _searchable(claim.id)}
         if not chosen:
-            listing = shlex.join(["otcheck", "list", *(name for _, name, _ in loaded if name)])
+            listing = shlex.join(["otcheck", "list", *(x.name for x in sources if x.name)])
             raise InputError(f"no claim's id contains {keyword!r}. `{listing}` shows the ids.")
-        suites = [suite for suite, _, _ in loaded]
-        remarks = [remark for _, _, remarks in loaded for remark in remarks]
-        return cls(suites, list(chosen), list(chosen.values()), len(chosen) == len(origin), remarks)
+        return cls(sources, chosen, len(chosen) == len(origins))
+
+    @property
+    def claims(self) -> list[Claim]:
+        return list(self.origins)
+
+    @property
+    def suites(self) -> list[Suite]:
+        return [source.suite for source in self.sources]
+
+    @property
+    def remarks(self) -> list[str]:
+        return [remark for source in self.sources for remark in source.remarks]
+
+    def mistakes(self) -> Iterator[tuple[Claim, InputError]]:
+        """The claims that cannot be traced."""
+        for claim, source in self.origins.items():
+            if isinstance(stated := _stated(claim, source), InputError):
+                yield claim, stated
 
     def verify(
         self,
@@ -84,8 +116,9 @@ class Selection:
         probed = {id for suite in self.suites for id in suite.probe if budget != "quick"}
         probed |= {claim.id for claim in self.claims if probe}
         limit = timeout and float(timeout)
+        imports = {claim: x.imports for claim, x in self.origins.items() if x.imports}
         run = runner.Run(
-            self.claims, seed, budget, jobs, probed, limit, announce, initializer, prove
+            self.claims, seed, budget, jobs, probed, limit, announce, initializer, prove, imports
         )
         try:
             run.complete(on_outcome)
@@ -98,31 +131,35 @@ class Selection:
     def _report(self, run: runner.Run, probe: bool, finished: bool) -> Report:
         outcomes = {claim.id: run.outcomes[claim.id] for claim in self.claims}
         options = ["--seed", str(run.seed), "--budget", run.budget, "--out", "rerun"]
-        for claim, origin in zip(self.claims, self.origins, strict=True):
-            if origin:
+        for claim, source in self.origins.items():
+            if source.name:
                 outcome = outcomes[claim.id]
                 # The command tries to prove, which would change a verdict that had no attempt.
                 is_open = outcome.verdict is Verdict.SUPPORTED and not claim._wants_proof
                 is_off = run.prove is False or (run.prove is None and is_open)
-                flags = ["--probe"] * probe + ["--no-prove"] * is_off
-                words = ["otcheck", "verify", origin, "-k", claim.id, *options, *flags]
+                flags = [x for x, is_set in (("--probe", probe), ("--no-prove", is_off)) if is_set]
+                words = ["otcheck", "verify", source.name, "-k", claim.id, *options, *flags]
                 outcomes[claim.id] = replace(outcome, reproduce=shlex.join(words))
         # A suite's prose assumes that all of its claims have a verdict of their own.
         judged = finished and not any(outcome.broken for outcome in outcomes.values())
-        whole = self.suites if self.complete and judged else []
+        whole = self.sources if self.complete and judged else []
         conclusions: list[str] = []
         sections: list[Section] = []
         try:
-            conclusions += [suite.conclusion(outcomes) for suite in whole if suite.conclusion]
-            sections += [x for suite in whole if suite.sections for x in suite.sections(outcomes)]
+            for source in whole:
+                with within(source.imports):
+                    if source.suite.conclusion:
+                        conclusions.append(source.suite.conclusion(outcomes))
+                    if source.suite.sections:
+                        sections += source.suite.sections(outcomes)
         except Exception as error:
             reason = f"its conclusion or sections raised {type(error).__name__}: {error}"
             outcomes["the suite"] = Outcome(
                 "the suite", Verdict.INCONCLUSIVE, reason=reason, broken=True
             )
+        title = " · ".join(suite.title for suite in self.suites)
         return Report(
-            " · ".join(suite.title for suite in self.suites)
-            + " (some claims)" * (not self.complete),
+            title if self.complete else title + SOME_CLAIMS,
             tuple(outcomes.values()),
             int(run.seed),
             run.budget,
@@ -130,7 +167,7 @@ class Selection:
             "\n\n".join([*(s.introduction for s in self.suites if s.introduction), *self.remarks]),
             "\n\n".join(conclusions),
             {kind: text for suite in self.suites for kind, text in suite.kinds.items()},
-            tuple(slip for suite in whole for slip in suite.slips),
+            tuple(slip for source in whole for slip in source.suite.slips),
             tuple(sections),
         )
 
@@ -149,7 +186,8 @@ def verify(
 
     A target is a Claim, a Suite, the name of a built-in suite or the path of a Python file.
     A claim that takes more than `timeout` seconds is stopped, and is inconclusive.
-    `prove=True` tries to prove every claim and `False` none. The default proves what `check` does.
+    `prove=True` tries to prove every claim and `False` none. By default a claim is proved, as by
+    `check`, only if it has hints or is expected to be.
     """
     selection = Selection.of(targets, keyword)
     for remark in selection.remarks:
@@ -171,18 +209,43 @@ def _identity(target: Target) -> object:
     return target if isinstance(target, str) and target in SUITES else os.path.realpath(target)
 
 
-def _load(target: Target) -> tuple[Suite, str | None, list[str]]:
-    """The suite, its name on the command line, and remarks."""
+def _each_once(sources: Sequence[Source]) -> dict[Claim, Source]:
+    """A file that imports a claim has a copy of its own. The file that makes it goes before."""
+    origins = {claim: source for source in sources for claim in source.suite.claims}
+    namesakes = defaultdict(list)
+    for claim in origins:
+        if file := home(claim):
+            namesakes[file, claim.function.__qualname__, claim.id].append(claim)
+    for (file, *_), claims in namesakes.items():
+        kept, *others = sorted(claims, key=lambda claim: origins[claim].file != file)
+        for claim in (x for x in others if origins[x] is not origins[kept]):
+            stated = _stated(claim, origins[claim]), _stated(kept, origins[kept])
+            if str(stated[0]) == str(stated[1]):
+                del origins[claim]
+    return origins
+
+
+def _stated(claim: Claim, source: Source) -> dict[str, Any] | InputError:
+    """The claim's statement as data, or why it has none."""
+    try:
+        with within(source.imports):
+            return encode_statement(claim._statement)
+    except InputError as error:
+        return error
+
+
+def _load(target: Target) -> Source:
     if isinstance(target, Claim):
-        return Suite(target.id, [target]), None, []
+        return Source(Suite(target.id, [target]))
     if isinstance(target, Suite):
-        return target, None, []
+        return Source(target)
     if isinstance(target, str) and target in SUITES:
-        return import_module(SUITES[target]).suite, target, []
+        return Source(import_module(SUITES[target]).suite, target)
     if not os.path.isfile(target):
         raise InputError(
             f"{os.fspath(target)!r} is neither a suite ({', '.join(SUITES)}) nor an existing file."
         )
-    suite, remarks = load_file(Path(target))
+    suite, remarks, imports = load_file(Path(target))
     path = path_for_command(Path(target), Path.cwd())
-    return suite, os.path.join(os.curdir, path) if path in SUITES else path, remarks
+    name = os.path.join(os.curdir, path) if path in SUITES else path
+    return Source(suite, name, remarks, os.path.realpath(target), imports)

@@ -4,6 +4,8 @@ import __future__
 
 import ast
 import inspect
+import linecache
+import os
 import sys
 import tokenize
 import zlib
@@ -16,15 +18,20 @@ from typing import TypeGuard
 import cloudpickle
 
 from otcheck.claims.claim import Claim
+from otcheck.claims.imports import Imports
 from otcheck.claims.record import made_by
 from otcheck.claims.suite import Suite, free_id, gathered, identity
 from otcheck.errors import InputError
 from otcheck.language.trace import describe
 
 
-def load_file(path: Path) -> tuple[Suite, list[str]]:
-    """The file's own `suite` or else all its claims, and remarks on any that go unchecked."""
+def load_file(path: Path) -> tuple[Suite, list[str], Imports]:
+    """The file's `suite` or else all its claims, remarks on any that go unchecked, and its imports.
+
+    Those must be active whenever the claims' code runs.
+    """
     file = str(path.resolve())
+    linecache.cache.pop(file, None)
     try:
         with tokenize.open(file) as source:
             tree = ast.parse(source.read(), file)
@@ -34,14 +41,14 @@ def load_file(path: Path) -> tuple[Suite, list[str]]:
         ) from None
     except (OSError, ValueError) as error:
         raise InputError(f"{path.name} does not import: {error}.") from None
-    module = ModuleType(f"otcheck_claims_{zlib.crc32(file.encode()):x}")
+    module = ModuleType(f"otcheck_claims_{zlib.crc32(os.fsencode(file)):x}")
     module.__file__ = file
     sys.modules[module.__name__] = module
     cloudpickle.register_pickle_by_value(module)
-    # As when Python runs a script, the file may import its neighbours.
-    if (folder := str(Path(file).parent)) not in sys.path:
-        sys.path.append(folder)
-    named = list(dict.fromkeys(_run(tree, module, file)))
+    imports = Imports.of_script(Path(file))
+    with imports.active():
+        module.__package__ = imports.package_of(Path(file))
+        named = list(dict.fromkeys(_run(tree, module, file)))
     claims = gathered(named, made_by(module))
     own = vars(module).get("suite")
     if not isinstance(own, Suite):
@@ -58,7 +65,7 @@ def load_file(path: Path) -> tuple[Suite, list[str]]:
     unchecked = set(map(identity, defined)) - included
     if left_out := ", ".join(claim.id for claim in claims if identity(claim) in unchecked):
         remarks.append(f"Not checked, since the suite of {path.name} leaves them out: {left_out}.")
-    return own, remarks
+    return own, remarks, imports
 
 
 def _never_made(tree: ast.Module, file: str, claims: Iterable[Claim]) -> Iterator[str]:

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import inspect
+import os
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import ModuleType
 
     from otcheck.claims.claim import Claim
 
-_RECORD = "__otcheck_claims__"
+RECORD = "__otcheck_claims__"
+_HOMES: WeakKeyDictionary[Callable[..., Any], str] = WeakKeyDictionary()
 
 
 def record(claim: Claim) -> Claim:
@@ -19,16 +23,23 @@ def record(claim: Claim) -> Claim:
     if names is None:
         names = inspect.unwrap(claim.function).__globals__
     # A reload keeps a module's names but gives it a new spec.
-    if _RECORD not in names or names[_RECORD][0] is not names.get("__spec__"):
-        names[_RECORD] = names.get("__spec__"), {}
+    if RECORD not in names or names[RECORD][0] is not names.get("__spec__"):
+        names[RECORD] = names.get("__spec__"), {}
     # In a notebook, a cell that is run again replaces its claims.
-    names[_RECORD][1][claim if "__file__" in names else claim.id] = claim
+    names[RECORD][1][claim if "__file__" in names else claim.id] = claim
+    if file := names.get("__file__"):
+        _HOMES.setdefault(claim.function, os.path.realpath(file))
     return claim
+
+
+def home(claim: Claim) -> str | None:
+    """The file that made the claim, or the claim that it is a copy of."""
+    return _HOMES.get(claim.function)
 
 
 def made_by(module: ModuleType) -> list[Claim]:
     """In the order in which they were made."""
-    spec, made = vars(module).get(_RECORD, (None, {}))
+    spec, made = vars(module).get(RECORD, (None, {}))
     return list(made.values()) if spec is vars(module).get("__spec__") else []
 
 

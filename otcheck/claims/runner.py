@@ -1,35 +1,39 @@
 """Checking many claims at once: in this process, in workers, or on a joblib backend."""
 
-import io
-import marshal
-import pickle
 import platform
 import threading
 import time
-from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+import traceback
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
-from types import CodeType
-from typing import Any
+from types import FrameType, ModuleType
 
-import cloudpickle
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import LokyBackend, MultiprocessingBackend, get_active_backend
 from threadpoolctl import threadpool_limits
 
 from otcheck.claims.claim import Claim
+from otcheck.claims.imports import Imports, within
+from otcheck.claims.locations import is_library_code, top_level
+from otcheck.claims.packing import packed, unpacked
 from otcheck.claims.workers import Lost, Workers
 from otcheck.errors import OTCheckError
 from otcheck.kernel.atom import Kind
 from otcheck.language.trace import describe
 from otcheck.outcomes.outcome import Outcome
 from otcheck.outcomes.verdict import Verdict
-from otcheck.search.budget import Budget
+from otcheck.solvers import jit
 
 LIBRARIES = ("otcheck", "numpy", "scipy", "numba", "python-flint", "cvxpy", "POT")
 PATIENCE = 30
 """After how many seconds a claim that is still running is named."""
+_COMPILING = "Compiling the numerical code. This happens once; later runs load it from disk."
+_COMPILING_WITHOUT_CACHE = (
+    "Compiling the numerical code in each process, since no cache can be written. "
+    "To keep it for later runs, set NUMBA_CACHE_DIR to a folder that can be."
+)
 
 
 def versions() -> dict[str, str]:
@@ -55,13 +59,36 @@ def examine(
             best = tuple(claim.best_constant(name, seed, budget=budget) for name in marked)
             outcome = replace(outcome, best_constants=best)
         if probe and outcome.verdict in (Verdict.SUPPORTED, Verdict.PROVED):
-            changed = claim._variations(seed, Budget.of(budget), prove is not False)
+            changed = claim.hypotheses(seed, budget=budget)
             outcome = replace(outcome, variations=changed)
     except OTCheckError as error:
         return claim._broken(str(error))
     except (Exception, SystemExit) as error:
-        return claim._broken(describe(error, claim.function.__code__.co_filename, claim._site))
+        return claim._broken(_explained(error, claim))
     return outcome
+
+
+def _explained(error: BaseException, claim: Claim) -> str:
+    """Points to the user's line only if the exception has passed through the user's code."""
+    stack = list(traceback.walk_tb(error.__traceback__))
+    if theirs := [frame for frame, _ in stack if _is_users(frame)]:
+        return describe(error, theirs[-1].f_code.co_filename, claim._site)
+    frame, line = [(x, line) for x, line in stack if _package(x) == "otcheck"][-1]
+    return (
+        f"otcheck itself failed, in {frame.f_globals['__name__']}, line {line}: "
+        f"{type(error).__name__}: {error}. This is a bug in otcheck, and says nothing of the "
+        "claim. Please report it with the claim and the seed."
+    )
+
+
+def _is_users(frame: FrameType) -> bool:
+    # Python and NumPy write some code as they run, and it belongs to no module.
+    is_generated = "__name__" not in frame.f_globals
+    return not is_generated and not is_library_code(frame.f_globals)
+
+
+def _package(frame: FrameType) -> str:
+    return top_level(frame.f_globals.get("__name__", ""))
 
 
 @dataclass
@@ -79,15 +106,19 @@ class Run:
     """Called in each worker process as it starts."""
     prove: bool | None = None
     """None proves what `Claim.check` does."""
+    imports: Mapping[Claim, Imports] = field(default_factory=dict)
+    """Those of the file that each claim comes from, if it does."""
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     unfinished: set[str] = field(default_factory=set)
     """The ids whose outcome only says why there is no verdict."""
     _running: dict[str, float] = field(default_factory=dict)
+    _compiling_announced: bool = False
 
     def complete(self, on_outcome: Callable[[Outcome], None]) -> None:
         """Gives every claim an outcome, even if it then passes on a KeyboardInterrupt."""
         claims = {claim.id: claim for claim in self.claims}
-        workers = Workers(self.timeout, self._running, self.initializer)
+        warm_up = _load_kernels if self.timeout else _start
+        workers = Workers(self.timeout, self._running, warm_up, self.initializer)
         with self._watched(), closing(self._results(claims, workers)) as results:
             try:
                 for id, result in results:
@@ -122,7 +153,7 @@ class Run:
         jobs = 1 if threads or len(claims) == 1 else effective_n_jobs(self.jobs or -1)
         if self.timeout:
             # Tracing may hang too, and only a worker can be stopped.
-            _compile(self.announce)
+            self._compile(solvers=True)
         elif jobs == 1 and (local or threads or self.jobs == 1 or len(claims) == 1):
             yield from dict.fromkeys(claims).items()
             return
@@ -130,9 +161,9 @@ class Run:
             # The hardest go first. Chains go last, the longest at the very end, where one worker
             # starts, and so proves their common lemmas once.
             efforts = {id: self._prepare(claim) for id, claim in claims.items()}
-            lengths = {id: _chain(x) * (self.prove is not False) for id, x in claims.items()}
+            lengths = {id: self._chain(claim) for id, claim in claims.items()}
             claims = dict(sorted(claims.items(), key=lambda x: (lengths[x[0]], -efforts[x[0]])))
-        tasks = {id: _packed(self._task(claim)) for id, claim in claims.items()}
+        tasks = {id: packed(self._task(x), self.imports.get(x)) for id, x in claims.items()}
         if local or threads or self.timeout:
             yield from workers.map(_remote, tasks, jobs)
             return
@@ -146,17 +177,39 @@ class Run:
     def _prepare(self, claim: Claim) -> int:
         """Traces the claim and compiles what it needs. Returns a guess of its effort."""
         self._running[claim.id] = time.monotonic()
-        calls = _solver_calls(claim)
+        with within(self.imports.get(claim)):
+            calls = _solver_calls(claim)
         del self._running[claim.id]
-        _compile(self.announce, solvers=calls > 0)
+        self._compile(solvers=calls > 0)
         if not calls:
             return 0
         return calls * (1 + (claim.id in self.probed) + 2 * len(claim._statement.constants))
 
+    def _chain(self, claim: Claim) -> int:
+        """How many lemmas its hints lead to."""
+        if self.prove is False or not claim._hints:
+            return 0
+        try:
+            with within(self.imports.get(claim)):
+                return len(claim._provable.reachable()) - 1
+        except (Exception, SystemExit):  # `examine` meets the mistake again, and reports it.
+            return 0
+
+    def _compile(self, solvers: bool) -> None:
+        """Fills the cache here, so that no worker has to compile."""
+        missing = [group for group in _kernels(solvers) if not group.is_cached()]
+        if missing and not self._compiling_announced:
+            self._compiling_announced = True
+            self.announce(_COMPILING if jit.has_cache() else _COMPILING_WITHOUT_CACHE)
+        if jit.has_cache():
+            for group in missing:
+                group.warm_up()
+
     def _at_home(self, claim: Claim) -> Outcome:
         self._prepare(claim)
         self._running[claim.id] = time.monotonic()
-        outcome = examine(*self._task(claim))
+        with within(self.imports.get(claim)):
+            outcome = examine(*self._task(claim))
         del self._running[claim.id]
         return outcome
 
@@ -184,30 +237,10 @@ class Run:
             over.set()
 
 
-class _Pickler(cloudpickle.Pickler):
-    """cloudpickle drops a function's file name, which a hint that fails needs to show its line."""
-
-    def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, CodeType):
-            return marshal.loads, (marshal.dumps(value),)
-        return super().reducer_override(value)
-
-
-def _packed(task: Any) -> bytes:
-    try:
-        _Pickler(file := io.BytesIO()).dump(task)
-    except Exception:
-        return b""
-    return file.getvalue()
-
-
-def _remote(packed: bytes) -> Outcome | None:
+def _remote(task: bytes) -> Outcome | None:
     """No outcome means that the claim's own code cannot travel, and must run at home."""
-    try:
-        task = pickle.loads(packed)
-    except Exception:
-        return None
-    return examine(*task)
+    with unpacked(task) as arguments:
+        return None if arguments is None else examine(*arguments)
 
 
 def _named_remote(id: str, packed: bytes) -> tuple[str, Outcome | None]:
@@ -221,21 +254,18 @@ def _solver_calls(claim: Claim) -> int:
         return 0
 
 
-def _chain(claim: Claim) -> int:
-    """How many lemmas its hints lead to."""
-    try:
-        return len(claim._provable.reachable()) - 1 if claim._hints else 0
-    except (Exception, SystemExit):
-        return 0
-
-
-def _compile(announce: Callable[[str], None], solvers: bool = True) -> None:
-    """Compiles once, here, rather than in every worker."""
+def _kernels(solvers: bool) -> list[ModuleType]:
     from otcheck.search import compiled
     from otcheck.solvers import compilation
 
-    groups: list[Any] = [compiled, compilation] if solvers else [compiled]
-    if missing := [group for group in groups if not group.is_cached()]:
-        announce("Compiling the numerical code. This happens once; later runs load it from disk.")
-        for group in missing:
-            group.warm_up()
+    return [compiled, compilation] if solvers else [compiled]
+
+
+def _start() -> None:
+    """Has a worker import this module, and with it the engine."""
+
+
+def _load_kernels() -> None:
+    """Has a worker load or compile them before a claim's time begins to count."""
+    for group in _kernels(solvers=True):
+        group.warm_up()

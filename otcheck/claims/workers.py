@@ -37,6 +37,8 @@ class Workers:
     timeout: float | None
     running: dict[str, float]
     """Kept up to date with the tasks under way, and when each began."""
+    warm_up: Callable[[], None]
+    """The first task of each process, which has no timeout."""
     initializer: Callable[[], None] | None = None
     _done: SimpleQueue[tuple[str, Any]] = field(default_factory=SimpleQueue)
 
@@ -90,8 +92,7 @@ class Workers:
                     if os.name == "posix":
                         # The process inherits this, and so is deaf to Ctrl-C while it starts.
                         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-                    # The imports of an empty task do not count against the first claim's time.
-                    self._result(worker.submit(function, b""), None)
+                    self._result(worker.submit(self.warm_up), None)
                 self.running[name] = time.monotonic()
                 result = self._result(worker.submit(function, task), self.timeout)
             except TerminatedWorkerError:

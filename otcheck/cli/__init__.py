@@ -49,6 +49,8 @@ def _add(name: str, command: Callable[..., None], pages: str = "report") -> None
                 source = context.get_parameter_source("out")
                 named = source is None or source.name != "DEFAULT"
                 options["out"] = destination.settle(options["out"], pages, named)
+                if options.get("keyword") and not named:
+                    options["out"] = destination.for_selection(options["out"])
             command(**options)
         except OTCheckError as error:
             terminal.error(str(error))

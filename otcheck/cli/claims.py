@@ -11,7 +11,6 @@ import typer
 from otcheck.cli import destination, terminal
 from otcheck.cli.process import relax_garbage_collection
 from otcheck.cli.terminal import plain
-from otcheck.errors import InputError
 
 if TYPE_CHECKING:
     from otcheck.claims.catalogue import Selection
@@ -97,7 +96,7 @@ def list_claims(targets: Targets = None, keyword: Keyword = None) -> None:
     """List claims without checking them."""
     from otcheck.outcomes.display import in_words
 
-    claims = _select(targets, keyword).claims
+    selection = _select(targets, keyword)
     cells = (
         (
             claim.id,
@@ -105,17 +104,13 @@ def list_claims(targets: Targets = None, keyword: Keyword = None) -> None:
             claim.source or "",
             in_words(claim.description),
         )
-        for claim in claims
+        for claim in selection.claims
     )
     terminal.table(("id", "expected", "source", "statement"), ([*map(plain, row)] for row in cells))
-    broken = False
-    for claim in claims:
-        try:
-            claim._statement  # noqa: B018
-        except InputError as error:
-            terminal.error(f"{claim.id}: {error}")
-            broken = True
-    raise typer.Exit(2 if broken else 0)
+    mistakes = list(selection.mistakes())
+    for claim, error in mistakes:
+        terminal.error(f"{claim.id}: {error}")
+    raise typer.Exit(2 if mistakes else 0)
 
 
 def _select(targets: list[str] | None, keyword: str | None) -> "Selection":
@@ -170,6 +165,7 @@ def _keep_finished(report: "Report", out: Path | None) -> None:
     if not any(outcome.statement for outcome in report.outcomes):
         return
     _summarise(report)
+    _show_errors(report)
     if out is not None:
         if any((out / name).exists() for name in page_names("report")):
             out = destination.first_free(out / "interrupted", "report")
@@ -178,10 +174,10 @@ def _keep_finished(report: "Report", out: Path | None) -> None:
 
 
 def _summarise(report: "Report") -> None:
-    from otcheck.outcomes import display, standing
+    from otcheck.outcomes import standing
 
-    outcomes = [outcome for outcome in report.outcomes if not outcome.broken]
-    if not outcomes:
+    outcomes = report.outcomes
+    if all(outcome.broken for outcome in outcomes):
         return
     rows = (
         [
@@ -189,9 +185,7 @@ def _summarise(report: "Report") -> None:
             plain(outcome.verdict, STYLES[outcome.verdict]),
             plain("yes") if outcome.as_expected else plain("NO", "bold red"),
             plain(f"{outcome.cases:,}"),
-            plain(
-                "" if outcome.reason else display.mark(outcome) + _brief(display.summary(outcome))
-            ),
+            plain(_evidence(outcome)),
         ]
         for outcome in outcomes
     )
@@ -201,6 +195,14 @@ def _summarise(report: "Report") -> None:
     for outcome in outcomes:
         if line := standing.citation_line(outcome):
             terminal.say(line, "bold red" if outcome.counterexample else "")
+
+
+def _evidence(outcome: "Outcome") -> str:
+    from otcheck.outcomes import display
+
+    if outcome.broken:
+        return "broken: see the error below"
+    return "" if outcome.reason else display.mark(outcome) + _brief(display.summary(outcome))
 
 
 def _brief(scope: str) -> str:
@@ -226,7 +228,8 @@ def _show_notes(outcomes: list["Outcome"]) -> None:
     for outcome in outcomes:
         # A note of several lines quotes a hint that failed, which its author must see.
         general = [x for x in outcome.notes if x.startswith(NO_PROOF) and "\n" not in x]
-        unproved += [outcome.id] * bool(general and not outcome.cited)
+        if general and not outcome.cited:
+            unproved.append(outcome.id)
         if notes := tuple(note for note in outcome.notes if note not in general):
             holders[notes].append(outcome.id)
     for notes, ids in holders.items():
@@ -244,6 +247,11 @@ def _finish(report: "Report", out: Path | None) -> None:
     if out is not None and len(broken) < len(report.outcomes):
         write_report(report, out)
         terminal.say(f"Report: {out / 'report.html'}")
-    for outcome in broken:
-        terminal.error(f"{outcome.id}: {outcome.reason}")
+    _show_errors(report)
     raise typer.Exit(2 if broken else 0 if report.as_expected else 1)
+
+
+def _show_errors(report: "Report") -> None:
+    for outcome in report.outcomes:
+        if outcome.broken:
+            terminal.error(f"{outcome.id}: {outcome.reason}")

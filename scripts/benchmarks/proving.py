@@ -29,8 +29,8 @@ class Attempt:
 
 def attempt(claim: oc.Claim) -> Attempt:
     """The provers and the kernel's check, without the search. A copy has no stored result."""
-    provable = replace(claim._provable, _result=None)
-    _PROVED.clear()
+    provable = replace(claim._provable)
+    _PROVED.pop(provable.content, None)
     start = time.process_time()
     try:
         found = scope(provable.statement, provable.prove().theorem)

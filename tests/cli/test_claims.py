@@ -1,6 +1,7 @@
 """`otcheck verify`, `probe` and `list`, as a user runs them."""
 
 import json
+import math
 import subprocess
 import sys
 from pathlib import Path
@@ -182,3 +183,40 @@ cut = oc.claim(id="cut", control=True, x=X)(lambda x: x <= 0.9)
         "expected.\nCited, and not proved: book (Corless).\n"
         "The cited theorem wrong is FALSE as it is stated (Nobody).\n"
     ) in shown
+
+
+def test_the_summary_counts_a_broken_claim():
+    result = otcheck("verify", source=TRUE + FALSE.replace("fn.sqrt", "fn.sqroot"))
+    assert "1 proved, 1 inconclusive: 1 not as expected." in result.stdout
+    assert "all as expected" not in result.stdout
+
+
+def test_a_fault_of_otcheck_is_not_blamed_on_the_user(monkeypatch):
+    monkeypatch.setattr("otcheck.claims.claim.encode_statement", math.log)
+    result = otcheck("verify", source=TRUE)
+    assert result.exit_code == 2
+    assert "otcheck itself failed, in otcheck.claims.claim" in result.stderr
+    assert "lemmas.py" not in result.stderr
+
+
+def test_a_fault_in_a_helper_is_shown_with_the_helper_s_line():
+    Path("defs.py").write_text(
+        HEADER + "class Odd(oc.Real):\n    def sample(self, *_):\n        return 1 / 0\n"
+    )
+    result = otcheck("verify", source="from defs import Odd\n" + TRUE.replace("oc.Real", "Odd"))
+    assert "defs.py, line 5: ZeroDivisionError" in result.stderr
+
+
+@pytest.mark.parametrize("command", ["verify", "probe", "list"])
+def test_control_characters_never_reach_the_terminal(command):
+    source = r"""
+TEXT = "a\x1b[2Jb\x07c\x9b31md\re"
+def bound(x): return fn.constant(TEXT, 0.5) * x >= x
+bound.__doc__ = TEXT
+oc.claim(id=TEXT, source=TEXT, kind=TEXT, cited=TEXT, x=oc.Real(0, 1))(bound)
+@oc.claim(x=oc.Real(0, 1))
+def broken(x): raise ValueError(TEXT)
+"""
+    output = otcheck(command, source=source).output
+    assert "[2Jb" in output
+    assert not set(output) & set("\x1b\x07\x9b\r")

@@ -145,3 +145,18 @@ def test_a_run_without_compilation_gives_the_same_verdict(tmp_path):
     assert run.returncode == 0
     assert "thm2-definite: refuted" in run.stdout
     assert "Compiling" not in run.stderr
+
+
+def test_a_worker_has_its_kernels_before_a_claim_s_time_counts(tmp_path):
+    (file := tmp_path / "lemmas.py").write_text("""
+import otcheck as oc
+
+@oc.function
+def has_the_solver(x):
+    from otcheck.solvers.simplex import solve_batch
+    return len(solve_batch.signatures) + 0 * x
+
+@oc.claim(x=oc.Real(0, 1))
+def ready(x): return has_the_solver(x) > 0
+""")
+    assert oc.verify(file, budget="quick", timeout=600).outcomes[0].verdict == "supported"

@@ -128,3 +128,21 @@ def test_the_reproduce_line_of_pytest_works_below_the_root(pytester, monkeypatch
     output = pytester.runpytest_subprocess("--otcheck-budget=quick").stdout.str()
     command = re.findall("reproduce: pytest (.*)", output)[0]
     pytester.runpytest_subprocess(*shlex.split(command)).assert_outcomes(failed=1)
+
+
+def test_a_selection_goes_beside_a_whole_report_unless_a_folder_is_named():
+    def ids(folder):
+        return [outcome.id for outcome in oc.load_report(f"{folder}/report.json").outcomes]
+
+    Path("lemmas.py").write_text(LEMMAS + LEMMAS.replace("shrinks", "other"))
+    for keyword in ("shrinks", "other"):
+        verify("-k", keyword)
+        assert ids("reports") == [keyword]
+    verify()
+    whole = contents("reports")
+    for keyword in ("shrinks", "other"):
+        assert "Report: reports/selection/report.html" in verify("-k", keyword).stdout
+        assert ids("reports/selection") == [keyword]
+    assert whole.items() <= contents("reports").items()
+    verify("-k", "other", "--out", "reports")
+    assert ids("reports") == ["other"]
