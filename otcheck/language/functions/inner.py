@@ -15,7 +15,7 @@ from otcheck.kernel.inner.atoms import Maximize, Minimize
 from otcheck.language.expression import EveryEntry, Expr, apply, expression
 from otcheck.language.functions import entrywise
 from otcheck.language.functions.binding import bound, parameter_names, returned
-from otcheck.language.functions.regions import InnerRegion, region
+from otcheck.language.functions.regions import InnerRegion, regions
 
 Function = Callable[..., Any]
 
@@ -46,7 +46,7 @@ def minimize(
     """The infimum of `objective`, which takes one variable for each domain.
 
     `subject_to` takes them too, and returns a condition or a tuple of conditions. If no point meets
-    those, the value is `default`, and without one it is undefined.
+    those, the value is `default`, and without one it is undefined. If it is unbounded, it is -inf.
     """
     return _optimum(1, objective, domains, subject_to, default)
 
@@ -60,36 +60,37 @@ def maximize(
 
 def exists(condition: Function, *domains: Any) -> Expr:
     """Whether `condition`, which takes one variable for each domain, holds somewhere."""
-    regions = _regions(domains)
-    names = parameter_names(condition, len(regions), "the condition")
-    return _Problem(1, lambda *_: 0, condition, regions, names).solved({})[1] == 1
+    names, ranges = _variables(condition, domains, "the condition")
+    return _Problem(1, lambda *_: 0, condition, ranges, names).solved({})[1] == 1
 
 
-def _regions(domains: Sequence[Any]) -> list[InnerRegion]:
+def _variables(
+    function: Function, domains: Sequence[Any], what: str
+) -> tuple[list[str], list[InnerRegion]]:
     if not domains:
         raise InputError(
             "an inner problem needs a domain for each variable, as in "
             "fn.minimize(lambda x: x**2, oc.Real(-1, 1))."
         )
-    regions = [region(x) for x in domains]
-    if sum(bool(x.maps) for x in regions) > MAX_DEPTH:
+    names = parameter_names(function, len(domains), what)
+    ranges = regions(domains, names)
+    if sum(bool(x.maps) for x in ranges) > MAX_DEPTH:
         raise InputError(
             f"an inner problem has at most {MAX_DEPTH} variables that are whole numbers or maps. "
             "Join some into one oc.Map(n, m)."
         )
-    return regions
+    return names, ranges
 
 
 def _optimum(
     sign: int, objective: Function, domains: Sequence[Any], condition: Any, default: Any
 ) -> Optimum:
-    regions = _regions(domains)
-    names = parameter_names(objective, len(regions), "the objective")
+    names, ranges = _variables(objective, domains, "the objective")
     if condition is not None:
-        parameter_names(condition, len(regions), "subject_to")
-    value, feasible, point = _Problem(sign, objective, condition, regions, names).solved({})
+        parameter_names(condition, len(ranges), "subject_to")
+    value, feasible, point = _Problem(sign, objective, condition, ranges, names).solved({})
     value = value if default is None else entrywise.where(feasible == 1, value, default)
-    return Optimum(value, [x.member(point[i]) for i, x in enumerate(regions)])
+    return Optimum(value, [x.member(point[i]) for i, x in enumerate(ranges)])
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,7 @@ class _Problem:
     def _at(self, variables: Sequence[Expr]) -> tuple[Expr, Expr]:
         pairs = list(zip(self.regions, variables, strict=True))
         members = [region.member(x) for region, x in pairs]
-        conditions = [c for region, x in pairs for c in region.conditions(x)]
+        conditions = [c for region, x in pairs for c in region.conditions_among(x, members)]
         if self.condition:
             conditions += _conditions(returned(self.condition, members, "the condition"))
         parts: list[Expr] = [EveryEntry(All(), (part,)) for part in conditions]

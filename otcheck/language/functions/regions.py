@@ -1,7 +1,7 @@
 """What the variable of an inner problem ranges over: a shape, and conditions."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
 from operator import eq, ge, gt
@@ -27,6 +27,15 @@ class InnerRegion:
     """What a user's function is given for the variable."""
     maps: tuple[Size, Size, bool] | None = None
     """n, m, and whether the values differ."""
+    marginals: tuple[Expr | int, ...] = ()
+    """For a Coupling: each is a variable of the claim, or the position of one of this problem."""
+
+    def conditions_among(self, x: Expr, members: Sequence[Expr]) -> list[Expr]:
+        """`members` are all the variables of its problem."""
+        if not self.marginals:
+            return self.conditions(x)
+        a, b = (members[y] if isinstance(y, int) else y for y in self.marginals)
+        return couplings(a, b).conditions(x)
 
     def __repr__(self) -> str:
         return "the domain of an inner problem (pass it to fn.minimize, fn.maximize or fn.exists)"
@@ -38,11 +47,30 @@ def couplings(a: Any, b: Any) -> InnerRegion:
     return InnerRegion(arrays.outer(a, b), lambda P: [P >= 0, P.sum(1) == a, P.sum(0) == b])
 
 
-def region(domain: Any) -> InnerRegion:
+def regions(given: Sequence[Any], names: Sequence[str]) -> list[InnerRegion]:
+    """Of the variables of one problem. Their names hide those of the claim's from a Coupling."""
+    found = {i: _region(x) for i, x in enumerate(given) if not _marginal_names(x)}
+    siblings = {names[i]: i for i in found}
+
+    def marginal(name: str) -> Expr | int:
+        if name in siblings:
+            return siblings[name]
+        return Expr(Variable(name), ())
+
+    for i in set(range(len(given))) - set(found):
+        marginals = tuple(map(marginal, _marginal_names(given[i])))
+        a, b = (found[x].member(found[x].like) if isinstance(x, int) else x for x in marginals)
+        found[i] = replace(couplings(a, b), marginals=marginals)
+    return [found[i] for i in range(len(given))]
+
+
+def _marginal_names(domain: Any) -> tuple[str, ...]:
+    return domain._marginals if isinstance(domain, domains.Domain) else ()
+
+
+def _region(domain: Any) -> InnerRegion:
     if isinstance(domain, InnerRegion):
         return domain
-    if isinstance(domain, domains.Domain) and domain._marginals:
-        return couplings(*(Expr(Variable(name), ()) for name in domain._marginals))
     known = domain._built_in if isinstance(domain, domains.Domain) else None
     if known is None or known.parameter_name or known.name in ("FunctionTable", "ConvexFunction"):
         raise InputError(

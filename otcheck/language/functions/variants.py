@@ -1,9 +1,13 @@
 """Variants of transport, each an inner problem."""
 
+import math
 from typing import Any
+
+import numpy as np
 
 from otcheck.errors import InputError
 from otcheck.kernel.atom import Field
+from otcheck.kernel.atoms.sources import Constant
 from otcheck.language.expression import Expr, apply, expression, named
 from otcheck.language.functions import arrays, entrywise, reductions
 from otcheck.language.functions.divergences import kl_div
@@ -32,21 +36,40 @@ def _plans(a: Expr, b: Expr) -> InnerRegion:
 def unbalanced_ot(a: Any, b: Any, M: Any, *, reg_m: Any, reg: Any = None) -> OptimalPlan:
     """min <P, M> + reg_m KL(P 1, a) + reg_m KL(Pᵀ1, b) + reg KL(P, a ⊗ b) over P ≥ 0.
 
-    KL is the sum of `kl_div`, and a and b have any masses. A pair as `reg_m` weighs each side.
+    KL is the sum of `kl_div`, and a and b have any masses. A pair as `reg_m` weighs each side,
+    and the weight `math.inf` makes that marginal a constraint.
     """
-    weights = reg_m if isinstance(reg_m, tuple | list) else (reg_m, reg_m)
+    is_several = isinstance(reg_m, tuple | list) or (isinstance(reg_m, np.ndarray) and reg_m.ndim)
+    weights = list(reg_m) if is_several else [reg_m, reg_m]
     if len(weights) != 2:
         raise InputError(f"reg_m is one weight or a pair, not {len(weights)}.")
-    return _with_plan(UOT(a, b, M, *weights, *[reg] * (reg is not None)))
+    if reg is not None:
+        weights.append(reg)
+    return _with_plan(UOT(a, b, M, *weights))
 
 
 @named
 def UOT(a: Expr, b: Expr, M: Expr, rho: Expr, tau: Expr, eps: Expr | None = None) -> Expr:
-    def cost(P: Expr) -> Expr:
-        total = (P * M).sum() + rho * kl_div(P.sum(1), a).sum() + tau * kl_div(P.sum(0), b).sum()
-        return total if eps is None else total + eps * kl_div(P, arrays.outer(a, b)).sum()
+    def penalties(P: Expr) -> list[tuple[Expr, Expr, Expr]]:
+        marginals = [(rho, P.sum(1), a), (tau, P.sum(0), b)]
+        return marginals if eps is None else [*marginals, (eps, P, arrays.outer(a, b))]
 
-    return minimize(cost, _plans(a, b)).value
+    def cost(P: Expr) -> Expr:
+        total = (P * M).sum()
+        for weight, x, y in penalties(P):
+            # A weight of 0 removes its term, also where the divergence is infinite.
+            if not (_is_literal(weight, 0) or _is_literal(weight, math.inf)):
+                total = total + weight * kl_div(x, y).sum()
+        return total
+
+    def constraints(P: Expr) -> list[Expr]:
+        return [x == y for weight, x, y in penalties(P) if _is_literal(weight, math.inf)]
+
+    return minimize(cost, _plans(a, b), subject_to=constraints).value
+
+
+def _is_literal(x: Expr, value: float) -> bool:
+    return isinstance(x.atom, Constant) and bool(np.all(x.atom.values() == value))
 
 
 def partial_ot(a: Any, b: Any, M: Any, *, m: Any = None) -> OptimalPlan:
@@ -86,17 +109,18 @@ def constrained_OT(a: Expr, b: Expr, M: Expr, alpha: Expr) -> Expr:
 
 
 def barycenter(A: Any, M: Any, weights: Any = None) -> Optimum:
-    """min Σ_s weights[s] OT(q, A[:, s]) over the laws q, which is `.x`.
+    """min Σ_s weights[s] OT(A[:, s], q) over the laws q, which is `.x`.
 
-    M has a row for each point of q. Without `weights` they are equal, with the sum 1.
+    As in POT, M has a row for each row of A, and a column for each point of q. Without `weights`
+    they are equal, with the sum 1.
     """
     A, M = expression(A), expression(M)
 
     def cost(q: Expr) -> Expr:
-        costs = exact_ot(q, A.T, M).cost
+        costs = exact_ot(A.T, q, M).cost
         return costs.mean() if weights is None else costs @ weights
 
-    return minimize(cost, InnerRegion(M[:, 0], lambda q: [q >= 0, q.sum() == 1]))
+    return minimize(cost, InnerRegion(M[0], lambda q: [q >= 0, q.sum() == 1]))
 
 
 def gromov_wasserstein(C1: Any, C2: Any, p: Any, q: Any, *, power: Any = 2) -> OptimalPlan:
