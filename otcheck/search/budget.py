@@ -126,7 +126,7 @@ def rigorous_cost(program: Program, steps: Iterable[int] | None = None) -> float
 def count_floats(program: Program, cases: int) -> None:
     """Counts the evaluation of a batch. Inner problems over real numbers count their own work."""
     work, each = effort.current(), case_cost(program)
-    cost = _calls_cost(program) + cases * each
+    cost = 300 + calls_cost(program) + cases * each
     work.total += cost
     work.dearest_case = max(work.dearest_case, each)
     if any(isinstance(atom, Enumerated) for atom in program.atoms):
@@ -139,16 +139,22 @@ def count_rigorous(program: Program, bits: int) -> None:
 
 
 @lru_cache(maxsize=256)
-def _calls_cost(program: Program) -> float:
-    """Of a batch however few its cases, with every step as often as a binder repeats it."""
-    statement, calls = program.statement, list[int]()
-    for step, atom in zip(statement.steps, program.atoms, strict=True):
-        count = 1
-        if isinstance(atom, Binder) and not isinstance(atom, Solver):
-            once = sum(calls[i] for i in statement.bodies[len(calls)].steps)
-            count += once * atom.repeats(*(program.shapes[i] for i in step.args))
-        calls.append(count)
-    return 300.0 + 14 * sum(x for i, x in enumerate(calls) if i not in statement.scoped)
+def calls_cost(program: Program, steps: tuple[int, ...] | None = None) -> float:
+    """Of some steps, or all, on a batch however small, as often as binders repeat them."""
+    statement, cost = program.statement, 0.0
+    outer = (i for i in range(len(program.atoms)) if i not in statement.scoped)
+    for i in outer if steps is None else steps:
+        cost += 14
+        if isinstance(atom := program.atoms[i], Binder) and not isinstance(atom, Solver):
+            repeats = atom.repeats(*(program.shapes[arg] for arg in statement.steps[i].args))
+            cost += repeats * calls_cost(program, statement.bodies[i].steps)
+    return cost
+
+
+def numbers_cost(program: Program, steps: Iterable[int]) -> float:
+    """What each case of a batch adds to the cost of some steps."""
+    weights = ((i, 0.02 if isinstance(program.atoms[i], Solver) else 0.003) for i in steps)
+    return sum(weight * _work(program, i) for i, weight in weights)
 
 
 def _work(program: Program, step: int) -> int:
@@ -184,6 +190,15 @@ class Meter:
     @property
     def work(self) -> float:
         return self.effort.total + (self.optimising + self.placing) * self.effort.dearest_case
+
+    def expected_cases(self, program: Program) -> float:
+        """How many the whole budget buys, at what cases have cost so far."""
+        budget, inner = self.budget, self.effort.inner / max(self.attempted, 1)
+        if not self.attempted and program.statement.minima and budget.cases > LEAST_CASES:
+            return LEAST_CASES
+        seconds = budget.seconds * 1e6 / inner if inner else math.inf
+        by_inner = max(budget.inner_work / inner, LEAST_CASES) if inner else math.inf
+        return min(budget.cases, by_inner, seconds, budget.work / (inner + case_cost(program)))
 
     @property
     def worked(self) -> float:

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from otcheck.kernel.proof import is_finite
 from otcheck.kernel.statement import Clause
 from otcheck.search import proposals
-from otcheck.search.budget import LEAST_RUN
+from otcheck.search.budget import LEAST_CASES, LEAST_RUN
 from otcheck.search.climb import Climb, Read, Stages, step
 from otcheck.search.constraints.placing import PlacingLog
 from otcheck.search.coverage import spread
@@ -26,6 +26,9 @@ NUMBERS_PER_BATCH = 4_000_000
 """Large statements get smaller batches, which bounds memory."""
 
 STAGES = ((16, 3), (4, 25))
+FEW_CASES, FEW_STAGES = 3_000, ((4, 2), (1, 25))
+"""A budget that buys fewer cases than these is spent on short steps of a single walker."""
+
 CASES_PER_HERD, FIRST_HERD, MAX_HERD, NUMBERS_PER_HERD = 10_000, 4, 12, 1_500_000
 """Climbs share a batch, while its arrays stay small: one for so many cases of the budget, and
 beyond FIRST_HERD, for so many that have been tried."""
@@ -33,6 +36,9 @@ beyond FIRST_HERD, for so many that have been tried."""
 SURVEYED_SIZES = 1_000
 SURVEY_SHARE = 0.25
 """Of the budget, for the corners of all sizes. As much may go to Dims that fix no shape."""
+
+SURVEY_WORK = 0.6
+"""The share of a budget's work beyond which the survey leaves out sizes."""
 
 POLISH_FROM = 0.85
 """The rest of the budget goes to the closest approaches."""
@@ -62,8 +68,17 @@ class Schedule:
         self._closeness = dict.fromkeys(log.statement.clauses, -np.inf)
 
     def batch_size(self, program: FloatProgram) -> int:
-        affordable = min(BATCH, NUMBERS_PER_BATCH // program.work, self.log.meter.budget.cases / 16)
-        return int(max(affordable, 8)) if program.free else 1
+        if not program.free:
+            return 1
+        meter = self.log.meter
+        if self._is_dear(program):
+            cases = meter.expected_cases(program)
+            return int(max(cases / 100, 8 if cases >= LEAST_CASES else 2))
+        return int(max(min(BATCH, NUMBERS_PER_BATCH // program.work, meter.budget.cases / 16), 8))
+
+    def _is_dear(self, program: FloatProgram) -> bool:
+        meter = self.log.meter
+        return meter.expected_cases(program) < min(FEW_CASES, meter.budget.cases / 2)
 
     def run(self, sizes: Sequence[dict[str, int]]) -> None:
         self.survey()
@@ -127,11 +142,14 @@ class Schedule:
         chosen = spread(
             list(ranges.values()), int(min(max(budget / 8, 2), SURVEYED_SIZES)), self.rng
         )
-        share = int(SURVEY_SHARE * budget / len(chosen))
-        for sizes in sorted(chosen, key=sum):
+        for done, sizes in enumerate(sorted(chosen, key=sum), 1):
             if self.done():
                 return
+            if done < len(chosen) and log.meter.worked > SURVEY_WORK * done / len(chosen):
+                continue
             program = log.program(dict(zip(ranges, sizes, strict=True)))
+            cases = min(log.meter.expected_cases(program), budget)
+            share = int(SURVEY_SHARE * cases / len(chosen))
             count = max(min(self.batch_size(program), share), 2)
             unusual = [proposals.corners(program, self.rng, count)]
             if starts.is_wide(program):
@@ -179,7 +197,8 @@ class Schedule:
             for symmetry, part in zip(symmetries, parts, strict=True):
                 objective = self.objectives[int(rng.integers(len(self.objectives)))]
                 score = partial(_score, objective, next(clauses))
-                climbs.append(Climb(start, score, STAGES, symmetry, part))
+                stages = FEW_STAGES if self._is_dear(program) else STAGES
+                climbs.append(Climb(start, score, stages, symmetry, part))
             yield
             yield from self._walk(climbs, self._read)
 
@@ -188,7 +207,8 @@ class Schedule:
             return 1
         affordable = NUMBERS_PER_HERD // (BATCH * program.work)
         meter = self.log.meter
-        cases = min(meter.budget.cases, max(meter.attempted, FIRST_HERD * CASES_PER_HERD))
+        tried = max(meter.attempted, FIRST_HERD * CASES_PER_HERD)
+        cases = min(meter.expected_cases(program), tried)
         return int(max(min(cases / CASES_PER_HERD, MAX_HERD, affordable), 1))
 
     def climb(
@@ -223,7 +243,8 @@ class Schedule:
                 self.climb(self.log.read(*found), score, stages=[(2, 10)] * (1 if is_tight else 4))
             if (found := record.tightest or record.closest) and self._has_reals and not self.done():
                 is_tight = record.ratio > 1 - NEAR_TIE
-                allowance = LEAST_RUN if is_tight else self.log.meter.allowance(polishing=True)
+                meter = self.log.meter
+                allowance = meter.affordable(LEAST_RUN) if is_tight else meter.allowance(True)
                 self.optimiser.polish(found, clause, allowance)
 
     def _turns(self, sizes: Sequence[dict[str, int]]) -> Iterator[dict[str, int]]:

@@ -94,11 +94,12 @@ def test_forged_multipliers_give_no_better_bound():
     program, case, _ = prepared(entropic, [1, 0])
     honest = solved(program, case, rules.supplier(program.atoms))
     (parts,), rng, accepted = honest.certificates(), np.random.default_rng(0), 0
+    (step,) = program.statement.minima
     assert float(honest.upper - honest.lower) < 1e-6
     for scale in np.geomspace(1e-15, 10, 60):
         noise = scale * rng.normal(size=len(parts["pivots"]))
         forged = parts | {"multipliers": parts["multipliers"] * each(Fraction, 1 + noise)}
-        found = solved(program, case, lambda step, number, part, _, x=forged: x[part])
+        found = solved(program, case, witness.stored_supplier({step: [forged]}))
         assert order(found.lower, honest.upper) == -1
         accepted += found.lower.finite
     assert 0 < accepted < 60

@@ -234,9 +234,9 @@ def test_an_infeasible_problem_is_undefined_or_has_its_default():
     assert both_values(at_least, 1)[1][()].bounds() == (1, 1)
 
 
-def test_an_unbounded_problem_has_no_value():
+def test_an_unbounded_problem_has_an_infinite_value():
     floats, exact = both_values(lambda t: fn.minimize(lambda x: t * x, reals()).value, 1)
-    assert np.isnan(floats) and exact[()].bounds() == (-math.inf, math.inf)
+    assert floats == -math.inf and exact[()].bounds() == (-math.inf, -math.inf)
 
 
 def test_an_objective_that_is_infinite_throughout_is_feasible():

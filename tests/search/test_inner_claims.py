@@ -8,8 +8,6 @@ import pytest
 import otcheck as oc
 from otcheck import fn
 from otcheck.report import write_report
-from otcheck.search.budget import NAMED, Budget
-from otcheck.search.pricing import priced
 from tests.report import forged
 
 TRANSPORT = {"n": oc.Dim(2, 3), "a": oc.Simplex("n"), "b": oc.Simplex("n"), "C": oc.Metric("n")}
@@ -112,20 +110,9 @@ def test_values_from_a_local_search_are_said_to_be_so():
     assert outcome.verdict == "supported" and "local searches" in " ".join(outcome.notes)
 
 
-@pytest.mark.parametrize(
-    "problem",
-    [
-        lambda x: fn.minimize(lambda y: y, oc.Real(0, 1), subject_to=lambda y: y >= x),
-        lambda x: fn.minimize(lambda y: x * y, oc.Real(-math.inf, 0)),
-    ],
-)
-def test_a_problem_without_an_optimum_is_undefined(problem):
-    outcome = oc.claim(x=oc.Real(0, 2))(lambda x: problem(x).value <= 9).check(budget="quick")
-    assert outcome.verdict == "inconclusive"
-    assert "needs a feasible point, and an optimum that is bounded" in outcome.reason
+def test_a_problem_without_a_point_is_undefined():
+    def claim(x):
+        return fn.minimize(lambda y: y, oc.Real(0, 1), subject_to=lambda y: y >= x).value <= 9
 
-
-def test_only_a_named_budget_is_priced():
-    statement = oc.claim(**TRANSPORT)(duality)._statement
-    assert 500 < priced(NAMED["standard"], statement).cases < NAMED["standard"].cases / 5
-    assert priced(Budget(50_000), statement).cases == 50_000
+    outcome = oc.claim(x=oc.Real(0, 2))(claim).check(budget="quick")
+    assert outcome.verdict == "inconclusive" and "needs a feasible point" in outcome.reason

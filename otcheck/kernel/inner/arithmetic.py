@@ -9,7 +9,7 @@ import numpy as np
 
 from otcheck.kernel.arrays import ObjectArray, Rigorous, Shape
 from otcheck.kernel.inner import primitives
-from otcheck.kernel.inner.forms import UNIT, AffineForm, Cone
+from otcheck.kernel.inner.forms import UNIT, AffineForm, Cone, ConeUnknown, Infinite
 from otcheck.kernel.number import Number
 from otcheck.kernel.rationals import each
 from otcheck.kernel.truth import Level, Truth
@@ -27,8 +27,14 @@ class Condition:
 
     @classmethod
     def of(cls, truth: Truth) -> "Condition":
-        impossible = (Cone("nonnegative", [-UNIT]),) * (truth.level is Level.FALSE)
-        return cls(impossible, truth.certain, truth)
+        cones = (Cone("nonnegative", [-UNIT]),) if truth.level is Level.FALSE else ()
+        return cls(cones, truth.certain, truth)
+
+    def signed(self) -> set[ConeUnknown]:
+        """The unknowns that it keeps from being negative: by c x + k ≥ 0, with c > 0 and k ≤ 0."""
+        rows = (row for cone in self.cones for row in cone.rows if len(row.terms) == 1)
+        bounds = (row for row in rows if (-row.constant).nonnegative)
+        return {x for row in bounds for x, c in row.terms.items() if c.sign == 1}
 
     def has_level(self, level: Level) -> bool:
         return self.truth is not None and self.truth.level is level
@@ -53,7 +59,7 @@ def _operation(name: str, *operands: Any) -> AffineForm | Condition:
         truth = None if None in constants else constants[0] & constants[1]  # type: ignore[operator]
         return Condition(first.cones + rest[0].cones, first.is_whole and rest[0].is_whole, truth)
     if name == "select" and first.truth and first.truth.certain:
-        return rest[first.has_level(Level.FALSE)]
+        return rest[0] if first.has_level(Level.TRUE) else rest[1]
     if name == "implies":
         name, first = "either", _operation("invert", first)
     if name == "either":
@@ -64,21 +70,29 @@ def _operation(name: str, *operands: Any) -> AffineForm | Condition:
 
 
 def _relate(lhs: AffineForm, relation: str, rhs: AffineForm) -> Condition:
-    """If a side may be infinite in the way that the relation allows, its unknowns may be anything.
-
-    That is asked of the sides and not of their difference, since inf + 1 <= inf is true.
-    """
     truth = None if lhs.terms or rhs.terms else Truth.compare(lhs.constant, relation, rhs.constant)
     larger, smaller = (rhs, lhs) if "<" in relation else (lhs, rhs)
     gap = larger - smaller
-    is_loose = (
-        larger.is_wild or smaller.is_wild if relation == "==" else larger.above or smaller.below
-    )
-    if relation == "!=" or is_loose or gap.above or not gap.constant.finite:
+    is_loose = _may_hold_at_infinity(larger, smaller)
+    if relation == "==":
+        is_loose = is_loose or _may_hold_at_infinity(smaller, larger)
+    if relation == "!=" or is_loose:
         return Condition.of(truth) if truth else Condition()
     kind = {"==": "zero", "<": "positive", ">": "positive"}.get(relation, "nonnegative")
     is_idle = truth is not None and truth.level is Level.TRUE
     return Condition(() if is_idle else (Cone(kind, [gap]),), True, truth)
+
+
+def _may_hold_at_infinity(larger: AffineForm, smaller: AffineForm) -> bool:
+    """Whether larger >= smaller may hold in a way that no finite values of the unknowns share.
+
+    That is asked of the sides and not of their difference, since inf + 1 <= inf is true.
+    """
+    if not (larger.constant.finite and smaller.constant.finite):
+        return True
+    if (larger.above and smaller.above) or (larger.below and smaller.below):
+        return True
+    return Infinite.ANYHOW in (larger.above, smaller.below)
 
 
 class _Operations(dict[str, Callable[..., Any]]):

@@ -5,7 +5,7 @@
 | zero | s = 0 | anything |
 | nonnegative, positive | s ≥ 0, s > 0 | y ≥ 0 |
 | norm | s₀ ≥ ‖(s₁, …)‖₂ | the same |
-| exponential | s₁ exp(s₀ / s₁) ≤ s₂, closed | y₀ < 0 and -y₀ exp(y₁ / y₀ - 1) ≤ y₂ |
+| exponential | s₁ exp(s₀ / s₁) ≤ s₂, closed | -y₀ exp(y₁ / y₀ - 1) ≤ y₂ with y₀ < 0, closed |
 | power | s₀ᵃ s₁¹⁻ᵃ ≥ abs(s₂) | (y₀ / a)ᵃ (y₁ / (1 - a))¹⁻ᵃ ≥ abs(y₂) |
 | semidefinite | a triangle of a matrix ⪰ 0 | the same, with y halved off the diagonal |
 """
@@ -103,6 +103,10 @@ def _is_dual(cone: Cone, y: Sequence[Number]) -> bool:
         return True
     if cone.kind == "norm":
         return y[0].sign == 1 and (y[0] * y[0] - sum((x * x for x in y[1:]), ZERO)).nonnegative
+    signless = {"exponential": 0, "power": 2}.get(cone.kind)
+    if signless is not None and y[signless].sign == 0:
+        # The other two rows are never negative.
+        return all(x.nonnegative for x in y)
     if cone.kind == "exponential":
         return y[0].sign == -1 and (y[2] + y[0] * (y[1] / y[0] - ONE).exp()).sign == 1
     if cone.kind == "power":

@@ -49,12 +49,18 @@ def applied(atom: Any, args: Sequence[Any]) -> Rigorous | None:
 
 
 def with_ends(value: Rigorous, low: Rigorous, high: Rigorous) -> Rigorous:
-    """If either end might be undefined, so might the value, and neither counts."""
-    sure = np.frompyfunc(lambda x, y: _is_sure(x) and _is_sure(y), 2, 1)(low.data, high.data)
+    sure = np.frompyfunc(_enclose_a_value, 2, 1)(low.data, high.data)
     result, unknown = Rigorous(value.data), np.array(UNKNOWN)
     low, high = (Rigorous(np.where(sure.astype(bool), x.data, unknown)) for x in (low, high))
     result.ends = low, high
     return result
+
+
+def _enclose_a_value(low: Number, high: Number) -> bool:
+    """If either end might be undefined, so might the value. So it might if the ends are -inf and
+    +inf, as they are for a sum whose terms may be those two, or for a product of inf and 0."""
+    is_everything = low.infinite and high.infinite and low.sign != high.sign
+    return _is_sure(low) and _is_sure(high) and not is_everything
 
 
 def _is_sure(x: Number) -> bool:

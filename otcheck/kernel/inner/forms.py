@@ -9,9 +9,26 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Any
 
 from otcheck.kernel.number import ONE, ZERO, Number
+
+
+class Infinite(IntEnum):
+    """Whether a value might be a given infinity, and what its form then says."""
+
+    NEVER = 0
+    AS_LIMIT = 1
+    """Only through nested problems that are unbounded. The cones of such an unknown hold at every
+    real value, and the form's other unknowns are finite. So the form, which moves towards that
+    infinity with them, can still pass any finite bound."""
+    ANYHOW = 2
+    """Its unknowns may then be anything, and their cones need not hold."""
+
+    @classmethod
+    def if_(cls, possible: int) -> Infinite:
+        return cls.ANYHOW if possible else cls.NEVER
 
 
 @dataclass(frozen=True)
@@ -43,13 +60,14 @@ class AffineForm:
 
     terms: dict[ConeUnknown, Number] = field(default_factory=dict)
     constant: Number = ZERO
-    above: bool = False
+    above: Infinite = Infinite.NEVER
     """Whether its value might be +inf. A form without terms is just its constant, of any kind."""
-    below: bool = False
+    below: Infinite = Infinite.NEVER
 
     @classmethod
-    def of(cls, unknown: ConeUnknown, above: bool = False, below: bool = False) -> AffineForm:
-        return cls({unknown: ONE}, ZERO, above, below)
+    def of(cls, unknown: ConeUnknown, above: int = False, below: int = False) -> AffineForm:
+        """If it may be infinite, nothing is promised of how."""
+        return cls({unknown: ONE}, ZERO, Infinite.if_(above), Infinite.if_(below))
 
     @classmethod
     def free(cls) -> AffineForm:
@@ -58,7 +76,7 @@ class AffineForm:
 
     @property
     def is_wild(self) -> bool:
-        return self.above or self.below or not self.constant.finite
+        return bool(self.above or self.below) or not self.constant.finite
 
     @property
     def single(self) -> tuple[ConeUnknown, Number] | None:
@@ -82,10 +100,12 @@ class AffineForm:
             if unknown in terms and (c := terms.pop(unknown) + c).sign == 0:
                 continue
             terms[unknown] = c
-        above, below = self.above or other.above, self.below or other.below
         constant = self.constant + other.constant if other.constant is not ZERO else self.constant
-        # Terms that cancel are finite, as inf - inf is undefined.
-        return AffineForm(terms, constant, above and bool(terms), below and bool(terms))
+        if not terms:
+            # Terms that cancel are finite, as inf - inf is undefined.
+            return AffineForm({}, constant)
+        above, below = max(self.above, other.above), max(self.below, other.below)
+        return AffineForm(terms, constant, above, below)
 
     def __neg__(self) -> AffineForm:
         return AffineForm(
@@ -102,8 +122,10 @@ class AffineForm:
             return AffineForm.free()
         if (sign := factor.sign) == 0:
             return AffineForm({}, factor)
-        above = (self.above and sign != -1) or (self.below and sign != 1)
-        below = (self.below and sign != -1) or (self.above and sign != 1)
+        if sign is None:
+            above = below = Infinite.if_(self.is_wild)
+        else:
+            above, below = (self.above, self.below) if sign == 1 else (self.below, self.above)
         terms = {x: factor if c is ONE else c * factor for x, c in self.terms.items()}
         return AffineForm(
             terms, ZERO if self.constant is ZERO else self.constant * factor, above, below

@@ -1,35 +1,27 @@
 """The value of a problem inside a problem, in terms of a solution of its own."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from otcheck.kernel.arrays import Shape
 from otcheck.kernel.atom import Atom, Kind, NoMeaningError, Solver
-from otcheck.kernel.atoms.logic import Compare
 from otcheck.kernel.atoms.scopes import Scope
 from otcheck.kernel.inner.arithmetic import Condition, Relaxed
-from otcheck.kernel.inner.forms import UNIT, AffineForm, Cone, at_least, equal, total
+from otcheck.kernel.inner.forms import UNIT, AffineForm, Cone, Infinite, at_least, equal, total
 from otcheck.kernel.inner.primitives import defined, fresh, relative_entropy
 from otcheck.kernel.number import ONE
 from otcheck.kernel.program import Program, Rule
-from otcheck.kernel.statement import Statement
 
 
 def rule_for(program: Program) -> Rule:
-    """Of a step that has no meaning in forms, nothing is known.
-
-    Nor is it of a comparison with a nested problem on each side. If those are unbounded, it may
-    hold as inf + 1 <= inf does, which no finite values approach.
-    """
-    steps, nested = program.statement.steps, _from_nested_problems(program.statement)
+    """Of a step that has no meaning in forms, nothing is known."""
 
     def rule(position: int, atom: Atom, args: list[Any]) -> Any:
         if isinstance(atom, Solver):
             return _Solution(atom, program.shapes[position], args)
-        if isinstance(atom, Compare) and nested.issuperset(steps[position].args):
-            return Relaxed.filled(program.shapes[position], Condition)
         try:
             return atom.apply(*args)
         except NoMeaningError:
@@ -37,15 +29,6 @@ def rule_for(program: Program) -> Rule:
             return Relaxed.filled(program.shapes[position], make)
 
     return rule
-
-
-def _from_nested_problems(statement: Statement) -> set[int]:
-    """The steps inside a binder that depend on an inner problem there."""
-    found = set(statement.minima).intersection(statement.scoped)
-    for position in statement.scoped if found else ():
-        if not found.isdisjoint(statement.steps[position].args):
-            found.add(position)
-    return found
 
 
 def opened(scope: Scope, sign: int) -> tuple[list[Relaxed], AffineForm, Condition]:
@@ -76,18 +59,21 @@ class _Solution:
 def _optimum(scope: Scope, sign: int) -> AffineForm:
     """Feasible points come as close to the value as one likes, and a dual bound is continuous.
 
-    The value need not be attained, so in that limit a strict constraint is only a weak one.
+    The value need not be attained, so in that limit a strict constraint is only a weak one. It is
+    -inf if the problem is unbounded, and feasible points then fall below any real number.
     """
     _, objective, condition = opened(scope, sign)
-    if objective.below or not objective.constant.finite:
+    if objective.below is Infinite.ANYHOW or not objective.constant.finite:
         return AffineForm.free()
 
     def cones(z: AffineForm) -> list[Cone]:
         weak = (Cone("nonnegative", x.rows) if x.kind == "positive" else x for x in condition.cones)
         return [at_least(z, objective), *weak]
 
-    bounded, nonnegative = int(condition.is_whole), objective.is_nonnegative()
+    bounded, nonnegative = int(condition.is_whole), objective.is_nonnegative(condition.signed())
     least = defined("problem", (), bounded, cones, nonnegative, objective.above)
+    if not nonnegative and objective.terms:
+        least = replace(least, below=Infinite.AS_LIMIT)
     return least if sign == 1 else -least
 
 

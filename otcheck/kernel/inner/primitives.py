@@ -5,11 +5,21 @@ over the cones is a bound on the problem. If it is convex as written, the bound 
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import combinations_with_replacement
 
 import numpy as np
 
-from otcheck.kernel.inner.forms import UNIT, AffineForm, Cone, ConeUnknown, at_least, equal, total
+from otcheck.kernel.inner.forms import (
+    UNIT,
+    AffineForm,
+    Cone,
+    ConeUnknown,
+    Infinite,
+    at_least,
+    equal,
+    total,
+)
 from otcheck.kernel.number import HALF, ONE, ZERO, Number
 
 TWO = Number.of(2)
@@ -21,8 +31,8 @@ def defined(
     bounded: int,
     cones: Callable[[AffineForm], Sequence[Cone]],
     nonnegative: bool = False,
-    above: bool = False,
-    below: bool = False,
+    above: int = False,
+    below: int = False,
 ) -> AffineForm:
     """A new unknown. `cones` is given its form."""
     unknown = ConeUnknown(operation, operands, (), bounded, nonnegative)
@@ -40,20 +50,21 @@ def absolute(x: AffineForm) -> AffineForm:
 
 
 def maximum(*operands: AffineForm) -> AffineForm:
-    """An operand that may be -inf says nothing of its own unknowns."""
+    """An operand that may be -inf says nothing of its own unknowns, unless it is so as a limit."""
     if any(not x.constant.finite and x.constant.sign != -1 for x in operands):
         return AffineForm.free()
-    kept = [x for x in operands if x.constant.finite and not x.below]
+    kept = [x for x in operands if x.constant.finite and x.below is not Infinite.ANYHOW]
     nonnegative, above = any(x.is_nonnegative() for x in kept), any(x.above for x in operands)
     bounded = int(len(kept) == sum(x.constant.finite for x in operands))
-    return defined(
-        "maximum", kept, bounded, lambda z: [at_least(z, x) for x in kept], nonnegative, above,
-        not kept,
-    )  # fmt: skip
+    result = defined(
+        "maximum", kept, bounded, lambda z: [at_least(z, x) for x in kept], nonnegative, above
+    )
+    return replace(result, below=min((x.below for x in kept), default=Infinite.ANYHOW))
 
 
 def exp(x: AffineForm) -> AffineForm:
-    if x.below:
+    """Where x is -inf as a limit the cone holds in the limit, which serves a dual bound as well."""
+    if x.below is Infinite.ANYHOW:
         return AffineForm.free()
     return defined("exp", [x], 1, lambda z: [Cone("exponential", [x, UNIT, z])], True, x.above)
 
@@ -118,7 +129,7 @@ def power(x: AffineForm, exponent: AffineForm) -> AffineForm:
         return [Cone("power", [x, UNIT, z], p), at_least(z, AffineForm())]
 
     name, bounded = "square" if p.value == 2 else "power", -1 if 0 < p.value < 1 else 1
-    result = defined(name, [x], bounded, cones, even or not whole, x.is_wild, x.below and not even)
+    result = defined(name, [x], bounded, cones, even or not whole, x.is_wild, not even and x.below)
     if whole and not (even and p.sign == 1):
         next(iter(result.terms)).if_nonnegative = x
     return result

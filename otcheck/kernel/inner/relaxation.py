@@ -31,7 +31,7 @@ class Relaxation:
         self.variables = [next(iter(x.terms)) for array in arrays for x in array.data.flat]
         self.columns: dict[ConeUnknown, int] = {x: i for i, x in enumerate(self.variables)}
         self.cones: list[Cone] = []
-        self.signed = {x for cone in self.condition.cones for x in _bounded_by_zero(cone)}
+        self.signed = self.condition.signed()
         """Unknowns that the condition keeps from being negative."""
         self._add(self.condition.cones, self.objective)
         self.products = [x for x in self.columns if x.operation in ("product", "square", "norm")]
@@ -87,10 +87,3 @@ class Relaxation:
         self._add(Cone("nonnegative", [times(*x)]) for x in combinations_with_replacement(signs, 2))
         self._add([semidefinite(np.array([[times(x, y) for y in vector] for x in vector]))])
         return True
-
-
-def _bounded_by_zero(cone: Cone) -> list[ConeUnknown]:
-    """c x + k ≥ 0, with c > 0 and k ≤ 0."""
-    (row,) = cone.rows
-    fits = len(row.terms) == 1 and (-row.constant).nonnegative
-    return [x for x, c in row.terms.items() if fits and c.sign == 1]

@@ -1,4 +1,4 @@
-"""What is certain of one inner problem, from a supplied point and supplied multipliers."""
+"""What is certain of one inner problem, from a supplied point, multipliers and path."""
 
 import math
 from contextlib import suppress
@@ -11,19 +11,14 @@ from otcheck.kernel.arrays import Rigorous
 from otcheck.kernel.atom import Supplier
 from otcheck.kernel.atoms.scopes import Scope
 from otcheck.kernel.checks import require
-from otcheck.kernel.inner import duality
+from otcheck.kernel.inner import duality, unbounded
 from otcheck.kernel.inner.ends import ends_of, with_ends
-from otcheck.kernel.inner.forms import AffineForm
+from otcheck.kernel.inner.forms import AffineForm, Infinite
 from otcheck.kernel.inner.relaxation import Relaxation
+from otcheck.kernel.inner.variables import split
 from otcheck.kernel.number import ONE, UNDEFINED, UNKNOWN, ZERO, Number, order
 from otcheck.kernel.rationals import as_fraction, each, supplied
 from otcheck.kernel.truth import Level
-
-
-def split(flat: np.ndarray, scope: Scope) -> list[np.ndarray]:
-    """The variables, from their entries in a row. Any further axes stay last."""
-    parts = np.split(flat, np.cumsum([math.prod(shape) for shape in scope.shapes])[:-1])
-    return [x.reshape(shape + flat.shape[1:]) for x, shape in zip(parts, scope.shapes, strict=True)]
 
 
 def upper_bound(scope: Scope, sign: int, point: np.ndarray) -> Number | None:
@@ -34,6 +29,10 @@ def upper_bound(scope: Scope, sign: int, point: np.ndarray) -> Number | None:
     if not is_feasible or not (value.finite or value.infinite) or value.doubtful:
         return None
     return value if sign == 1 else -value
+
+
+def _is_minus_infinity(x: Number) -> bool:
+    return x.infinite and x.sign == -1
 
 
 class CheckedOptimum:
@@ -52,6 +51,10 @@ class CheckedOptimum:
             self.upper = upper_bound(scope, sign, self.point)
         with suppress(SolverError):
             self._bound_below()
+        if _is_minus_infinity(self.lower) and not (self.is_infeasible or self.is_solved):
+            with suppress(SolverError):
+                if unbounded.fall(scope, sign, self._supply("path", (3, scope.size))) is not None:
+                    self.point, self.upper = None, self.lower
 
     def _supply(self, part: str, shape: tuple[int, ...]) -> np.ndarray:
         self._parts[part] = supplied(self._supplier(0, part, self), shape, part)
@@ -68,7 +71,7 @@ class CheckedOptimum:
         objective = problem.objective
         if self.upper and not objective.terms and objective.constant.infinite:
             self.lower = objective.constant
-        if objective.below or not objective.constant.finite:
+        if objective.below is Infinite.ANYHOW or not objective.constant.finite:
             return
         if self.upper and objective.is_nonnegative(problem.signed):
             self.lower = ZERO
@@ -87,7 +90,7 @@ class CheckedOptimum:
 
     @property
     def is_solved(self) -> bool:
-        """Whether the point is known to be optimal."""
+        """Whether the two sides meet. The point, if there is one, is then optimal."""
         return self.upper is not None and order(self.lower, self.upper) == 0
 
     def field(self, name: str) -> Rigorous:
@@ -98,7 +101,7 @@ class CheckedOptimum:
         failure = UNDEFINED if self.is_infeasible else UNKNOWN
         if name != "value":
             which = int(name.removeprefix("x"))
-            if not self.is_solved:
+            if not self.is_solved or self.point is None:
                 return Rigorous.of(np.full(self.scope.shapes[which], failure))
             return Rigorous.of(each(Number, split(self.point, self.scope)[which]))
         if self.upper is None:

@@ -12,7 +12,8 @@ from otcheck.errors import SolverError
 from otcheck.kernel.inner import duality
 from otcheck.kernel.inner.solution import CheckedOptimum, upper_bound
 from otcheck.kernel.program import Rule
-from otcheck.search.inner import duals, points
+from otcheck.search.effort import spend
+from otcheck.search.inner import duals, paths, points
 from otcheck.search.inner.conic import Conic, Result
 from otcheck.search.inner.problem import InnerProblem, feasible_point
 
@@ -30,11 +31,19 @@ class InnerSupplier:
         self._rigorous, self._floats = rigorous, floats
 
     def __call__(self, part: str, checked: CheckedOptimum) -> Any:
-        """The kernel asks for the point first, then for `lifted`, and then for the dual."""
+        """The kernel asks for the point first, then for `lifted`, the dual and a path."""
         if part == "point":
+            self._is_ready = False
             self._problem = InnerProblem(checked.scope, checked.sign, self._floats)
             self._found = self._problem.solve()
+            self._is_ready = True
             return self._point()
+        if not self._is_ready:
+            raise SolverError("the problem was broken off.")
+        if part == "path":
+            if (path := paths.find(self._problem, self._found, is_exact=True)) is None:
+                raise SolverError("the problem does not seem unbounded.")
+            return path
         if part == "lifted":
             return int(self._problem.wants_lifting)
         if part == "multipliers":
@@ -43,7 +52,7 @@ class InnerSupplier:
 
     def _point(self) -> np.ndarray:
         problem, found = self._problem, self._found
-        if not found.is_solved:
+        if not len(found.point):
             raise SolverError("no optimal point was found.")
         # Solvers inside the objective must not count these trials as evaluations of theirs.
         scope = replace(problem.scope, rule=self._rigorous(problem.scope.program.atoms))
@@ -53,10 +62,11 @@ class InnerSupplier:
                 if (key := tuple(point)) in tried:
                     continue
                 tried.add(key)
+                spend(problem.exact_cost)
                 value = upper_bound(scope, problem.sign, point)
                 if value is not None and not float(value) >= least:
                     best, least = point, float(value)
-            if least <= found.value + CLOSE * (1 + abs(found.value)):
+            if not found.is_solved or least <= found.value + CLOSE * (1 + abs(found.value)):
                 break
         if best is None:
             raise SolverError("no rational point that meets the condition was found.")
@@ -75,17 +85,17 @@ class InnerSupplier:
 
     def _best_dual(self, checked: CheckedOptimum) -> tuple[list[Any], list[int]]:
         has_value = checked.upper is not None and checked.upper.finite
-        if not (checked.upper or self._found.result is Result.INFEASIBLE):
-            raise SolverError("the problem does not seem infeasible.")
+        if self._found.result is Result.UNBOUNDED:
+            raise SolverError("the problem seems unbounded.")
         conic = self._problem.conic(
             checked.sign if checked.upper else 0, self._problem.wants_lifting
         )
         relaxation, best, greatest = conic.problem, None, -math.inf
         solve = partial(_minimum if has_value else feasible_point, conic)
         for guess, basis in duals.candidates(conic, solve) if conic.blocks else ():
-            if (
-                y := duality.multipliers(relaxation, checked.target(relaxation), guess, basis)
-            ) is None:
+            spend(_checking_cost(conic, len(basis)))
+            y = duality.multipliers(relaxation, checked.target(relaxation), guess, basis)
+            if y is None:
                 continue
             if not has_value:
                 if duality.is_contradiction(relaxation, y):
@@ -102,6 +112,12 @@ class InnerSupplier:
             raise SolverError("no dual was found.")
         guess, basis = best or ([], [])
         return guess, [dict(basis).get(row, -1) for row in range(len(guess))]
+
+
+def _checking_cost(conic: Conic, pivots: int) -> float:
+    """Of choosing the pivots of a guess, and of correcting it exactly."""
+    rows, columns = conic.G.shape
+    return 500 + 40 * rows + 5 * conic.G.astype(bool).sum() + pivots * columns * (3 + rows / 300)
 
 
 def _minimum(conic: Conic, push: np.ndarray) -> Any:

@@ -14,12 +14,16 @@ from scipy import sparse
 from otcheck.kernel.inner.forms import AffineForm, Cone
 from otcheck.kernel.inner.relaxation import Relaxation
 from otcheck.kernel.number import HALF
+from otcheck.search.inner import balancing
 
 TOLERANCE = 1e-11
 """What the solver aims for. It often stops short, so the error is read from its residuals."""
 
-USABLE = 1e-4
-"""An error beyond this, relative to the value or to 1, means that it gave up."""
+GOOD, USABLE = 3e-8, 1e-4
+"""Errors relative to the value or to 1: one that needs no second try, and one that is a failure."""
+
+WIDE = 1e3
+"""If entries differ by more than this factor, a second try is made with balanced ones."""
 
 LINEAR = ("zero", "nonnegative", "positive")
 _ROTATION = np.array([[1.0, 1.0, 0.0], [1.0, -1.0, 0.0], [0.0, 0.0, 2.0]])
@@ -30,6 +34,8 @@ class Result(Enum):
     INFEASIBLE = auto()
     UNBOUNDED = auto()
     FAILED = auto()
+    UNRESOLVED = auto()
+    """The data are too extreme for floats to tell."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +46,16 @@ class Answer:
     point: np.ndarray = field(default_factory=lambda: np.zeros(0))
     """The variables, and then any other unknowns."""
     dual: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    ray: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    """If the solver, in any of its tries, saw the objective fall without end."""
 
     @property
     def is_solved(self) -> bool:
         return self.result is Result.SOLVED
+
+    @property
+    def is_good(self) -> bool:
+        return self.is_solved and self.error < GOOD * (1 + abs(self.value))
 
 
 class Conic:
@@ -71,6 +83,29 @@ class Conic:
         row[-1] = float(form.constant)
         return row
 
+    @cached_property
+    def linear_rows(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The rows of the condition in the variables alone, and which of them are equalities."""
+        count, rows = len(self.problem.variables), len(self.problem.condition.cones)
+        kept = np.flatnonzero(~self.G[:rows, count:].any(1))
+        return self.G[kept, :count], self.h[kept], self.kinds[kept] == "zero"
+
+    @cached_property
+    def bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        """Those that the condition puts on single entries of the variables."""
+        G, h, is_equality = self.linear_rows
+        single = ((np.count_nonzero(G, axis=1) == 1) & ~is_equality)[:, None]
+        ends = -h[:, None] / G
+        low = np.where(single & (G > 0), ends, -np.inf).max(0, initial=-np.inf)
+        high = np.where(single & (G < 0), ends, np.inf).min(0, initial=np.inf)
+        return low, np.maximum(high, low)
+
+    @cached_property
+    def reach(self) -> float:
+        """The size of the constants, by which room is measured."""
+        largest = float(np.abs(self.h).max(initial=0))
+        return largest if largest and not 1 / WIDE < largest < WIDE else 1.0
+
     def minimum(self, margin: Any = 0.0, push: Any = 0.0) -> Answer:
         """With each row less its `margin`, and with multipliers that exceed `push`."""
         push = np.broadcast_to(push, self.h.shape)
@@ -79,10 +114,10 @@ class Conic:
         return replace(found, value=found.value + self.c, dual=dual)
 
     def room(self, rows: np.ndarray, push: Any = 0.0) -> Answer:
-        """The value is the most, up to 1, by which all of some inequalities can hold."""
+        """The value is the most, up to the `reach`, by which all of some inequalities can hold."""
         G = np.block([[self.G, -1.0 * rows[:, None]], [np.zeros(len(self.q)), -1.0]])
         push = np.append(np.broadcast_to(push, self.h.shape), 0.0)
-        found = self._run(G[-1] - push @ G, G, np.append(self.h, 1.0))
+        found = self._run(G[-1] - push @ G, G, np.append(self.h, self.reach))
         dual = (found.dual + push)[:-1] if len(found.dual) else found.dual
         return replace(found, value=-found.value, point=found.point[:-1], dual=dual)
 
@@ -101,6 +136,23 @@ class Conic:
         return direction
 
     def _run(self, q: np.ndarray, G: np.ndarray, h: np.ndarray) -> Answer:
+        found, table = self._run_as_is(q, G, h), np.block([[G, h[:, None]], [q, 0.0]])
+        sizes = np.abs(table[table != 0])
+        if found.is_good or not WIDE * sizes.min(initial=np.inf) < sizes.max(initial=0) < np.inf:
+            return found
+        self._spend(1_500 + 10 * len(sizes))
+        rows, columns = balancing.scales(table, self.problem.cones)
+        table = rows[:, None] * table * columns
+        other = self._run_as_is(table[-1, :-1], table[:-1, :-1], table[:-1, -1])
+        if not other.is_solved or (found.is_solved and found.error < other.error / rows[-1]):
+            return found
+        point, dual = other.point * columns[:-1], other.dual * rows[:-1] / rows[-1]
+        value, error = other.value / rows[-1], other.error / rows[-1]
+        if not np.isfinite([value, error, *point, *dual]).all():
+            return found
+        return Answer(Result.SOLVED, value, error, point, dual, found.ray)
+
+    def _run_as_is(self, q: np.ndarray, G: np.ndarray, h: np.ndarray) -> Answer:
         table = self._turned(np.column_stack([G, h]))
         if not (np.isfinite(table).all() and np.isfinite(q).all()):
             return Answer(Result.FAILED)
@@ -108,7 +160,7 @@ class Conic:
         cones += [clarabel.NonnegativeConeT(1)] * (len(h) - len(self.h))
         # Its tolerances suit data near 1, and a conic program scales with q and with h.
         unit, size = (np.abs(x).max(initial=0) or 1.0 for x in (q, table[:, -1]))
-        size = size if not 1e-3 < size < 1e3 else 1.0
+        size = size if not 1 / WIDE < size < WIDE else 1.0
         G, b, q, best = table[:, :-1], table[:, -1] / size, q / unit, Answer(Result.FAILED)
         A = sparse.csc_matrix(-G)
         nothing = sparse.csc_matrix((len(q), len(q)))
@@ -119,8 +171,10 @@ class Conic:
             self._spend(250 + found.iterations * (10 + 0.25 * A.nnz + self._dense_work))
             dual = unit * self._turned(z, back=True)
             if "Infeasible" in str(status) and not best.is_solved:
-                is_empty = "Primal" in str(status)
-                best = Answer(Result.INFEASIBLE if is_empty else Result.UNBOUNDED, dual=dual / unit)
+                if "Primal" in str(status):
+                    best = Answer(Result.INFEASIBLE, dual=dual / unit)
+                else:
+                    best = Answer(Result.UNBOUNDED, -np.inf, ray=x / np.abs(x).max())
                 if "Almost" in str(status):
                     continue
                 break
@@ -129,8 +183,8 @@ class Conic:
             error += missed.max(initial=0) + TOLERANCE * (np.abs(q) @ (1 + np.abs(x)))
             error, relative = error * unit * size, error / (1 + abs(value))
             if relative < USABLE and not (best.is_solved and best.error < error):
-                best = Answer(Result.SOLVED, value * unit * size, error, x * size, dual)
-            if relative < 3e-8:
+                best = Answer(Result.SOLVED, value * unit * size, error, x * size, dual, best.ray)
+            if relative < GOOD:
                 break
         return best
 

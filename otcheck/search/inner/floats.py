@@ -1,7 +1,9 @@
 """An inner problem for each case of a float batch, with estimates of each field's error."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from flint import fmpq
@@ -9,14 +11,20 @@ from flint import fmpq
 from otcheck.kernel.arrays import Rigorous
 from otcheck.kernel.atom import Kind
 from otcheck.kernel.atoms.scopes import Scope
-from otcheck.kernel.inner.solution import split
+from otcheck.kernel.inner.variables import split
 from otcheck.kernel.number import ZERO, Number
 from otcheck.kernel.precision import working_precision
 from otcheck.kernel.rationals import each
 from otcheck.kernel.truth import Truth
+from otcheck.search.effort import OutOfWorkError
 from otcheck.search.estimates import Estimates
-from otcheck.search.inner.conic import Result
+from otcheck.search.inner import paths
+from otcheck.search.inner.conic import Answer, Result
+from otcheck.search.inner.polish import polished
 from otcheck.search.inner.problem import InnerProblem
+
+RUNAWAY = 1e4
+"""A solution this far beyond the constants may be where the solver tired of a slow fall."""
 
 
 class FloatOptimum:
@@ -27,20 +35,31 @@ class FloatOptimum:
         self.value, self.feasible, self.error = np.full((3, cases), np.nan)
         self.points = np.full((size, cases), np.nan)
         self.failed = np.zeros(cases, dtype=bool)
-        for case in range(cases):
-            exact, inherited = self._one(case)
-            if math.isnan(inherited):
-                continue
-            found = InnerProblem(exact, sign, scope.rule).solve()
-            self.failed[case] = found.result is Result.FAILED
-            self.feasible[case] = (
-                np.nan if self.failed[case] else found.result is not Result.INFEASIBLE
-            )
-            if found.is_solved:
-                self.value[case], self.points[:, case] = sign * found.value, found.point[:size]
-                leverage = 1 + np.abs(found.point).sum() + np.abs(found.dual).sum()
-                self.error[case] = found.error + inherited * leverage
-        self.undefined = np.isnan(self.value) & ~self.failed
+        self.lost = np.ones(cases, dtype=bool)
+        """The cases of which floats can say nothing, or for which no work was left."""
+        self._solved: dict[int, tuple[InnerProblem, Answer, float]] = {}
+        with suppress(OutOfWorkError):
+            for case in range(cases):
+                self._solve(case, sign)
+        self.undefined = np.isnan(self.value) & ~self.failed & ~self.lost
+
+    def _solve(self, case: int, sign: int) -> None:
+        exact, inherited = self._one(case)
+        if math.isnan(inherited):
+            self.lost[case] = False
+            return
+        found = _answer(problem := InnerProblem(exact, sign, self._scope.rule))
+        self.lost[case] = found.result is Result.UNRESOLVED
+        self.failed[case] = found.result is Result.FAILED
+        if not (self.lost[case] or self.failed[case]):
+            self.feasible[case] = found.result is not Result.INFEASIBLE
+        if found.result is Result.UNBOUNDED:
+            self.value[case], self.error[case] = -sign * math.inf, 0.0
+        elif found.is_solved:
+            self.value[case], self.points[:, case] = sign * found.value, found.point[: exact.size]
+            leverage = 1 + np.abs(found.point).sum() + np.abs(found.dual).sum()
+            self.error[case] = found.error + inherited * leverage
+            self._solved[case] = problem, found, inherited * leverage
 
     def _one(self, case: int) -> tuple[Scope, float]:
         """One case as exact numbers, with their largest error. That is NaN if one of them is."""
@@ -58,12 +77,43 @@ class FloatOptimum:
 
     def field(self, name: str) -> Estimates:
         if name == "feasible":
-            return Estimates(self.feasible, np.zeros(len(self.feasible)))
-        if name == "value":
-            return Estimates.rounded(self.value, self.error)
+            values = Estimates(self.feasible, np.zeros(len(self.feasible)))
+        elif name == "value":
+            values = Estimates.rounded(self.value, self.error)
+        else:
+            points, error = self._places
+            values = Estimates.rounded(split(points, self._scope)[int(name[1:])], error)
+        return values.losing(self.lost)
+
+    @cached_property
+    def _places(self) -> tuple[np.ndarray, np.ndarray]:
+        """The optimal points, and their errors."""
         # Near a smooth minimum the value changes with the square of the distance.
-        error = np.sqrt(self.error * (1 + np.abs(self.points).max(0)))
-        return Estimates.rounded(split(self.points, self._scope)[int(name[1:])], error)
+        points, error = self.points, np.sqrt(self.error * (1 + np.abs(self.points).max(0)))
+        with suppress(OutOfWorkError):
+            for case, (problem, found, noise) in self._solved.items():
+                better = polished(problem.landscape, found, noise)
+                if better and better[1] < error[case]:
+                    points[:, case], error[case] = better
+        return points, error
+
+
+def _answer(problem: InnerProblem) -> Answer:
+    """A path settles that it is unbounded. Without one, the solver's word counts on tame data."""
+    found = problem.solve()
+    if _may_fall(problem, found) and paths.find(problem, found, is_exact=False) is not None:
+        return Answer(Result.UNBOUNDED)
+    if found.result in (Result.UNBOUNDED, Result.FAILED) and problem.is_delicate:
+        return Answer(Result.UNRESOLVED)
+    return found
+
+
+def _may_fall(problem: InnerProblem, found: Answer) -> bool:
+    if found.result in (Result.INFEASIBLE, Result.UNRESOLVED):
+        return False
+    if not problem.is_convex or not found.is_good or len(found.ray):
+        return True
+    return bool(np.abs(found.point[: problem.scope.size]).max() > RUNAWAY * problem.plain.reach)
 
 
 def _exact(x: float) -> Number:

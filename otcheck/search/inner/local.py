@@ -11,16 +11,25 @@ from scipy.optimize import Bounds, minimize
 from otcheck.kernel.atoms.logic import And, Compare
 from otcheck.kernel.atoms.reductions import All
 from otcheck.kernel.atoms.scopes import Scope
-from otcheck.kernel.inner.solution import split
+from otcheck.kernel.inner.atoms import Minimize
+from otcheck.kernel.inner.variables import split
+from otcheck.search.budget import calls_cost, numbers_cost
 from otcheck.search.estimates import Estimates
 from otcheck.search.inner.conic import Answer, Conic, Result
 
 DRAWS, STARTS, ITERATIONS, NEWTON_STEPS = 128, 4, 60, 12
+NESTED_DRAWS = 24
+"""Where each point takes a problem of its own."""
+
 STEP = 1e-6
 """Of differences. A point counts as known to within it, so that they exist on a boundary."""
 
 MET, STRICT = 1e-9, 1e-8
 """By how much a constraint may be missed, and by how much a strict one must hold."""
+
+REACH, HORIZON = 1e3, 1e7
+"""A miss is one of rounding if so many times a point's uncertainty could close it, and the point
+is not further out than this. Otherwise the constraint seems to be met only in a limit."""
 
 ACCURACY = 5e-8
 FAR = 1e9
@@ -34,6 +43,7 @@ class Columns:
     objective: np.ndarray
     equalities: np.ndarray
     inequalities: np.ndarray
+    is_within_reach: np.ndarray
 
     @property
     def missed(self) -> np.ndarray:
@@ -45,34 +55,42 @@ class Landscape:
     """The objective and the constraints, on floats."""
 
     def __init__(self, scope: Scope, sign: int, spend: Callable[[float], None]) -> None:
-        self.scope, self.sign, self._spend = scope, sign, spend
+        self.scope, self.sign, self.spend = scope, sign, spend
         self._statement = scope.program.statement
         self._body = self._statement.bodies[scope.position]
+        program, steps = scope.program, self._body.steps
+        self.is_nested = any(isinstance(program.atoms[i], Minimize) for i in steps)
+        self._costs = 150 + 3 * calls_cost(program, steps), numbers_cost(program, steps)
 
-    def at(self, points: np.ndarray, margin: float = 0.0) -> Columns:
+    def at(self, points: np.ndarray, margin: float = 0.0, error: float = STEP) -> Columns:
         count, steps = points.shape[1], self._statement.steps
-        self._spend(150 + 45 * len(self._body.steps))
-        arrays = (Estimates(x, np.full(x.shape, STEP)) for x in split(points, self.scope))
+        self.spend(self._costs[0] + count * self._costs[1])
+        arrays = (Estimates(x, np.full(x.shape, error)) for x in split(points, self.scope))
         values = self.scope.values(*arrays)
 
         def rows(x: np.ndarray) -> np.ndarray:
             return np.broadcast_to(x, (*x.shape[:-1], count)).reshape(-1, count)
 
         equalities, inequalities = [np.zeros((0, count))], [np.zeros((0, count))]
+        is_within_reach = np.ones(count, dtype=bool)
         for position in self._conjuncts(self._body.results[1]):
             atom = steps[position].atom
             if position in self.scope.captured or not isinstance(atom, Compare):
                 inequalities.append(rows(values[position].data) - STRICT)
                 continue
-            lhs, rhs = (values[arg].data for arg in steps[position].args)
-            gap = rows(rhs - lhs if "<" in atom.relation else lhs - rhs)
+            lhs, rhs = (values[arg] for arg in steps[position].args)
+            gap = rows(rhs.data - lhs.data if "<" in atom.relation else lhs.data - rhs.data)
+            if atom.relation != "!=":
+                missed = np.abs(gap) if atom.relation == "==" else -gap
+                is_within_reach &= ~(missed > REACH * rows(lhs.noise(rhs))).any(0)
             if atom.relation == "==":
                 equalities.append(gap)
             else:
                 least = max(margin, STRICT * (atom.relation not in ("<=", ">=")))
                 inequalities.append((abs(gap) if atom.relation == "!=" else gap) - least)
         objective = self.sign * rows(values[self._body.results[0]].data)[0]
-        return Columns(objective, np.concatenate(equalities), np.concatenate(inequalities))
+        zeros, signs = np.concatenate(equalities), np.concatenate(inequalities)
+        return Columns(objective, zeros, signs, is_within_reach)
 
     def _conjuncts(self, position: int) -> Iterator[int]:
         step = self._statement.steps[position]
@@ -83,52 +101,48 @@ class Landscape:
             yield position
 
 
-def search(landscape: Landscape, conic: Conic, hint: Answer, margin: float) -> Answer:
-    """`hint` solves a relaxation, if any was solved. Reaching its value ends the search."""
-    low, high = _bounds(conic)
-    starts = _draws(conic, low, high)
+def search(
+    landscape: Landscape, conic: Conic, hint: Answer, margin: float, met: float = MET
+) -> Answer:
+    """`hint` solves a relaxation, if any was solved. Reaching its value ends the search.
+
+    A point may miss the constraints by `met`. If none is found, the answer has any that came close.
+    """
+    starts = _draws(conic, NESTED_DRAWS if landscape.is_nested else DRAWS)
     seen = landscape.at(starts, margin)
     ranked = np.lexsort((seen.objective, np.maximum(seen.missed, MET)))
     chosen = [starts[:, i] for i in (*ranked[: STARTS - 1], *range(STARTS // 2))]
+    if hint.is_solved:
+        chosen.insert(0, hint.point[: len(starts)])
+    floor = -FAR * (1 + np.abs(np.nan_to_num(seen.objective, True, 0, 0, 0)).max())
+    horizon = HORIZON * max(conic.reach, 1)
     best = Answer(Result.INFEASIBLE)
-    for start in [hint.point[: len(low)]] * hint.is_solved + chosen:
-        for point in _Descent(landscape, Bounds(low, high), margin).points(start):
+    for start in chosen:
+        for point in _Descent(landscape, Bounds(*conic.bounds), margin, met).points(start):
             found = landscape.at(point[:, None], margin)
-            value = float(found.objective[0])
-            if found.missed[0] <= MET and not value >= best.value:
-                best = Answer(Result.SOLVED, value, ACCURACY * (1 + abs(value)), point)
-            if best.value < -FAR * (
-                1 + np.abs(np.nan_to_num(seen.objective, False, 0, 0, 0)).max()
-            ):
-                return Answer(Result.UNBOUNDED)
+            value, missed = float(found.objective[0]), found.missed[0]
+            is_reached = found.is_within_reach[0] and np.abs(point).max() < horizon
+            if missed == 0 or (missed <= met and is_reached):
+                if not value >= best.value:
+                    best = Answer(Result.SOLVED, value, ACCURACY * (1 + abs(value)), point)
+            elif missed <= MET and not best.is_solved:
+                best = Answer(Result.INFEASIBLE, point=point)
+            if best.value < floor:
+                return Answer(Result.UNBOUNDED, -np.inf, point=best.point)
             is_flat = best.is_solved and not conic.problem.objective.terms
             if is_flat or best.value <= hint.value + best.error:
                 return best
     return best
 
 
-def _linear_rows(conic: Conic) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The rows of the condition in the variables alone, and which of them are equalities."""
-    count, rows = len(conic.problem.variables), len(conic.problem.condition.cones)
-    kept = np.flatnonzero(~conic.G[:rows, count:].any(1))
-    return conic.G[kept, :count], conic.h[kept], conic.kinds[kept] == "zero"
-
-
-def _bounds(conic: Conic) -> tuple[np.ndarray, np.ndarray]:
-    G, h, is_equality = _linear_rows(conic)
-    single = ((np.count_nonzero(G, axis=1) == 1) & ~is_equality)[:, None]
-    ends = -h[:, None] / G
-    low = np.where(single & (G > 0), ends, -np.inf).max(0, initial=-np.inf)
-    return low, np.maximum(np.where(single & (G < 0), ends, np.inf).min(0, initial=np.inf), low)
-
-
-def _draws(conic: Conic, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+def _draws(conic: Conic, count: int) -> np.ndarray:
     """Points of several sizes, near the linear equalities. They depend on the problem alone."""
-    rng, shape = np.random.default_rng(0), (DRAWS, len(low))
-    free = rng.normal(size=shape) * rng.choice([0.3, 1, 1, 10], (DRAWS, 1))
+    low, high = conic.bounds
+    rng, shape = np.random.default_rng(0), (count, len(low))
+    free = rng.normal(size=shape) * rng.choice([0.3, 1, 1, 10], (count, 1))
     x = np.where(low > -np.inf, low + abs(free), np.where(high < np.inf, high - abs(free), free))
     x = np.where(high - low < np.inf, low + (high - low) * rng.random(shape), x)
-    G, h, is_equality = _linear_rows(conic)
+    G, h, is_equality = conic.linear_rows
     inverse = np.linalg.pinv(G[is_equality])
     for _ in range(20 * is_equality.any()):
         x = np.clip(x - (x @ G[is_equality].T + h[is_equality]) @ inverse.T, low, high)
@@ -136,8 +150,8 @@ def _draws(conic: Conic, low: np.ndarray, high: np.ndarray) -> np.ndarray:
 
 
 class _Descent:
-    def __init__(self, landscape: Landscape, bounds: Bounds, margin: float) -> None:
-        self.landscape, self.bounds, self.margin = landscape, bounds, margin
+    def __init__(self, landscape: Landscape, bounds: Bounds, margin: float, met: float) -> None:
+        self.landscape, self.bounds, self.margin, self.met = landscape, bounds, margin, met
         self._last: tuple[bytes, list[tuple[np.ndarray, np.ndarray]]] = b"", []
 
     def points(self, start: np.ndarray) -> Iterator[np.ndarray]:
@@ -171,7 +185,7 @@ class _Descent:
         for _ in range(NEWTON_STEPS):
             x = np.clip(x, self.bounds.lb, self.bounds.ub)
             gaps, slopes = self._expansion(x)[1]
-            if not 1e-13 < np.abs(gaps).max(initial=0) < 1e30:
+            if not 1e-4 * self.met < np.abs(gaps).max(initial=0) < 1e30:
                 break
             is_inside = (x > self.bounds.lb) & (x < self.bounds.ub)
             x = x - np.linalg.lstsq(slopes * is_inside, gaps, rcond=1e-9)[0]
@@ -183,6 +197,8 @@ class _Descent:
             steps = STEP * np.maximum(np.abs(x), 1)
             shifts = np.column_stack([np.zeros(len(x)), np.diag(steps), -np.diag(steps)])
             found = self.landscape.at(x[:, None] + shifts, self.margin)
+            # SLSQP solves a dense least-squares problem for each expansion.
+            self.landscape.spend(100 + 0.002 * len(x) ** 2 * (len(x) + len(found.inequalities)))
             parts = (found.objective[None], found.equalities, found.inequalities)
             self._last = x.tobytes(), [
                 (np.nan_to_num(y[:, 0], nan=fill, posinf=1e30, neginf=-1e30), _slopes(y, steps))

@@ -7,7 +7,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from otcheck.kernel.atoms.scopes import Scope
-from otcheck.kernel.inner.solution import split
+from otcheck.kernel.inner.variables import split
 from otcheck.kernel.rationals import as_fmpq, each
 from otcheck.search.domains import Orthogonal, Sphere
 from otcheck.search.inner.conic import LINEAR, Conic
@@ -39,6 +39,23 @@ def candidates(
         yield np.concatenate(on_spheres, axis=None)
 
 
+def directions(conic: Conic, d: np.ndarray) -> Iterator[np.ndarray]:
+    """Rational directions near one of the variables, parallel to the rows that it nearly is to."""
+    if not 0 < np.abs(d).max(initial=0) < np.inf:
+        return
+    d, G = d / np.abs(d).max(), conic.G[:, : len(d)]
+    usable = _are_exact(conic) & ~conic.G[:, len(d) :].any(1)
+    is_parallel = (np.abs(G @ d) <= 1e-6 * np.abs(G).sum(1)) | (conic.kinds == "zero")
+    rows = np.flatnonzero(usable & is_parallel & G.any(1)).tolist()
+    for denominator in (12, 10**4, 10**15):
+        near = np.array([as_fmpq(_rounded(x, denominator)) for x in d])
+        yield _projected(conic, rows, near, np.abs(d), is_direction=True)
+
+
+def simplest(point: np.ndarray) -> np.ndarray:
+    return np.array([as_fmpq(_rounded(x, 10**9)) for x in point])
+
+
 def _are_exact(conic: Conic) -> np.ndarray:
     rows = ((x.constant, *x.terms.values()) for x in conic.problem.rows)
     return np.array([all(c.exact for c in row) for row in rows], dtype=bool)
@@ -48,13 +65,15 @@ def _rounded(x: float, denominator: int | None) -> Fraction:
     return Fraction(x).limit_denominator(denominator) if denominator else Fraction(f"{x:.12e}")
 
 
-def _projected(conic: Conic, rows: list[int], x: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+def _projected(
+    conic: Conic, rows: list[int], x: np.ndarray, sizes: np.ndarray, is_direction: bool = False
+) -> np.ndarray:
     """Changes a few entries so that the rows vanish. Of rows that conflict, the first count."""
     if not rows:
         return x
     problem, table = conic.problem, np.full((len(rows), len(x) + 1), fmpq(0))
     for entries, form in zip(table, (problem.rows[i] for i in rows), strict=True):
-        entries[-1] = form.constant.value
+        entries[-1] = fmpq(0) if is_direction else form.constant.value
         for unknown, c in form.terms.items():
             if (column := problem.columns[unknown]) < len(x):
                 entries[column] = c.value

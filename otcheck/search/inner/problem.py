@@ -10,19 +10,27 @@ import numpy as np
 from otcheck.kernel.arrays import Rigorous
 from otcheck.kernel.atoms.scopes import Scope
 from otcheck.kernel.inner.relaxation import Relaxation
+from otcheck.kernel.number import Number
 from otcheck.kernel.program import Rule
 from otcheck.kernel.rationals import each
 from otcheck.kernel.truth import Truth
+from otcheck.search.budget import rigorous_cost
 from otcheck.search.effort import note_local_search, spend
 from otcheck.search.estimates import Estimates
 from otcheck.search.inner import local
-from otcheck.search.inner.conic import Answer, Conic, Result
+from otcheck.search.inner.conic import LINEAR, Answer, Conic, Result
 from otcheck.search.inner.convexity import is_convex
 
 CLEAR = 1e-9
 """Constraints that can be met only to within this count as ties."""
 
 SMALL_GAP = 1e-3
+
+EXTREME, CLOSE, ROUNDED = 1e6, 1e-7, 2e-15
+"""Data are delicate if a number or its inverse is extreme, or if two are close, relative to their
+size, without being the same but for rounding."""
+
+FAR_OUT = 1e9
 
 
 class InnerProblem:
@@ -54,21 +62,44 @@ class InnerProblem:
         found = conic.minimum(margin) if conic.q.any() else Answer(Result.FAILED)
         if found.is_solved and "positive" not in conic.kinds:
             return found
-        inside = feasible_point(self.conic(0, False) if conic.problem.objective.terms else conic)
-        if inside.is_solved and not conic.q.any():
+        inside = self._inside(self.conic(0, False) if conic.problem.objective.terms else conic)
+        if not inside.is_solved:
+            return inside
+        point = inside.point[: self.scope.size]
+        if not conic.q.any():
             return replace(inside, value=conic.c, error=0.0)
-        if inside.is_solved and found.result is Result.INFEASIBLE:
+        if found.result is Result.INFEASIBLE:
             # The objective is infinite or undefined wherever the condition holds.
-            value = self._landscape.at(inside.point[: len(conic.problem.variables), None]).objective
+            value = self.landscape.at(point[:, None]).objective
             may_be_infinite = conic.problem.objective.above and not np.isnan(value[0])
             return replace(inside, value=math.inf, error=0.0) if may_be_infinite else found
-        return found if inside.is_solved else inside
+        if found.result is Result.UNBOUNDED:
+            return replace(found, point=point + FAR_OUT * found.ray[: len(point)])
+        return found
+
+    def _inside(self, conic: Conic) -> Answer:
+        """Where the room is within the solver's error of 0, it takes more to call it feasible."""
+        found = feasible_point(conic)
+        if not len(found.point) or abs(found.value) > _tie(conic, found):
+            return found
+        if self.is_delicate:
+            return replace(found, result=Result.UNRESOLVED)
+        # Linear constraints that can be met in a limit can be met. exp(x) <= 0 cannot.
+        if found.is_solved and not np.isin(conic.kinds, LINEAR).all():
+            seen = self.landscape.at(found.point[: self.scope.size, None])
+            return found if seen.is_within_reach[0] else replace(found, result=Result.INFEASIBLE)
+        return found
 
     def _locally(self, margin: float) -> Answer:
         hint = Answer(Result.FAILED)
         if self.wants_lifting and (lifted := self.conic(self.sign, True)).problem.is_lifted:
             hint = lifted.minimum()
-        found = local.search(self._landscape, self.plain, hint, margin)
+        met = local.MET
+        if not self.plain.problem.objective.terms:
+            met = min(met, 1e-3 * self._sizes[0])
+        found = local.search(self.landscape, self.plain, hint, margin, met)
+        if found.result is Result.INFEASIBLE and len(found.point) and self.is_delicate:
+            return replace(found, result=Result.UNRESOLVED)
         # The truth lies between the two. A small gap is more likely the search's than the bound's.
         if (gap := found.value - hint.value) <= SMALL_GAP * (1 + abs(found.value)):
             return replace(found, error=max(found.error, gap))
@@ -77,7 +108,29 @@ class InnerProblem:
         return found
 
     @cached_property
-    def _landscape(self) -> local.Landscape:
+    def exact_cost(self) -> float:
+        """Of evaluating the objective and the condition in the kernel."""
+        program = self.scope.program
+        return rigorous_cost(program, program.statement.bodies[self.scope.position].steps)
+
+    @cached_property
+    def is_delicate(self) -> bool:
+        """Whether the data lie where a solver's tolerances may decide the answer."""
+        sizes = self._sizes
+        gaps = np.diff(sizes) / sizes[1:]
+        is_extreme = sizes[0] < 1 / EXTREME or sizes[-1] > EXTREME
+        return bool(is_extreme or ((gaps > ROUNDED) & (gaps < CLOSE)).any())
+
+    @cached_property
+    def _sizes(self) -> np.ndarray:
+        """1, and the sizes of the numbers that the problem is given, in order and without 0."""
+        given = (x for array in self.scope.captured.values() for x in array.data.flat)
+        numbers = (x for x in given if isinstance(x, Number) and x.finite)
+        sizes = np.unique([1.0, *(abs(float(x)) for x in numbers)])
+        return sizes[sizes > 0]
+
+    @cached_property
+    def landscape(self) -> local.Landscape:
         return local.Landscape(self.scope.lifted(Estimates, _floats, self._rule), self.sign, spend)
 
 
@@ -85,14 +138,18 @@ def feasible_point(conic: Conic, push: Any = 0.0) -> Answer:
     """Well inside the condition. If there is none, the multipliers say why."""
     strict = conic.inequalities & (conic.kinds == "positive")
     found = conic.room(conic.inequalities, push)
-    if not found.is_solved or found.value > (tie := CLEAR + 4 * found.error):
+    if not found.is_solved or found.value > (tie := _tie(conic, found)):
         return found
     if found.value >= -tie and strict.any():
         found = conic.room(strict, push)
-        is_met = found.value > CLEAR + 4 * found.error
+        is_met = found.value > _tie(conic, found)
     else:
         is_met = found.value >= -tie
     return found if is_met or not found.is_solved else replace(found, result=Result.INFEASIBLE)
+
+
+def _tie(conic: Conic, found: Answer) -> float:
+    return CLEAR * conic.reach + 4 * found.error
 
 
 def _floats(x: Rigorous) -> Estimates:
