@@ -87,26 +87,34 @@ def _check_total_column(table: DataTable, labels: list[int], *, named: bool) -> 
         # One column that is much like its neighbour is not a sum.
         several = np.cumsum((parts > slack).any(axis=0)) >= 2
         if (ends := np.flatnonzero(equal & several)).size:
-            summed = [table.names[column] for column in sorted(run[: ends[0] + 1])]
+            summands = sorted(run[: ends[0] + 1])
+            summed = [table.names[column] for column in summands]
+            advice = (
+                "of labels=, and name it in ignore="
+                if named
+                else "with ignore= (--ignore), or name the labels"
+            )
             message = (
                 f"The column {table.names[total]!r} is the sum of {summed} in every row, and so "
-                "seems to be a total, not a label. Leave it out with ignore= (--ignore), or name "
-                "the labels."
+                f"seems to be a total, not a label. Leave it out {advice}."
             )
-            if not named and len(values) >= _NO_COINCIDENCE:
+            # A label that the user has named may well be the sum of some features.
+            is_meant = named and not set(summands) & set(labels)
+            if not is_meant and len(values) >= _NO_COINCIDENCE:
                 raise InputError(message)
             checks.warn(message)
             return
 
 
 def _check_total_row(table: DataTable, labels: list[int]) -> None:
+    """The labels decide: under the features, a row of totals may hold means or a row number."""
     values = table.values
-    sums = np.isclose(values[:-1].sum(axis=0), values[-1], rtol=1e-3)
-    if len(values) > 3 and labels and sums[labels].all():
+    is_sum = np.isclose(values[:-1].sum(axis=0), values[-1], rtol=1e-3, atol=0)
+    if len(values) > 3 and labels and is_sum[labels].all():
         message = (
             f"Line {table.lines[-1]} is the sum of the rows above. If it is a total, delete it."
         )
-        if sums.all() and len(values) >= _NO_COINCIDENCE:
+        if len(values) >= _NO_COINCIDENCE:
             raise InputError(message)
         checks.warn(message)
 

@@ -24,9 +24,10 @@ _MISSING = {"", "-", "?", ".", "na", "n/a", "#n/a", "nan", "null", "none"}
 _TRUTH = {"false": 0.0, "true": 1.0}
 _VALUE = re.compile(r"[-+−]?[.,]?\d[\d.,\s]*(e[-+−]?\d+)?\s*%?|[-+]?inf(inity)?", re.IGNORECASE)
 _GROUPED = {
-    ".": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
-    ",": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
+    ".": re.compile(r"[-+−]?[1-9](\d{0,2}(,\d{3})+|\d?(,\d\d)+,\d{3})(\.\d*)?\s*%?"),
+    ",": re.compile(r"[-+−]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?\s*%?"),
 }
+"""For each decimal mark, numbers in which the other sets off thousands, or lakhs and crores."""
 _EITHER_WAY = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 _SPACE_IN_NUMBER = re.compile(r"(?<=\d) (?=\d{3}(?!\d))")
 
@@ -91,10 +92,11 @@ def read_table(
     kept = sorted(set(range(len(names))) - skipped - set(prose))
     shown = [names[column] or str(column + 1) for column in kept]
     mark = decimal or _decimal_mark(_cells(body(), kept, len(names)), separator)
+    grouped = decimal is not None or _shows_thousands(_cells(body(), kept, len(names)), mark)
     lines, rows = [], []
     for line, cells in _cells(body(), kept, len(names)):
         lines.append(line)
-        rows.append(_numbers(line, cells, shown, mark, grouped=decimal is not None))
+        rows.append(_numbers(line, cells, shown, mark, grouped=grouped))
     if not rows:
         raise InputError("The file has a header but no rows of numbers.")
     values = np.array(rows)
@@ -330,7 +332,7 @@ def _decimal_mark(rows: Iterable[Row], separator: str) -> str:
         for cell in cells:
             if ("." in cell or "," in cell) and _VALUE.fullmatch(cell):
                 if not _EITHER_WAY.fullmatch(cell):
-                    return "," if cell.rfind(",") > cell.rfind(".") else "."
+                    return _mark_of(cell)
                 if "," in cell or separator == ";":
                     doubtful = doubtful or (line, cell)
     if doubtful:
@@ -341,22 +343,40 @@ def _decimal_mark(rows: Iterable[Row], separator: str) -> str:
     return "."
 
 
+def _mark_of(number: str) -> str:
+    """The last mark, unless it comes twice, as in 1,250,000."""
+    last, other = (",", ".") if number.rfind(",") > number.rfind(".") else (".", ",")
+    return other if number.count(last) > 1 and _GROUPED[other].fullmatch(number) else last
+
+
+def _shows_thousands(rows: Iterable[Row], mark: str) -> bool:
+    """Whether a number such as 1,250.5 shows that the file sets off thousands."""
+    cells = (cell for _, row in rows for cell in row if cell.count(",") + cell.count(".") > 1)
+    return any(map(_GROUPED[mark].fullmatch, cells))
+
+
 def _numbers(line: int, cells: list[str], names: list[str], mark: str, *, grouped: bool) -> Floats:
     numbers = np.empty(len(cells))
     for column, cell in enumerate(cells):
         try:
             numbers[column] = _number(cell, mark, grouped=grouped)
         except ValueError:
-            advice = (
-                f"The decimal mark here is {mark!r}; thousands separators are read only if it is "
-                "given with decimal= (--decimal)."
-                if _VALUE.fullmatch(cell)
-                else "Correct it, or leave the column out with ignore= (--ignore)."
-            )
             raise InputError(
-                f"Line {line}, column {names[column]!r}: {cell[:40]!r} is not a number. {advice}"
+                f"Line {line}, column {names[column]!r}: {cell[:40]!r} is not a number. "
+                + _advice(cell, mark)
             ) from None
     return numbers
+
+
+def _advice(cell: str, mark: str) -> str:
+    if not _VALUE.fullmatch(cell):
+        return "Correct it, or leave the column out with ignore= (--ignore)."
+    if not _GROUPED[mark].fullmatch(cell):
+        return f"The decimal mark here is {mark!r}."
+    return (
+        f"The decimal mark here is {mark!r}. If the other mark sets off thousands, say so with "
+        f"decimal={mark!r} (--decimal)."
+    )
 
 
 def _number(cell: str, mark: str, *, grouped: bool) -> float:

@@ -36,6 +36,8 @@ SAME_TABLE = {
         ",".join(f'"{cell}"' for cell in line.split(";")) for line in EUROPEAN.splitlines()
     ),
     "spaces between thousands": EUROPEAN.replace("2000", "2\N{NO-BREAK SPACE}000"),
+    "commas between thousands": CLEAN.replace("2000.25", '"2,000.25"'),
+    "points between thousands": EUROPEAN.replace("2000", "2.000"),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
     "crlf": CLEAN.replace("\n", "\r\n"),
@@ -104,6 +106,26 @@ def test_named_labels_may_stand_anywhere_and_keep_the_files_spelling(save):
 def test_a_column_of_text_is_left_out_aloud(save):
     with pytest.warns(UserWarning, match="not used as features.*remark"):
         assert_is_the_sample(load_dataset(save(each_line("{},remark")), 3))
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1,250", "-1,250.5"], [1250, -1250.5]),
+        (["1,250,000", "1.250"], [1_250_000, 1.25]),
+        (["1.250", "1.250.000"], [1250, 1_250_000]),
+        (["1,25,000.5", "1,250.5%"], [125_000.5, 12.505]),
+    ],
+)
+def test_a_number_with_one_meaning_settles_the_thousands(save, cells, values):
+    text = "x,y,a,b\n" + "".join(f'"{cell}",7,3,1\n' for cell in cells)
+    assert load_dataset(save(text), 2).X[:, 0].tolist() == pytest.approx(values)
+
+
+@pytest.mark.parametrize("other", ["1.250,5", "12,50.5", "0,5", "1.2.3"])
+def test_a_number_that_does_not_fit_the_thousands_is_refused(save, other):
+    with pytest.raises(InputError, match="Line 3, column 'x'"):
+        load_dataset(save(f'x,y,a,b\n"1,250.5",7,3,1\n"{other}",7,3,1\n'), 2)
 
 
 def test_scores_of_no_fixed_total_are_scaled_aloud(save):

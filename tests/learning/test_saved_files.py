@@ -132,14 +132,29 @@ def test_totals_that_are_rounded_first_or_named(save):
     table.insert(3, "n", COUNTS.sum(axis=1))
     with pytest.raises(InputError, match="'n' is the sum"):
         load_dataset(save(table), 4)
+    for labels in ("n,joy,fear,anger", "joy,n,anger,fear"):
+        with pytest.raises(InputError, match="'n' is the sum"):
+            load_dataset(save(table[:5]), labels)
     with pytest.warns(UserWarning, match="'n' is the sum"):
-        assert load_dataset(save(table), "n,joy,fear,anger").D.shape == (12, 4)
+        assert load_dataset(save(table[:4]), "n,joy,fear,anger").D.shape == (4, 4)
     assert load_dataset(save(table), 3).feature_names[-1] == "n"
 
 
 def test_a_row_of_totals_does_not_become_a_sample(save):
     with pytest.raises(InputError, match="Line 14 is the sum of the rows above"):
         load_dataset(save(pd.concat([VOTES, VOTES.sum().to_frame().T])), 3)
+
+
+@pytest.mark.parametrize("labels", [3, "joy,fear,anger"])
+def test_a_row_of_totals_is_refused_whatever_stands_under_the_features(save, labels):
+    def with_totals(rows):
+        last = rows.sum().where(rows.columns.isin(NAMES[3:]), rows.mean())
+        return save(pd.concat([rows, last.to_frame().T]))
+
+    with pytest.raises(InputError, match="Line 6 is the sum of the rows above"):
+        load_dataset(with_totals(VOTES[:4]), labels)
+    with pytest.warns(UserWarning, match="Line 5 is the sum of the rows above"):
+        assert len(load_dataset(with_totals(VOTES[:3]), labels).D) == 4
 
 
 def test_a_row_counter_is_named(save):
