@@ -190,6 +190,7 @@ class ClaimItem(pytest.Item):
         from otcheck.claims.imports import within
         from otcheck.claims.runner import examine
         from otcheck.report.commands import path_for_command
+        from otcheck.search.stages import OWN_FAULT
 
         seed, budget, folder, no_prove = (
             self.config.getoption(f"otcheck_{x}") for x in ("seed", "budget", "report", "no_prove")
@@ -204,6 +205,9 @@ class ClaimItem(pytest.Item):
         if no_prove:
             command.append("--otcheck-no-prove")
         self.outcome = replace(outcome, reproduce=shlex.join(command))
+        for note in outcome.notes:
+            if note.startswith(OWN_FAULT):
+                self.warn(pytest.PytestWarning(_shown(note)))
         if not outcome.as_expected:
             pytest.fail(_shown(repr(self.outcome)), pytrace=False)
 

@@ -24,6 +24,7 @@ from otcheck.kernel.atom import Kind
 from otcheck.language.trace import describe
 from otcheck.outcomes.outcome import Outcome
 from otcheck.outcomes.verdict import Verdict
+from otcheck.search import stages
 from otcheck.solvers import jit
 
 LIBRARIES = ("otcheck", "numpy", "scipy", "numba", "python-flint", "cvxpy", "POT")
@@ -54,18 +55,20 @@ def examine(
     try:
         outcome = claim._examine(seed, {"budget": budget}, prove)
         wanted = probe or (for_report and budget != "quick")
-        if wanted and outcome.verdict is not Verdict.INCONCLUSIVE:
-            marked = claim._statement.constants
-            best = tuple(claim.best_constant(name, seed, budget=budget) for name in marked)
-            outcome = replace(outcome, best_constants=best)
-        if probe and outcome.verdict in (Verdict.SUPPORTED, Verdict.PROVED):
-            changed = claim.hypotheses(seed, budget=budget)
-            outcome = replace(outcome, variations=changed)
+        with stages.watching() as faults:
+            if wanted and outcome.verdict is not Verdict.INCONCLUSIVE:
+                with stages.stage("the search for the best constants"):
+                    marked = claim._statement.constants
+                    best = tuple(claim.best_constant(x, seed, budget=budget) for x in marked)
+                    outcome = replace(outcome, best_constants=best)
+            if probe and outcome.verdict in (Verdict.SUPPORTED, Verdict.PROVED):
+                with stages.stage("the probe of the hypotheses"):
+                    outcome = replace(outcome, variations=claim.hypotheses(seed, budget=budget))
     except OTCheckError as error:
         return claim._broken(str(error))
     except (Exception, SystemExit) as error:
         return claim._broken(_explained(error, claim))
-    return outcome
+    return replace(outcome, notes=outcome.notes + stages.notes(faults))
 
 
 def _explained(error: BaseException, claim: Claim) -> str:

@@ -220,3 +220,11 @@ def broken(x): raise ValueError(TEXT)
     output = otcheck(command, source=source).output
     assert "[2Jb" in output
     assert not set(output) & set("\x1b\x07\x9b\r")
+
+
+def test_a_fault_in_a_probe_costs_only_the_probe(monkeypatch):
+    monkeypatch.delenv("OTCHECK_RAISE_FAULTS", raising=False)
+    monkeypatch.setattr("otcheck.claims.claim.variations", math.log)
+    result = otcheck("verify", "--probe", source=TRUE)
+    assert (result.exit_code, verdicts()) == (0, {"square-shrinks": "proved"})
+    assert "cut short the probe of the hypotheses" in " ".join(result.stdout.split())
