@@ -18,6 +18,7 @@ from otcheck.kernel.arrays import Rigorous
 from otcheck.kernel.atom import Atom, Solver
 from otcheck.kernel.atom import StepSupplier as StepSupplier
 from otcheck.kernel.checks import require
+from otcheck.kernel.function_families import for_witness
 from otcheck.kernel.inner import ends
 from otcheck.kernel.irrational import point
 from otcheck.kernel.irrational.box import Box
@@ -156,7 +157,7 @@ def confirm(
     unknowns: tuple[Unknown, ...] | None = None,
 ) -> Judgement:
     """Checks a stored counterexample: its `values`, and the `parameters` that generate some."""
-    given = dict(values)
+    statement, given = for_witness(statement, parameters), dict(values)
     for name, domain in statement.domains.items():
         if domain.parameter_name and name in given:
             given[name] = parameters.get(name, {}).get(domain.parameter_name, [])

@@ -15,6 +15,7 @@ from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.program import MAX_WORK, Case
 from otcheck.kernel.rationals import each
 from otcheck.kernel.statement import Clause, Statement
+from otcheck.language import words
 from otcheck.outcomes.outcome import Approach, Outcome
 from otcheck.outcomes.verdict import Verdict
 from otcheck.search import approaches, choices, proposals, rules, stages, undefined
@@ -24,6 +25,7 @@ from otcheck.search.constraints.placing import PlacingLog
 from otcheck.search.inner import doubts
 from otcheck.search.irrational.attempts import Attempts
 from otcheck.search.log import Found
+from otcheck.search.probes import Probes
 from otcheck.search.schedule import Schedule
 from otcheck.search.simplify import Simplifier
 from otcheck.search.stages import stage
@@ -49,6 +51,7 @@ class Check:
         self.statement, self.rng, self.budget = statement, rng, budget
         self.log = PlacingLog(statement, budget)
         self.irrational = Attempts(self.log)
+        self.probes = Probes(self.log, rng)
         self.open_set: int | None = None
         """A step that is undefined on an open part of the domain."""
         self.candidate: Found | None = None
@@ -78,6 +81,7 @@ class Check:
             exhausted = self._exhaust()
         if exhausted is None:
             self._search()
+        self.probes.now()
         if exhausted is None and persist and self.budget.patience and not self._settled():
             log.meter.budget = self.budget.patient()
             self._search()
@@ -135,6 +139,7 @@ class Check:
 
         def done() -> bool:
             self.irrational.if_due()
+            self.probes.if_due()
             return self._settled() or meter.progress >= 1
 
         sizes = self.statement.combinations
@@ -299,13 +304,13 @@ class Check:
         counts, position = self.log.counts, self.open_set
         if position is None:
             position = self.log.undefined_at.most_common(1)[0][0]
-        step = self.statement.steps[position]
+        word, site = words.word(self.statement, position), words.site(self.statement, position)
         seen = f" ({counts.undefined:,} of {counts.attempted:,} cases)" if counts.undefined else ""
         message = (
-            f"{step.atom.name} is undefined {where}{seen}. {rules.needs(step.atom)}"
+            f"{word} is undefined {where}{seen}. {rules.needs(self.statement, position)}"
             "Narrow the domain, or guard it with fn.implies or fn.where."
         )
-        return step.site.blame(message) if step.site else message
+        return site.blame(message) if site else message
 
     def _notes(self, verdict: Verdict) -> tuple[str, ...]:
         log, counts, notes = self.log, self.log.counts, []

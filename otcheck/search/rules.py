@@ -8,13 +8,17 @@ from typing import Any
 import numpy as np
 
 from otcheck.kernel.arrays import Shape
-from otcheck.kernel.atom import Atom
+from otcheck.kernel.atom import Atom, Field
+from otcheck.kernel.atoms.iteration import Last, Repeating
+from otcheck.kernel.atoms.optimisation import Enumerated
 from otcheck.kernel.atoms.probability import Tail
 from otcheck.kernel.atoms.scopes import Scope
 from otcheck.kernel.atoms.sources import Constant
 from otcheck.kernel.atoms.structure import MatMul
 from otcheck.kernel.atoms.transport import ExactOT, Sinkhorn
+from otcheck.kernel.derivatives import Gradient
 from otcheck.kernel.inner.atoms import Maximize, Minimize
+from otcheck.kernel.statement import Statement
 from otcheck.kernel.witness import StepSupplier, rigorous_rule
 from otcheck.language.custom import Custom
 from otcheck.outcomes.outcome import SecondOpinion
@@ -89,7 +93,6 @@ _NEEDS = {
     "fractional_matrix_power": "It needs a symmetric matrix whose eigenvalues have that power. ",
     "field": "Sinkhorn's potentials and gradient need marginals without zeros. ",
     "gather": "An index must be a whole number, and lie within its axis. ",
-    "last": "Some map must meet the condition of a problem over maps. ",
     "roll_by": "A shift must be a whole number. ",
     "bincount": "Each entry must be a whole number from 0 to minlength - 1. ",
     "quantile": "A level must lie in [0, 1], and weights be non-negative and not all 0. ",
@@ -101,8 +104,21 @@ _NEEDS = {
 }
 
 
-def needs(atom: Atom) -> str:
-    """A sentence on where an atom is defined, if its name does not say."""
+def needs(statement: Statement, position: int) -> str:
+    """A sentence on where a step is defined, if its name does not say."""
+    atom, args = statement.steps[position].atom, statement.steps[position].args
+    source = statement.steps[args[0]].atom if args else None
+    if isinstance(source, Repeating):
+        return "Each of its steps must be defined. "
+    if isinstance(source, Enumerated | Minimize):
+        if atom == Last(1) or (isinstance(atom, Field) and atom.field.startswith("x")):
+            return "Its .x needs a point that meets the condition, even with default=. "
+        return (
+            "Its objective and its condition must be defined, and unless it has a default=, "
+            "some point must meet the condition. "
+        )
+    if isinstance(atom, Gradient):
+        return "There is no derivative at a kink, or where a function's domain ends. "
     return SOLVERS[type(atom)].needs if type(atom) in SOLVERS else _NEEDS.get(atom.name, "")
 
 

@@ -9,6 +9,8 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import pairwise
+from types import FrameType
 
 import numpy as np
 
@@ -92,8 +94,18 @@ def _is_contained(error: Exception) -> bool:
         return False
     if isinstance(error, InputError) and not isinstance(error, RejectedError):
         return False
-    owners = (frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__))
-    return not any(map(_is_users, owners))
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    if any(_is_users(frame.f_locals.get("self")) for frame in frames):
+        return False
+    # A domain's method need not call its first argument `self`, but its caller holds the domain.
+    return not any(
+        _is_ours(caller) and not _is_ours(called) and any(map(_is_users, caller.f_locals.values()))
+        for caller, called in pairwise(frames)
+    )
+
+
+def _is_ours(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith("otcheck.")
 
 
 def _is_users(owner: object) -> bool:
@@ -105,7 +117,6 @@ def _is_users(owner: object) -> bool:
 def _described(error: Exception) -> str:
     """The error, and the innermost of otcheck's modules that it passed through."""
     frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
-    modules = [str(frame.f_globals.get("__name__")) for frame in frames]
-    ours = [module for module in modules if module.startswith("otcheck.")]
+    ours = [frame.f_globals["__name__"] for frame in frames if _is_ours(frame)]
     message = " ".join(str(error).split())
     return f"{type(error).__name__} in {ours[-1]}: {message:.120}"

@@ -9,12 +9,12 @@ import numpy as np
 from flint import arb
 
 from otcheck.kernel import witness
-from otcheck.kernel.atom import Atom, Field, Kind, NoMeaningError, Solver
+from otcheck.kernel.atom import Field, Kind, NoMeaningError, Solver
 from otcheck.kernel.atoms.logic import Compare
 from otcheck.kernel.atoms.sources import Constant
 from otcheck.kernel.number import Number
 from otcheck.kernel.precision import working_precision
-from otcheck.kernel.program import Case
+from otcheck.kernel.program import Case, Program
 from otcheck.kernel.statement import Clause
 from otcheck.kernel.truth import TIE_BITS, Level, Truth
 from otcheck.outcomes import instances
@@ -34,6 +34,15 @@ SMALL_WORK = 200
 
 INNER_TIE_BITS = 20
 """No precision narrows the bounds on an inner minimum, so sides that agree so far are a tie."""
+
+
+_EXPONENTS: dict[str, Callable[[np.ndarray], float]] = {
+    "exp": lambda x: np.abs(x).max(),
+    "logsumexp": lambda x: x.max() - x.min(),
+    "softmax": lambda x: x.max() - x.min(),
+    "erfc": lambda x: np.square(x).max(),
+}
+"""From an atom's operand, the t for which terms of the size exp(-t) take part in its value."""
 
 
 class Status(Enum):
@@ -215,19 +224,25 @@ def _assumes_tie(judgement: witness.Judgement, clauses: Sequence[Clause]) -> boo
 @working_precision(64)
 def _span(judgement: witness.Judgement) -> int:
     inside_solvers = (atom.span(solution) for atom, solution in _solved(judgement))
-    return max([span(judgement.program.atoms, judgement.values), *inside_solvers])
+    return max([span(judgement.program, judgement.values), *inside_solvers])
 
 
 @working_precision(64)
-def span(atoms: Sequence[Atom], values: Sequence[Any]) -> int:
+def span(program: Program, values: Sequence[Any]) -> int:
     """In bits, how far from 1 the numbers of a case lie, which a gap may be as small as."""
     spans = [0]
-    for atom, value in zip(atoms, values, strict=True):
-        for x in value.data.flat if value and atom.gives is Kind.NUMBER else ():
+    for step, atom, value in zip(program.statement.steps, program.atoms, values, strict=True):
+        if not value or atom.gives is not Kind.NUMBER:
+            continue
+        for x in value.data.flat:
             if x.finite and x.sign:
                 mantissa, exponent = arb(x.value).mid().man_exp()
                 spans.append(abs(int(exponent) + mantissa.bit_length()))
                 spans += [x.value.height_bits()] if isinstance(atom, Constant) and x.exact else []
+        if atom.name in _EXPONENTS:
+            operand = [float(x) for x in values[step.args[0]].data.flat if x.finite]
+            clipped = np.clip(operand or [0.0], -1e150, 1e150)
+            spans.append(int(min(1.5 * _EXPONENTS[atom.name](clipped), 1e18)))
     return max(spans)
 
 

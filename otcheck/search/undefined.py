@@ -139,7 +139,7 @@ class _Survey:
             typical = proposals.typical(program, self.rng, 1)
             if (target := program.rationalise(typical, 0)) is None:
                 return None
-            bits = 32 + span(program.atoms, trial.judgement.values)
+            bits = 32 + span(program, trial.judgement.values)
             share = Fraction(1, 2 ** min(bits, MAX_STEP_BITS))
             moved = {x: np.asarray(case[x] + share * (target[x] - case[x])) for x in moving}
             if not program.contains(case | moved):

@@ -95,5 +95,5 @@ class Halves(oc.Dim):
     ],
 )
 def test_a_subclass_does_not_inherit_the_proof_for_its_parent(parent, wider, function):
-    assert oc.claim(x=parent)(function).check(cases=500).verdict == "proved"
-    assert oc.claim(x=wider)(function).check(cases=500).verdict != "proved"
+    assert oc.claim(x=parent)(function).prove(cases=500).verdict == "proved"
+    assert oc.claim(x=wider)(function).prove(cases=500).verdict != "proved"

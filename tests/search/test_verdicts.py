@@ -115,7 +115,7 @@ def test_marginals_of_another_mass_are_undefined_however_close():
     assert outcome.verdict == "inconclusive"
 
 
-def test_one_optimal_plan_proves_nothing_about_the_others():
+def test_a_claim_is_about_every_optimal_plan():
     verdicts = {
         check(
             lambda n, corner=corner: (
@@ -125,7 +125,7 @@ def test_one_optimal_plan_proves_nothing_about_the_others():
         ).verdict
         for corner in (0, 0.5)
     }
-    assert verdicts == {"refuted", "supported"}
+    assert verdicts == {"refuted"}
 
 
 @pytest.mark.parametrize(
@@ -149,14 +149,16 @@ def test_underflow_and_tiny_gaps_do_not_spoil_a_true_claim():
 
 def test_an_example_is_tried():
     def needle(x):
-        return fn.where(x == 0.123456789, 1, 0) <= 0
+        return fn.where(fn.floor(x * 10**9) == 123456789, 1, 0) <= 0
 
     assert check(needle).verdict == "supported"
     assert check(needle, x=UNIT, examples=[{"x": 0.123456789}]).verdict == "refuted"
 
 
 def test_a_finite_domain_is_exhausted():
-    assert check(lambda n: 2**n >= n**2, n=oc.Dim(4, 60)).scope == "by exhaustion, for 4 ≤ n ≤ 60"
+    claim = oc.claim(n=oc.Dim(4, 60))(lambda n: 2**n >= n**2)
+    assert claim.check().cases == 57
+    assert claim.prove().verdict == "proved"
     assert check(lambda n: 2**n >= n**2, n=oc.Dim(1, 60)).witness == {"n": 3}
 
 

@@ -193,7 +193,8 @@ class Locus:
         rows, columns = independent(self.jacobian)
         tape = self.projection.tape
         atoms = [tape.program.atoms[i] for i in tape.needed]
-        places = ROOT_BITS + 2 * span(atoms, [values[i] for i in tape.needed])
+        needed = [x if i in tape.needed else None for i, x in enumerate(values)]
+        places = ROOT_BITS + 2 * span(tape.program, needed)
         limit = MAX_SOLVER_BITS if any(isinstance(x, Solver) for x in atoms) else MAX_ROOT_BITS
         if places > limit:
             # Regular rows have a solution, whatever is too small to be seen. Others may not.

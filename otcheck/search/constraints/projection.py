@@ -97,6 +97,10 @@ class Projection:
         lowest, highest = x <= entries.low, x >= entries.high
         freedom = np.where(lowest | highest, 1e-3, 1.0)
         step = _least_step(slopes, residual, freedom)
+        # So does one that would reach an open end, beside which floats cannot tell rows apart.
+        if (falling := entries.is_open_below & (x + step * units <= entries.low)).any():
+            freedom = np.where(falling, 1e-3, freedom)
+            step = _least_step(slopes, residual, freedom)
         if (blocked := (lowest & (step < 0)) | (highest & (step > 0))).any():
             step = _least_step(slopes, residual, freedom * ~blocked)
         step *= units / np.maximum(np.abs(step).max(1, keepdims=True), 1.0)

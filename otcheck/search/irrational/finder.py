@@ -131,7 +131,8 @@ class Finder:
                 if (y := system.refined(start, pivots, digits)) is None:
                     continue
                 if is_elementary:
-                    yield from self._closed(chart, y, pivots[pivots < n])
+                    with suppress(NoValueError):
+                        yield from self._closed(chart, y, pivots[pivots < n])
                 square = len(pivots) == len(system.rows) and not system.is_tangent
                 if square and all(row.sign < 0 for row in system.rows):
                     yield _box(system, y, pivots)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -89,6 +90,14 @@ class Entries:
             )
             low, high = low + np.broadcast_to(lo, count).tolist(), high + [hi] * count
         self.low, self.high, self.size = np.array(low), np.array(high), len(low)
+
+    @cached_property
+    def is_open_below(self) -> np.ndarray:
+        """For each entry, whether `low` only stands for an end that no member attains."""
+        is_open = np.isfinite(self.low)
+        for block in self.blocks.values():
+            is_open[block.columns] &= ~np.isin(self.low[block.columns], np.array(block.ends, float))
+        return is_open
 
     def cost(self, cases: int) -> float:
         """Of building so many cases. Repairing a metric takes the cube of its size."""

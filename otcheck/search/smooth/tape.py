@@ -193,6 +193,9 @@ class _Recorded(Array):
         function = _DIRECT.get(operation) or partial(_estimated, operation)
         return self.of(operation, function, self, *others)
 
+    def zero_if_infinite(self) -> Self:
+        return self.of("", lambda x: np.where(np.isinf(x), 0.0, x), self)
+
     def fold(self, operation: str, axes: tuple[int, ...]) -> Self:
         return self.of(operation, partial(_DIRECT[operation].reduce, axis=axes), self, axes=axes)
 
