@@ -116,9 +116,10 @@ def _has_spare_pairs(is_tight: np.ndarray, r: np.ndarray, c: np.ndarray) -> bool
 
 
 def _vertex_or_mean(vertices: list[np.ndarray], rng: Generator) -> np.ndarray:
-    if rng.random() < 0.3:
-        return np.add.reduce(vertices) / len(vertices)
-    return vertices[rng.integers(len(vertices))]
+    """One of them, or the mean of two or of all."""
+    count = min(rng.choice([1, 1, 2, len(vertices)]), len(vertices))
+    chosen = [vertices[i] for i in rng.permutation(len(vertices))[:count]]
+    return np.add.reduce(chosen) / int(count)
 
 
 def _extreme_potentials(M: np.ndarray, plan: np.ndarray) -> list[np.ndarray]:

@@ -47,7 +47,7 @@ def test_assumptions_that_contradict_each_other_by_little_have_no_case(assumptio
         lambda x, y: (x * x == 2) & (x**4 == 4),
         lambda x, y: (x * x == 2 + tiny(70)) & (x**4 == (2 + tiny(70)) ** 2),
         lambda x, y: x * x == 2 + fn.exp(-(10**7) * (1 + y)),
-        lambda x, y: (x * fn.exp(x) == y) & (fn.log(x) + x == fn.log(y)),
+        lambda x, y: (x * fn.exp(x) == y + 1) & (fn.log(x) + x == fn.log(y + 1)),
         lambda x, y: (x * x + y * y == 3) & (x == y) & (2 * x * y == 3),
     ],
 )

@@ -8,6 +8,7 @@ import pytest
 
 import otcheck as oc
 from otcheck import fn
+from otcheck.kernel import witness
 from otcheck.kernel.checks import RejectedError
 from otcheck.search import approaches, choices, log, proposals, schedule, stages, undefined
 from otcheck.search.constraints import evidence, locus, projection, rational
@@ -77,7 +78,7 @@ def broken(monkeypatch):
         (projection.Projection, "onto", lambda x, y: (true_on_circle(x, y), x < 1), "refuted"),
         (evidence, "_meets", true_on_circle, "inconclusive"),
         (locus.Locus, "__init__", lambda x, y: fn.implies(2 * x * x == 1, x < 0), "refuted"),
-        (log, "try_exactly", false, "inconclusive"),
+        (witness, "judge", false, "inconclusive"),
         (log.SearchLog, "_confirm", false, "refuted"),
         (log.SearchLog, "read", true, "inconclusive"),
     ],

@@ -148,11 +148,12 @@ def test_underflow_and_tiny_gaps_do_not_spoil_a_true_claim():
 
 
 def test_an_example_is_tried():
-    def needle(x):
-        return fn.where(fn.floor(x * 10**9) == 123456789, 1, 0) <= 0
+    def needle(n):
+        return fn.where(n == 123456789, 1, 0) <= 0
 
-    assert check(needle).verdict == "supported"
-    assert check(needle, x=UNIT, examples=[{"x": 0.123456789}]).verdict == "refuted"
+    whole = oc.Dim(1, 10**9)
+    assert check(needle, n=whole).verdict == "supported"
+    assert check(needle, n=whole, examples=[{"n": 123456789}]).verdict == "refuted"
 
 
 def test_a_finite_domain_is_exhausted():

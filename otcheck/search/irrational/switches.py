@@ -44,6 +44,16 @@ def alarms(program: FloatProgram, clause: Clause, rng: Generator) -> Iterator[Fo
         yield from _alarm_on(program, clause, group, rng)
 
 
+def _fails_as_computed(scored: Scores, clause: Clause) -> np.ndarray:
+    """Rounding could flip the equality, so its noise covers any gap. This leaves the noise out."""
+    if not clause.sides:
+        return scored.alarms | scored.blind
+    small, large = (scored.values[i].data for i in clause.sides)
+    fails = ~np.isclose(small, large, atol=0) if clause.relation == "==" else small > large
+    is_admitted = scored.admitted[scored.clauses.index(clause)]
+    return scored.alarms | (is_admitted & fails.reshape(-1, fails.shape[-1]).any(0))
+
+
 def _alarm_on(
     program: FloatProgram, clause: Clause, switches: tuple[int, ...], rng: Generator
 ) -> Iterator[Found]:
@@ -64,5 +74,5 @@ def _alarm_on(
     projection = Projection(Tape(program, roots, start.batch), entries, required, lambda _: None)
     count = int(np.clip(BATCH_COST / projection.cost(), 2, MAX_CASES))
     moved = Scores(program, projection.onto(take(start.batch, np.arange(count)), BATCH_COST))
-    if (alarmed := np.flatnonzero(moved.alarms)).size:
+    if (alarmed := np.flatnonzero(_fails_as_computed(moved, clause))).size:
         yield program, take(moved.batch, alarmed[:1])
