@@ -18,7 +18,10 @@ from otcheck.search.probes.paths import exactly_towards, towards
 from otcheck.search.program import Batch, FloatProgram
 from otcheck.search.scores import size, take
 
-FLOAT_STEPS, EXACT_STEPS = 12, 9
+FLOAT_STEPS, EXACT_STEPS = 14, 9
+LEAST_SHARE = 1e-4
+"""A crossing that is nearer to an end of its segment leaves no room for a trend."""
+
 BITS, DIGITS = 1024, 170
 """The precision of the secant method in balls, and that to which it finds a crossing."""
 
@@ -34,6 +37,8 @@ class Crossings:
     """That entry, among those of all comparisons."""
     shares: np.ndarray
     """Of the way from the start, where it does so."""
+    sides: np.ndarray
+    """-1 to come from the start, and 1 to come from the end. Each segment is listed with both."""
 
     @classmethod
     def between(
@@ -57,16 +62,23 @@ class Crossings:
             has_crossed = np.sign(gap) != np.sign(at_new)
             old, at_old = np.where(has_crossed, (new, at_new), (old, at_old / 2))
             new, at_new = new + step, gap
-        return cls(program, start, end, rows, new)
+        is_found = (np.abs(step) < 1e-12 * new) & (np.minimum(new, 1 - new) > LEAST_SHARE)
+        if not len(found := np.flatnonzero(is_found)):
+            return None
+        twice, sides = np.tile(found, 2), np.repeat([-1, 1], len(found))
+        return cls(program, take(start, twice), take(end, twice), rows[twice], new[twice], sides)
 
     def take(self, index: int) -> "Crossings":
         one = [index]
         start, end = take(self.start, one), take(self.end, one)
-        return Crossings(self.program, start, end, self.rows[one], self.shares[one])
+        return Crossings(
+            self.program, start, end, self.rows[one], self.shares[one], self.sides[one]
+        )
 
     def in_floats(self, depth: float) -> Batch:
-        """The cases that stop one part in 10^depth short of the crossing."""
-        return towards(self.program, self.start, self.end, self.shares * (1 - 10.0**-depth))
+        """The cases that stop about 10^-depth short of the crossings."""
+        shares = self.shares + self.sides * np.minimum(self.shares, 1 - self.shares) * 10.0**-depth
+        return towards(self.program, self.start, self.end, shares)
 
     def exactly(self, share: Fraction) -> Case:
         """On the first segment."""

@@ -132,13 +132,13 @@ class Ends(Probe):
 
     def _approach(self, crossings: Crossings, index: int, depth: int) -> None:
         crossing, program = crossings.take(index), crossings.program
-        share, evaluations = crossing.exact_share()
+        side, (share, evaluations) = int(crossing.sides[0]), crossing.exact_share()
         self.allowance -= evaluations * rigorous_cost(program)
         if share is None:
             return
 
         def short_of_it(digits: int) -> Case:
-            return crossing.exactly(round(share, digits) - Fraction(1, 10**digits))
+            return crossing.exactly(round(share, digits) + Fraction(side, 10**digits))
 
         if refutes(found := self.judge(program, short_of_it(depth))):
             self.keep(self._shallowest(program, short_of_it, depth) or found)

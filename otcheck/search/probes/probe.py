@@ -11,7 +11,7 @@ from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.program import Case
 from otcheck.kernel.witness import StepSupplier
 from otcheck.search import proposals
-from otcheck.search.budget import NAMED, case_cost, rigorous_cost
+from otcheck.search.budget import NAMED, batch_cost, case_cost, rigorous_cost
 from otcheck.search.climb import Climb, step
 from otcheck.search.constraints.placing import PlacingLog
 from otcheck.search.log import Found, alarm_size
@@ -21,7 +21,7 @@ from otcheck.search.scores import Scores, take
 from otcheck.search.trial import PRECISIONS, Status, Trial, try_exactly
 
 BATCHES_PER_BUDGET = 64
-"""A probe's batch holds at most this fraction of the budget's cases."""
+"""A probe's batch holds about this fraction of the budget's cases."""
 
 CASES_PER_ROUND = 50_000
 RIGOROUS_SHARE, LEAST_ALLOWANCE = 0.03, 4_000.0
@@ -51,8 +51,11 @@ class Probe(ABC):
         return bool(self.log.violation) or self.log.meter.out_of_time
 
     def batch_size(self, program: FloatProgram) -> int:
-        affordable = min(BATCH, NUMBERS_PER_BATCH // program.work, self.cases / BATCHES_PER_BUDGET)
-        return int(max(affordable, 2))
+        share = self.cases / BATCHES_PER_BUDGET
+        # Where cases are cheap, so many more cost no more than reading a batch at all.
+        if not self.statement.minima:
+            share += batch_cost(program) / case_cost(program)
+        return int(max(min(BATCH, NUMBERS_PER_BATCH // program.work, share), 2))
 
     def sizes(self, count: int) -> list[dict[str, int]]:
         """Up to so many, from the smallest to the largest. A single one is the largest."""
@@ -78,7 +81,7 @@ class Probe(ABC):
 
     def charge(self, program: FloatProgram, trial: Trial | None) -> None:
         precision = trial.bits / PRECISIONS[0] if trial else 1
-        self.allowance -= rigorous_cost(program) * precision
+        self.allowance -= rigorous_cost(program) * math.sqrt(precision)
 
     def keep(self, trial: Trial | None) -> None:
         if refutes(trial):

@@ -29,7 +29,7 @@ class FarScales(Probe):
         for _ in range(max(self.rounds - 1, 1)):
             starts = [self._start(self.log.program(sizes)) for sizes in self.sizes(2)]
             self.hunt(starts)
-            for program, batch in starts:
+            for program, batch in reversed(starts):
                 if not self.is_over:
                     self._check_blind(Scores(program, batch))
             if self.is_over:

@@ -53,6 +53,10 @@ def suspects(program: FloatProgram, batch: Batch, rng: Generator) -> Suspects:
 
     admitted = stages(scored.admissible)[:-1].any(0)
     is_unclear = stages(scored.blind | ~scored.defined | scored.alarms)[-1]
+    for clause in scored.clauses:
+        # A strict assumption fails at its edge, and so hides that the conclusion has a pole there.
+        is_undefined = scored.values[clause.conclusion].data == 0
+        is_unclear |= _by_stage(is_undefined, scored.size)[:, -1].any(0)
     is_close = stages(scored.tied)[-1]
 
     def ranked(reach: np.ndarray) -> np.ndarray:
