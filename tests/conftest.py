@@ -1,9 +1,69 @@
+import fcntl
 import gc
+import os
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
 
+import pytest
+
+import otcheck as oc
 from otcheck.cli.process import relax_garbage_collection
+
+# A fault that a search would only note fails the test, also in a process that the test starts.
+os.environ["OTCHECK_RAISE_FAULTS"] = "1"
+
+SLOW = Path(__file__).with_name("slow.txt")
+QUICK_CASES = 5
+"""How many cases of a parametrised test the quick tier takes."""
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Run only the quick tier of tests.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("quick"):
+        return
+    slow = {line for line in SLOW.read_text().splitlines() if line and not line.startswith("#")}
+    cases = defaultdict(list)
+    for item in items:
+        test = item.nodeid.partition("[")[0]
+        if not (slow & {test, test.partition("::")[0]} or item.get_closest_marker("slow")):
+            cases[test].append(item)
+    chosen = {item for every in cases.values() for item in spread(every, QUICK_CASES)}
+    config.hook.pytest_deselected(items=[item for item in items if item not in chosen])
+    items[:] = [item for item in items if item in chosen]
+
+
+def spread(cases, count):
+    """At most `count` of them, evenly from the first to the last."""
+    return [cases[k * (len(cases) - 1) // (count - 1)] for k in range(count)]
 
 
 def pytest_collection_finish():
     """The claims and libraries that collection loads live to the end, and need no more scans."""
     gc.freeze()
     relax_garbage_collection()
+
+
+@pytest.fixture(scope="session")
+def audit(tmp_path_factory):
+    """Gives the report of `otcheck verify SUITE`, which is run once for all tests and workers.
+
+    OTCHECK_AUDITS may name a folder that holds it already, as `scripts/try-wheel` leaves one.
+    """
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    folder = Path(os.environ.get("OTCHECK_AUDITS", shared))
+
+    def report_of(suite):
+        with (folder / f"{suite}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (folder / suite / "report.json").exists():
+                command = [sys.executable, "-m", "otcheck", "verify", suite]
+                subprocess.run([*command, "--out", folder / suite], check=True)
+        return oc.load_report(folder / suite / "report.json")
+
+    return report_of
