@@ -95,9 +95,9 @@ class Budget:
 
 
 NAMED = {
-    "quick": Budget(3_000, patience=300_000, work=800_000),
-    "standard": Budget(50_000, patience=600_000, work=7_000_000),
-    "thorough": Budget(500_000, patience=3_000_000, work=70_000_000),
+    "quick": Budget(3_000, patience=300_000, work=1_200_000),
+    "standard": Budget(50_000, patience=600_000, work=8_000_000),
+    "thorough": Budget(500_000, patience=3_000_000, work=80_000_000),
 }
 
 
@@ -135,7 +135,17 @@ def count_floats(program: Program, cases: int) -> None:
 
 def count_rigorous(program: Program, bits: int) -> None:
     """Counts one evaluation of an exact case."""
-    effort.current().total += rigorous_cost(program) * math.sqrt(max(bits / 256, 1))
+    outer = (i for i in range(len(program.atoms)) if i not in program.statement.scoped)
+    effort.current().total += exact_cost(program, outer) * math.sqrt(max(bits / 256, 1))
+
+
+def exact_cost(program: Program, steps: Iterable[int]) -> float:
+    """Like `rigorous_cost`, less what the solvers of inner problems count for themselves."""
+    statement, steps, cost = program.statement, list(steps), 0.0
+    for i in set(statement.minima).intersection(steps):
+        # The kernel evaluates the body at a point, and again as a relaxation.
+        cost += 2 * exact_cost(program, statement.bodies[i].steps)
+    return cost + rigorous_cost(program, (i for i in steps if i not in statement.minima))
 
 
 @lru_cache(maxsize=256)
@@ -194,8 +204,6 @@ class Meter:
     def expected_cases(self, program: Program) -> float:
         """How many the whole budget buys, at what cases have cost so far."""
         budget, inner = self.budget, self.effort.inner / max(self.attempted, 1)
-        if not self.attempted and program.statement.minima and budget.cases > LEAST_CASES:
-            return LEAST_CASES
         seconds = budget.seconds * 1e6 / inner if inner else math.inf
         by_inner = max(budget.inner_work / inner, LEAST_CASES) if inner else math.inf
         return min(budget.cases, by_inner, seconds, budget.work / (inner + case_cost(program)))

@@ -1,9 +1,10 @@
 """The work of a search, counted where it is done, in the units of `otcheck.search.budget`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from otcheck.errors import SolverError
 
@@ -24,6 +25,8 @@ class Effort:
     is_local: bool = False
     """Whether an inner problem was solved only locally."""
     was_cut_short: bool = False
+    searched: dict[Hashable, Any] = field(default_factory=dict)
+    """The answers of local searches, which the check of a case would otherwise repeat."""
 
 
 _CURRENT: ContextVar[Effort | None] = ContextVar("effort", default=None)

@@ -10,7 +10,8 @@ from numpy.random import Generator
 from otcheck.kernel.proof import is_finite
 from otcheck.kernel.statement import Clause
 from otcheck.search import proposals
-from otcheck.search.budget import LEAST_CASES, LEAST_RUN
+from otcheck.search.ascent import ascend
+from otcheck.search.budget import LEAST_RUN
 from otcheck.search.climb import Climb, Read, Stages, step
 from otcheck.search.constraints.placing import PlacingLog
 from otcheck.search.coverage import spread
@@ -28,6 +29,9 @@ NUMBERS_PER_BATCH = 4_000_000
 STAGES = ((16, 3), (4, 25))
 FEW_CASES, FEW_STAGES = 3_000, ((4, 2), (1, 25))
 """A budget that buys fewer cases than these is spent on short steps of a single walker."""
+
+ASCENT_SHARE, ASCENT_STEP = 0.7, 0.1
+"""How many of those climbs follow an ascent, and the most of the cases that a gradient may take."""
 
 CASES_PER_HERD, FIRST_HERD, MAX_HERD, NUMBERS_PER_HERD = 10_000, 4, 12, 1_500_000
 """Climbs share a batch, while its arrays stay small: one for so many cases of the budget, and
@@ -73,7 +77,7 @@ class Schedule:
         meter = self.log.meter
         if self._is_dear(program):
             cases = meter.expected_cases(program)
-            return int(max(cases / 100, 8 if cases >= LEAST_CASES else 2))
+            return int(max(cases / 100, min(cases / 6, 8), 1))
         return int(max(min(BATCH, NUMBERS_PER_BATCH // program.work, meter.budget.cases / 16), 8))
 
     def _is_dear(self, program: FloatProgram) -> bool:
@@ -142,6 +146,10 @@ class Schedule:
         chosen = spread(
             list(ranges.values()), int(min(max(budget / 8, 2), SURVEYED_SIZES)), self.rng
         )
+        if log.statement.minima:
+            # One case shows what cases cost, before a batch of them can use up the budget.
+            smallest = log.program(log.statement.combinations[0])
+            self._read(smallest, proposals.typical(smallest, self.rng, 1), typical=1)
         for done, sizes in enumerate(sorted(chosen, key=sum), 1):
             if self.done():
                 return
@@ -185,6 +193,8 @@ class Schedule:
         clauses, rng = cycle(self.log.statement.clauses), self.rng
         for turn in self._turns(sizes):
             program = self.log.program(turn)
+            if herds and self._is_dear(program) and rng.random() < ASCENT_SHARE:
+                yield from self._ascent(sizes, next(clauses))
             cases, herd = 2 * self.batch_size(program), self._herd(program) if herds else 1
             wide = starts.is_wide(program) and rng.random() < 0.5
             batch = (starts.magnitudes if wide else proposals.corners)(program, rng, herd * cases)
@@ -201,6 +211,13 @@ class Schedule:
                 climbs.append(Climb(start, score, stages, symmetry, part))
             yield
             yield from self._walk(climbs, self._read)
+
+    def _ascent(self, sizes: Sequence[dict[str, int]], clause: Clause) -> Iterator[None]:
+        """From a typical case at one of the larger sizes, where chance is least likely to serve."""
+        program = self.log.program(sizes[self.rng.integers(len(sizes) // 2, len(sizes))])
+        if program.layout.width <= ASCENT_STEP * self.log.meter.expected_cases(program):
+            start = proposals.typical(program, self.rng, 1)
+            yield from ascend(program, start, partial(_score, Scores.violation, clause), self._read)
 
     def _herd(self, program: FloatProgram) -> int:
         if not program.free or any(x.is_thin for x in self.log.placements.values()):

@@ -87,6 +87,9 @@ class InnerSupplier:
         has_value = checked.upper is not None and checked.upper.finite
         if self._found.result is Result.UNBOUNDED:
             raise SolverError("the problem seems unbounded.")
+        is_searched = self._found.is_solved and not self._problem.is_convex
+        if not checked.upper and is_searched and not self._problem.is_delicate:
+            raise SolverError("the problem does not seem infeasible.")
         conic = self._problem.conic(
             checked.sign if checked.upper else 0, self._problem.wants_lifting
         )

@@ -74,7 +74,7 @@ class Conic:
         is_condition = np.arange(len(self.h)) < len(problem.condition.cones)
         self.inequalities = is_condition & (self.kinds != "zero")
         """Those of the condition."""
-        spend(300 + 25 * (len(self.h) + len(self.q)) + 4 * int(np.count_nonzero(self.G)))
+        spend(25 * (len(self.h) + len(self.q)) + 4 * int(np.count_nonzero(self.G)))
 
     def _dense(self, form: AffineForm) -> np.ndarray:
         row = np.zeros(len(self.problem.columns) + 1)
@@ -136,9 +136,11 @@ class Conic:
         return direction
 
     def _run(self, q: np.ndarray, G: np.ndarray, h: np.ndarray) -> Answer:
-        found, table = self._run_as_is(q, G, h), np.block([[G, h[:, None]], [q, 0.0]])
+        if (found := self._run_as_is(q, G, h)).is_good or self.problem.is_lifted:
+            return found
+        table = np.block([[G, h[:, None]], [q, 0.0]])
         sizes = np.abs(table[table != 0])
-        if found.is_good or not WIDE * sizes.min(initial=np.inf) < sizes.max(initial=0) < np.inf:
+        if not WIDE * sizes.min(initial=np.inf) < sizes.max(initial=0) < np.inf:
             return found
         self._spend(1_500 + 10 * len(sizes))
         rows, columns = balancing.scales(table, self.problem.cones)

@@ -18,18 +18,14 @@ from otcheck.search.estimates import Estimates
 from otcheck.search.inner.conic import Answer, Conic, Result
 
 DRAWS, STARTS, ITERATIONS, NEWTON_STEPS = 128, 4, 60, 12
-NESTED_DRAWS = 24
-"""Where each point takes a problem of its own."""
+NESTED_DRAWS = 16
+"""Where each point takes a problem of its own. Two descents that agree then end the search."""
 
 STEP = 1e-6
 """Of differences. A point counts as known to within it, so that they exist on a boundary."""
 
 MET, STRICT = 1e-9, 1e-8
 """By how much a constraint may be missed, and by how much a strict one must hold."""
-
-REACH, HORIZON = 1e3, 1e7
-"""A miss is one of rounding if so many times a point's uncertainty could close it, and the point
-is not further out than this. Otherwise the constraint seems to be met only in a limit."""
 
 ACCURACY = 5e-8
 FAR = 1e9
@@ -43,7 +39,6 @@ class Columns:
     objective: np.ndarray
     equalities: np.ndarray
     inequalities: np.ndarray
-    is_within_reach: np.ndarray
 
     @property
     def missed(self) -> np.ndarray:
@@ -60,7 +55,12 @@ class Landscape:
         self._body = self._statement.bodies[scope.position]
         program, steps = scope.program, self._body.steps
         self.is_nested = any(isinstance(program.atoms[i], Minimize) for i in steps)
-        self._costs = 150 + 3 * calls_cost(program, steps), numbers_cost(program, steps)
+        self._costs = 100 + 1.3 * calls_cost(program, steps), numbers_cost(program, steps)
+
+    @property
+    def are_slopes_dear(self) -> bool:
+        """Whether the points for differences cost more than a call does."""
+        return self.is_nested or 2 * self.scope.size * self._costs[1] > self._costs[0]
 
     def at(self, points: np.ndarray, margin: float = 0.0, error: float = STEP) -> Columns:
         count, steps = points.shape[1], self._statement.steps
@@ -72,25 +72,22 @@ class Landscape:
             return np.broadcast_to(x, (*x.shape[:-1], count)).reshape(-1, count)
 
         equalities, inequalities = [np.zeros((0, count))], [np.zeros((0, count))]
-        is_within_reach = np.ones(count, dtype=bool)
         for position in self._conjuncts(self._body.results[1]):
             atom = steps[position].atom
             if position in self.scope.captured or not isinstance(atom, Compare):
                 inequalities.append(rows(values[position].data) - STRICT)
                 continue
-            lhs, rhs = (values[arg] for arg in steps[position].args)
-            gap = rows(rhs.data - lhs.data if "<" in atom.relation else lhs.data - rhs.data)
-            if atom.relation != "!=":
-                missed = np.abs(gap) if atom.relation == "==" else -gap
-                is_within_reach &= ~(missed > REACH * rows(lhs.noise(rhs))).any(0)
+            lhs, rhs = (values[arg].data for arg in steps[position].args)
+            gap = rows(rhs - lhs if "<" in atom.relation else lhs - rhs)
+            # An infinity equals itself.
+            gap = np.where(rows(lhs == rhs), 0.0, gap)
             if atom.relation == "==":
                 equalities.append(gap)
             else:
                 least = max(margin, STRICT * (atom.relation not in ("<=", ">=")))
                 inequalities.append((abs(gap) if atom.relation == "!=" else gap) - least)
         objective = self.sign * rows(values[self._body.results[0]].data)[0]
-        zeros, signs = np.concatenate(equalities), np.concatenate(inequalities)
-        return Columns(objective, zeros, signs, is_within_reach)
+        return Columns(objective, np.concatenate(equalities), np.concatenate(inequalities))
 
     def _conjuncts(self, position: int) -> Iterator[int]:
         step = self._statement.steps[position]
@@ -102,11 +99,16 @@ class Landscape:
 
 
 def search(
-    landscape: Landscape, conic: Conic, hint: Answer, margin: float, met: float = MET
+    landscape: Landscape,
+    conic: Conic,
+    margin: float,
+    met: float,
+    is_near_a_point: Callable[[np.ndarray], bool],
+    hint: Answer,
 ) -> Answer:
     """`hint` solves a relaxation, if any was solved. Reaching its value ends the search.
 
-    A point may miss the constraints by `met`. If none is found, the answer has any that came close.
+    A point may miss the constraints by `met`. The first must also be near one that does not.
     """
     starts = _draws(conic, NESTED_DRAWS if landscape.is_nested else DRAWS)
     seen = landscape.at(starts, margin)
@@ -115,23 +117,23 @@ def search(
     if hint.is_solved:
         chosen.insert(0, hint.point[: len(starts)])
     floor = -FAR * (1 + np.abs(np.nan_to_num(seen.objective, True, 0, 0, 0)).max())
-    horizon = HORIZON * max(conic.reach, 1)
     best = Answer(Result.INFEASIBLE)
     for start in chosen:
+        earlier = best
         for point in _Descent(landscape, Bounds(*conic.bounds), margin, met).points(start):
             found = landscape.at(point[:, None], margin)
             value, missed = float(found.objective[0]), found.missed[0]
-            is_reached = found.is_within_reach[0] and np.abs(point).max() < horizon
-            if missed == 0 or (missed <= met and is_reached):
-                if not value >= best.value:
+            if missed <= met and not value >= best.value:
+                is_clear = not (missed or len(found.equalities))
+                if best.is_solved or is_clear or is_near_a_point(point):
                     best = Answer(Result.SOLVED, value, ACCURACY * (1 + abs(value)), point)
-            elif missed <= MET and not best.is_solved:
-                best = Answer(Result.INFEASIBLE, point=point)
             if best.value < floor:
                 return Answer(Result.UNBOUNDED, -np.inf, point=best.point)
             is_flat = best.is_solved and not conic.problem.objective.terms
             if is_flat or best.value <= hint.value + best.error:
                 return best
+        if landscape.is_nested and missed <= met and abs(value - earlier.value) <= earlier.error:
+            break
     return best
 
 
@@ -152,6 +154,7 @@ def _draws(conic: Conic, count: int) -> np.ndarray:
 class _Descent:
     def __init__(self, landscape: Landscape, bounds: Bounds, margin: float, met: float) -> None:
         self.landscape, self.bounds, self.margin, self.met = landscape, bounds, margin, met
+        self._here: tuple[bytes, list[np.ndarray]] = b"", []
         self._last: tuple[bytes, list[tuple[np.ndarray, np.ndarray]]] = b"", []
 
     def points(self, start: np.ndarray) -> Iterator[np.ndarray]:
@@ -163,6 +166,8 @@ class _Descent:
         unit = np.abs(self._expansion(start)[0][1]).max() or 1.0
 
         def part(which: int, order: int, rows: Any, scale: float = 1.0) -> Callable[..., Any]:
+            if order == 0 and self.landscape.are_slopes_dear:
+                return lambda x: self._values(x)[which][rows] / scale
             return lambda x: self._expansion(x)[which][order][rows] / scale
 
         constraints = [
@@ -176,7 +181,7 @@ class _Descent:
             jac=part(0, 1, 0, unit),
             bounds=self.bounds,
             constraints=constraints,
-            options={"maxiter": ITERATIONS, "ftol": 1e-12},
+            options={"maxiter": ITERATIONS, "ftol": 1e-9 if self.landscape.is_nested else 1e-12},
         )
         yield self._settled(np.nan_to_num(found.x))
 
@@ -184,12 +189,21 @@ class _Descent:
         """Newton's method on the equalities."""
         for _ in range(NEWTON_STEPS):
             x = np.clip(x, self.bounds.lb, self.bounds.ub)
-            gaps, slopes = self._expansion(x)[1]
+            gaps = self._values(x)[1]
             if not 1e-4 * self.met < np.abs(gaps).max(initial=0) < 1e30:
                 break
+            slopes = self._expansion(x)[1][1]
             is_inside = (x > self.bounds.lb) & (x < self.bounds.ub)
             x = x - np.linalg.lstsq(slopes * is_inside, gaps, rcond=1e-9)[0]
         return x
+
+    def _values(self, x: np.ndarray) -> list[np.ndarray]:
+        """Of the objective, the equalities and the inequalities."""
+        if self._last[0] == x.tobytes() or not self.landscape.are_slopes_dear:
+            return [values for values, _ in self._expansion(x)]
+        if self._here[0] != x.tobytes():
+            self._here = x.tobytes(), _first(self.landscape.at(x[:, None].copy(), self.margin))
+        return self._here[1]
 
     def _expansion(self, x: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         """Values and slopes: of the objective, the equalities and the inequalities."""
@@ -200,11 +214,15 @@ class _Descent:
             # SLSQP solves a dense least-squares problem for each expansion.
             self.landscape.spend(100 + 0.002 * len(x) ** 2 * (len(x) + len(found.inequalities)))
             parts = (found.objective[None], found.equalities, found.inequalities)
-            self._last = x.tobytes(), [
-                (np.nan_to_num(y[:, 0], nan=fill, posinf=1e30, neginf=-1e30), _slopes(y, steps))
-                for y, fill in zip(parts, (1e30, 1e30, -1e30), strict=True)
-            ]  # fmt: skip
+            slopes = (_slopes(y, steps) for y in parts)
+            self._last = x.tobytes(), list(zip(_first(found), slopes, strict=True))
         return self._last[1]
+
+
+def _first(found: Columns) -> list[np.ndarray]:
+    """At the first point, in finite numbers. What is undefined is as bad as can be."""
+    parts = (found.objective[None], 1e30), (found.equalities, 1e30), (found.inequalities, -1e30)
+    return [np.nan_to_num(y[:, 0], nan=worst, posinf=1e30, neginf=-1e30) for y, worst in parts]
 
 
 def _slopes(values: np.ndarray, steps: np.ndarray) -> np.ndarray:

@@ -61,12 +61,12 @@ def _rays(problem: InnerProblem, found: Answer, is_exact: bool) -> Iterator[Path
         return
     start = _rational(problem, inside.point)
     directions = [found.ray[:count], found.point[:count], -conic.q[:count]]
-    if is_exact:
-        if found.is_solved and len(found.dual):
-            # A slope too small for the solver lies along the face on which it stopped.
-            binding = conic.G[np.abs(found.dual) > 1e-7 * np.abs(found.dual).max()]
-            flat = null_space(binding).T[:AXES, :count] if len(binding) else []
-            directions += [way * x for x in flat for way in (1, -1)]
+    if is_exact and found.is_solved and len(found.dual):
+        # A slope too small for the solver lies along the face on which it stopped.
+        binding = conic.G[np.abs(found.dual) > 1e-7 * np.abs(found.dual).max()]
+        flat = null_space(binding).T[:AXES, :count] if len(binding) else []
+        directions += [way * x for x in flat for way in (1, -1)]
+    if is_exact or not found.is_good:
         directions += _axes(conic.q[:count])
     for direction in directions:
         yield from ((start, x, 1) for x in points.directions(conic, direction))

@@ -2,20 +2,24 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+from flint import arb
 
 from otcheck.kernel.arrays import Rigorous
+from otcheck.kernel.atom import NoMeaningError
 from otcheck.kernel.atoms.scopes import Scope
 from otcheck.kernel.inner.relaxation import Relaxation
+from otcheck.kernel.inner.variables import split
 from otcheck.kernel.number import Number
+from otcheck.kernel.precision import working_precision
 from otcheck.kernel.program import Rule
 from otcheck.kernel.rationals import each
-from otcheck.kernel.truth import Truth
-from otcheck.search.budget import rigorous_cost
-from otcheck.search.effort import note_local_search, spend
+from otcheck.kernel.truth import Level, Truth
+from otcheck.search.budget import exact_cost
+from otcheck.search.effort import current, note_local_search, spend
 from otcheck.search.estimates import Estimates
 from otcheck.search.inner import local
 from otcheck.search.inner.conic import LINEAR, Answer, Conic, Result
@@ -30,7 +34,8 @@ EXTREME, CLOSE, ROUNDED = 1e6, 1e-7, 2e-15
 """Data are delicate if a number or its inverse is extreme, or if two are close, relative to their
 size, without being the same but for rounding."""
 
-FAR_OUT = 1e9
+FAR_OUT, NEARBY = 1e9, 1e-3
+"""How far to follow a ray, and how far a float point may lie from a point that it stands for."""
 
 
 class InnerProblem:
@@ -44,6 +49,7 @@ class InnerProblem:
 
     def conic(self, sign: int, lifted: bool) -> Conic:
         if (sign, lifted) not in self._conics:
+            spend(self.exact_cost / 2)
             self._conics[sign, lifted] = Conic(Relaxation(self.scope, sign, lifted), spend)
         return self._conics[sign, lifted]
 
@@ -84,22 +90,52 @@ class InnerProblem:
             return found
         if self.is_delicate:
             return replace(found, result=Result.UNRESOLVED)
-        # Linear constraints that can be met in a limit can be met. exp(x) <= 0 cannot.
-        if found.is_solved and not np.isin(conic.kinds, LINEAR).all():
-            seen = self.landscape.at(found.point[: self.scope.size, None])
-            return found if seen.is_within_reach[0] else replace(found, result=Result.INFEASIBLE)
+        is_curved = not np.isin(conic.kinds, LINEAR).all()
+        if found.is_solved and is_curved and not self._is_near_a_point(found.point):
+            return replace(found, result=Result.INFEASIBLE)
         return found
 
+    @working_precision(256)
+    def _is_near_a_point(self, point: np.ndarray) -> bool:
+        """False if the condition fails on a whole ball around a near miss, which is then on its
+        way to a limit, as where a softmax tends to 0."""
+        condition = self.plain.problem.condition
+        if condition.is_whole and len(self.plain.linear_rows[0]) == len(condition.cones):
+            return True
+        spend(self.exact_cost)
+        balls = each(lambda x: Number(arb(x, NEARBY + abs(x) / FAR_OUT)), point[: self.scope.size])
+        scope = replace(self.scope, rule=lambda *_: None)
+        try:
+            holds = scope(*map(Rigorous.of, split(balls, scope)))[1]
+        except NoMeaningError:
+            return True
+        return holds.data.item().level is not Level.FALSE
+
     def _locally(self, margin: float) -> Answer:
+        given = (x for array in self.scope.captured.values() for x in array.data.flat)
+        data = (x.level if isinstance(x, Truth) else f"{float(x):.14e}" for x in given)
+        key = self.scope.program, self.scope.position, self.sign, margin, *data
+        if key not in (searched := current().searched):
+            searched[key] = self._searched(margin)
+        return searched[key]
+
+    def _searched(self, margin: float) -> Answer:
+        met, is_flat = local.MET, not self.plain.problem.objective.terms
+        if is_flat:
+            met = max(min(met, 1e-3 * self._sizes[0]), ROUNDED * (self._sizes[-1] - 1))
+        search = partial(
+            local.search, self.landscape, self.plain, margin, met, self._is_near_a_point
+        )
         hint = Answer(Result.FAILED)
+        if is_flat and (found := search(hint)).is_solved:
+            return found
         if self.wants_lifting and (lifted := self.conic(self.sign, True)).problem.is_lifted:
             hint = lifted.minimum()
-        met = local.MET
-        if not self.plain.problem.objective.terms:
-            met = min(met, 1e-3 * self._sizes[0])
-        found = local.search(self.landscape, self.plain, hint, margin, met)
-        if found.result is Result.INFEASIBLE and len(found.point) and self.is_delicate:
-            return replace(found, result=Result.UNRESOLVED)
+        if hint.is_solved or not is_flat:
+            found = search(hint)
+        if found.result is Result.INFEASIBLE and self.is_delicate:
+            is_empty = self._inside(self.conic(0, False)).result is Result.INFEASIBLE
+            return found if is_empty else replace(found, result=Result.UNRESOLVED)
         # The truth lies between the two. A small gap is more likely the search's than the bound's.
         if (gap := found.value - hint.value) <= SMALL_GAP * (1 + abs(found.value)):
             return replace(found, error=max(found.error, gap))
@@ -111,7 +147,7 @@ class InnerProblem:
     def exact_cost(self) -> float:
         """Of evaluating the objective and the condition in the kernel."""
         program = self.scope.program
-        return rigorous_cost(program, program.statement.bodies[self.scope.position].steps)
+        return exact_cost(program, program.statement.bodies[self.scope.position].steps)
 
     @cached_property
     def is_delicate(self) -> bool:
