@@ -5,27 +5,21 @@ from typing import Any
 
 from otcheck.kernel.atoms.logic import Compare
 from otcheck.kernel.atoms.optimisation import Enumerated
-from otcheck.kernel.atoms.scopes import BoundVariable
-from otcheck.kernel.atoms.sources import Constant, Let
+from otcheck.kernel.atoms.sources import Constant
 from otcheck.kernel.statement import Statement
-from otcheck.language.tex import Binding, Tex, call, primed, symbol
+from otcheck.language import tex
+from otcheck.language.tex import Binding, Tex, call, symbol, unless_taken
 
 WholeWriter = Callable[[int], Tex]
 """Writes a step as one array."""
+Lengths = Callable[[int], Sequence[int | str | None]]
+"""The LaTeX of the length of each axis of a step, or None where no formula for it is known."""
 
 
 def variable(statement: Statement, step: int) -> str:
     """With primes where a variable of the claim, or of an enclosing function, has its name."""
     atom: Any = statement.steps[step].atom
-    name, atoms = symbol(atom.label), [x.atom for x in statement.steps]
-    outer = {x.depth for x in atoms if isinstance(x, BoundVariable) and symbol(x.label) == name}
-    taken = {*statement.domains, *(x.label for x in atoms if isinstance(x, Let))}
-    for _ in range(1 + sum(depth < atom.depth for depth in outer)):
-        shown = name
-        while shown in map(symbol, taken):
-            shown = primed(shown)
-        name = primed(shown)
-    return shown
+    return tex.chosen(("bound", step)) or symbol(atom.label)
 
 
 def short_name(statement: Statement, step: int) -> str | None:
@@ -49,15 +43,15 @@ def short_name(statement: Statement, step: int) -> str | None:
     return f"{{{letter}}}^{{({shown})}}"
 
 
-def written(statement: Statement, step: int, whole: WholeWriter) -> Tex | None:
+def written(statement: Statement, step: int, whole: WholeWriter, lengths: Lengths) -> Tex | None:
     """None for a step that has nothing to do with a binder."""
     atom: Any = statement.steps[step].atom
     if atom.name == "bound":
         return Tex(variable(statement, step))
     if problem := _problem(statement, step):
-        return _optimum(statement, *problem, whole)
-    if atom.name == "compare" and (source := _existence(statement, step)) is not None:
-        return Tex(rf"\exists\, {_region(statement, source, whole, ' : ')}", Binding.IMPLIES)
+        return _optimum(statement, *problem, whole, lengths)
+    if (source := existence(statement, step)) is not None:
+        return _exists(statement, source, whole, lengths)
     if atom.name == "gradient":
         body = statement.bodies[step]
         function = _function(body.variables, body.results, whole)
@@ -78,41 +72,71 @@ def _problem(statement: Statement, step: int) -> tuple[int, Any] | None:
     return None
 
 
-def _existence(statement: Statement, step: int) -> int | None:
-    """The problem of which a comparison says that it is feasible."""
+def existence(statement: Statement, step: int) -> int | None:
+    """The problem of which a step says that it is feasible."""
+    if statement.steps[step].atom != Compare("=="):
+        return None
     left, right = statement.steps[step].args
     problem = _problem(statement, left)
     is_one = statement.steps[right].atom == Constant(("1",), ())
-    is_equal = statement.steps[step].atom == Compare("==")
-    return problem[0] if problem and problem[1] == "feasible" and is_one and is_equal else None
+    return problem[0] if problem and problem[1] == "feasible" and is_one else None
 
 
-def _optimum(statement: Statement, source: int, field: Any, whole: WholeWriter) -> Tex:
+def _exists(statement: Statement, source: int, whole: WholeWriter, lengths: Lengths) -> Tex:
+    region = r"\!:\, ".join(_region(statement, source, whole, lengths))
+    return Tex(rf"\exists\, {region}", Binding.IMPLIES)
+
+
+def _optimum(
+    statement: Statement, source: int, field: Any, whole: WholeWriter, lengths: Lengths
+) -> Tex:
     body, atom = statement.bodies[source], statement.steps[source].atom
     if field == "feasible":
-        return Tex(
-            rf"\mathbf{{1}}\left[\exists\, {_region(statement, source, whole, ' : ')}\right]"
-        )
+        return Tex(rf"\mathbf{{1}}\left[{_exists(statement, source, whole, lengths)}\right]")
     name = "min" if atom.sign == 1 else "max"  # type: ignore[attr-defined]
     head = rf"\{name}" if field == "value" else rf"\operatorname{{arg{name}}}"
-    over, *condition = _region(statement, source, whole, "\n").split("\n")
+    over, *condition = _region(statement, source, whole, lengths)
     inside = r" \;\middle|\; ".join([whole(body.results[0]).at(Binding.SUM), *condition])
     text = rf"{head}_{{{over}}} \left\{{{inside}\right\}}"
     if field == "value" or len(body.variables) == 1:
         return Tex(text, Binding.PRODUCT)
-    return call(rf"\pi_{{{field + 1}}}", text)
+    return call(_projection(field), text)
 
 
-def _region(statement: Statement, source: int, whole: WholeWriter, such_that: str) -> str:
+def _projection(part: int) -> str:
+    """The letter π gives way to a variable π, whose entries would look the same."""
+    usual = rf"\pi_{{{part + 1}}}"
+    is_free = unless_taken(r"\pi", "") and unless_taken(usual, "")
+    return usual if is_free else rf"\mathrm{{pr}}_{{{part + 1}}}"
+
+
+def _region(statement: Statement, source: int, whole: WholeWriter, lengths: Lengths) -> list[str]:
+    """The variables with their ranges, and then their condition if they have one."""
     body, atom = statement.bodies[source], statement.steps[source].atom
-    over = ", ".join(whole(step).text for step in body.variables)
     if isinstance(atom, Enumerated):
-        n, m = symbol(atom.n), symbol(atom.m)
-        over += rf" \in S_{{{n}}}" if atom.distinct else rf" \in {{[{m}]}}^{{{n}}}"
+        over = rf"{whole(body.variables[0])} \in {_maps(atom)}"
+    else:
+        over = ", ".join(_in_space(whole(step), lengths(step)) for step in body.variables)
     condition = statement.steps[body.results[1]]
     if condition.atom == Compare("==") and len(set(condition.args)) == 1:
-        return over
-    return over + such_that + whole(body.results[1]).at(Binding.AND)
+        return [over]
+    return [over, whole(body.results[1]).at(Binding.AND)]
+
+
+def _maps(atom: Enumerated) -> str:
+    n, m = symbol(atom.n), symbol(atom.m)
+    if atom.distinct:
+        return f"S_{{{n}}}" if n == m else call(r"\mathrm{Injections}", n, m).text
+    return f"{{[{m}]}}^{{{n}}}"
+
+
+def _in_space(name: Tex, lengths: Sequence[int | str | None]) -> str:
+    """Nothing else shows how many entries the variable has."""
+    if not lengths or None in lengths:
+        return name.text
+    sizes = (f"({x})" if lengths[1:] and " " in str(x) else str(x) for x in lengths)
+    shape = r" \times ".join(sizes)
+    return rf"{name} \in \mathbb{{R}}^{{{shape}}}"
 
 
 def _states(statement: Statement, source: int, pick: Any, whole: WholeWriter) -> Tex:
@@ -131,7 +155,7 @@ def _states(statement: Statement, source: int, pick: Any, whole: WholeWriter) ->
     if (pick.name, atom.name) == ("trajectory", "scan"):
         head = rf"\mathrm{{all}}\; {head}"
     states = call(head, *map(whole, body.ordinary[:parts]))
-    return call(rf"\pi_{{{pick.part + 1}}}", states) if parts > 1 else states
+    return call(_projection(pick.part), states) if parts > 1 else states
 
 
 def _function(variables: Sequence[int], results: Sequence[int], whole: WholeWriter) -> str:

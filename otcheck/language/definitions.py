@@ -6,9 +6,10 @@ calls that come from a file.
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, count
 
 from otcheck.kernel.atom import Kind
 from otcheck.kernel.atoms.scopes import BoundVariable
@@ -18,6 +19,7 @@ from otcheck.kernel.atoms.transport import Transport
 from otcheck.language import binders, latex
 from otcheck.language.axes import UNIT, AxisRole, StepAxes
 from otcheck.language.calls import Call
+from otcheck.language.linear import look
 from otcheck.language.tex import primed, subscripted, symbol
 
 LONGEST_PART = 50
@@ -26,6 +28,9 @@ LONGEST_COST = 5
 """A cost matrix stands in a subscript."""
 MAX_PARAMETERS = 3
 """A helper with more shows only those that differ between its calls."""
+
+_STANDARD = ("exp", "log", "sin", "cos", "max", "min", "det", "tr")
+"""A reader would take a helper of one of these names for the function, and skip its definition."""
 
 Parameters = tuple[tuple[str, int], ...]
 """Each symbol, with the step that it stands for."""
@@ -55,13 +60,17 @@ class Definitions:
         self.axes, self.statement, self.steps = axes, axes.statement, axes.statement.steps
         self._by_name: dict[str, list[Helper]] = defaultdict(list)
         self._named: dict[int, Usage] = {}
-        self._copies = Counter(map(symbol, self.statement.domains))
-        self._heads = {latex.head(step.atom) for step in self.steps}
+        bound = (x for x in range(len(self.steps)) if not self._is_plain(x))
+        names = [*map(symbol, self.statement.domains)]
+        names += [binders.variable(self.statement, step) for step in bound]
+        self._taken = {*map(look, names), *_STANDARD}
+        self._heads = {look(latex.head(step.atom)) for step in self.steps}
+        self._calls = list(filter(self._is_usable, calls))
         self._under_lets = {step.args[0] for step in self.steps if isinstance(step.atom, Let)}
         self.labels: dict[Helper, str] = {}
         """Of the definitions that have been used, in that order."""
         helpers = defaultdict(list)
-        for call in filter(self._is_usable, calls):
+        for call in self._calls:
             helpers[call.name].append(call)
         for same in helpers.values():
             self._name_helper(same)
@@ -84,9 +93,11 @@ class Definitions:
     def label(self, definition: Helper) -> str:
         if definition not in self.labels:
             name = definition.name
-            self._copies[name] += 1
-            copy = self._copies[name] + bool(definition.parameters and name in self._heads)
-            self.labels[definition] = name if copy == 1 else f"{{{name}}}^{{({copy})}}"
+            is_head = definition.parameters and look(name) in self._heads
+            copies = (f"{{{name}}}^{{({copy})}}" for copy in count(2))
+            candidates = copies if is_head else chain([name], copies)
+            self.labels[definition] = next(x for x in candidates if look(x) not in self._taken)
+            self._taken.add(look(self.labels[definition]))
         return self.labels[definition]
 
     def _is_usable(self, call: Call) -> bool:
@@ -164,12 +175,20 @@ class Definitions:
             ):
                 self._named[position], length = self._new(short, position, ()), 1
             elif position in costs and length > LONGEST_COST and position not in self._named:
-                self._named[position], length = self._new("C", position, ()), 1
+                self._named[position], length = self._new(self._spare("C"), position, ()), 1
             elif length > limit.get(step.atom.gives, length):
                 # An application that is too long gives way, as its arguments have no name.
-                name = "T" if self._is_number(position) else "Q"
+                name = self._spare("T" if self._is_number(position) else "Q")
                 self._named[position], length = self._new(name, position, ()), 1
             lengths.append(length)
+
+    def _spare(self, name: str) -> str:
+        """A name of our own may be used in any helper, so it must be none of their parameters."""
+        helpers = (helper for same in self._by_name.values() for helper in same)
+        parameters = {symbol for helper in helpers for symbol, _ in helper.parameters}
+        while name in parameters:
+            name = primed(name)
+        return name
 
     def _apply(
         self, name: str, body: int, parameters: Parameters, barred: frozenset[int] = frozenset()
@@ -194,6 +213,7 @@ class Definitions:
         for atom in (self.steps[step].atom for step in inside):
             taken |= {symbol(atom.label)} if isinstance(atom, Variable | Let) else set()
         taken |= {binders.variable(self.statement, x) for x in inside if not self._is_plain(x)}
+        taken |= {latex.of_helper(call.name) for call in self._calls if call.step in inside}
         for step in steps:
             while holes[step] in taken:
                 holes[step] = primed(holes[step])
@@ -256,6 +276,7 @@ class Definitions:
         return (
             atom.name in ("mean", "roll", "roll_by")
             or step in self.axes.opaque
+            or (isinstance(atom, BoundVariable) and bool(self.axes.of[step]))
             or any(axis.sort in (AxisRole.LOOSE, AxisRole.CUT) for axis in self.axes.of[step])
             or any(x < 0 if type(x) is int else x not in (None, ..., slice(None)) for x in parts)
         )

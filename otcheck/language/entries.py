@@ -13,7 +13,16 @@ from otcheck.language.axes import UNIT, AxisRole, NamedAxes, NamedAxis, Pick, br
 from otcheck.language.definitions import Definitions, Helper, Usage
 from otcheck.language.letters import ZERO, Letter, Letters, joined, ranges
 from otcheck.language.matrix_notation import MatrixNotation
-from otcheck.language.tex import Binding, Tex, call, number, operator, subscripted, symbol
+from otcheck.language.tex import (
+    Binding,
+    Tex,
+    call,
+    number,
+    operator,
+    subscripted,
+    symbol,
+    unless_taken,
+)
 
 At = tuple[Letter | None, ...]
 """An index for each axis. An axis with None stays open, so that the result is an array."""
@@ -82,9 +91,12 @@ class LineWriter:
             return self._natural(step, at)
         except NeedsIndicesError:
             axes = [x for x, index in zip(self.axes[step], at, strict=True) if index is None]
-            with self.bound(axes) as indices:
-                entry = self._natural(step, _filled(at, indices))
-            return Tex(f"{{{call('', entry)}}}_{{{joined(ranges(indices, axes) or ['0'])}}}")
+            # An array keeps its axes of length 1, which NumPy's subscripts and axes count.
+            shown = [NamedAxis(1, AxisRole.LOOSE) if x == UNIT else x for x in axes]
+            with self.bound(shown) as indices:
+                inner = [ZERO if x == UNIT else i for x, i in zip(axes, indices, strict=True)]
+                entry = self._natural(step, _filled(at, inner))
+            return Tex(f"{{{call('', entry)}}}_{{{joined(ranges(indices, shown))}}}")
 
     def _natural(self, step: int, at: At) -> Tex:
         if (key := (step, at, self._taken)) not in self._written:
@@ -97,7 +109,7 @@ class LineWriter:
     def _by_name(self, step: int, at: At) -> Tex | None:
         if step in self._parameters:
             is_entry = self.within and step in (self.within.pointwise or ())
-            return self.entry_of(self._parameters[step], step, () if is_entry else at)
+            return self.entry_of(self._parameters[step], step, () if is_entry else at, True)
         found = self.definitions.application(step, self.within)
         return self._applied(found, step, at) if found else None
 
@@ -107,15 +119,21 @@ class LineWriter:
         places = [(x, hole in (definition.pointwise or ())) for (_, hole), x in pairs]
         if definition.pointwise is not None and None in at:
             raise NeedsIndicesError
+        if (None, UNIT) in zip(at, self.axes[step], strict=True):
+            raise NeedsIndicesError  # The definition has no index for an axis of length 1.
         args = [self.show(x, self.spread(x, at)) if each else self.whole(x) for x, each in places]
         label = self.definitions.label(definition)
         name = call(label, *args).text if args else label
         return self.entry_of(name, step, at if definition.pointwise is None else ())
 
-    def entry_of(self, array: str, step: int, at: At) -> Tex:
-        """`array` has the last axes of `step`, as many as `at` has."""
+    def entry_of(self, array: str, step: int, at: At, in_full: bool = False) -> Tex:
+        """`array` has the last axes of `step`, as many as `at` has.
+
+        An axis of length 1 gets no index, unless the position is to be given `in_full`.
+        """
         axes = self.axes[step][len(self.axes[step]) - len(at) :]
         shown = [i for i, axis in zip(at, axes, strict=True) if i is None or axis != UNIT]
+        shown = list(at) if in_full else shown
         if not any(shown):
             return Tex(array)
         arguments = [x for i in shown if i and i.is_argument for x in i.letters]
@@ -129,7 +147,7 @@ class LineWriter:
         """By its atom, even if it has a name."""
         atom: Any = self.steps[step].atom
         args = self.steps[step].args
-        if array := binders.written(self.definitions.statement, step, self.whole):
+        if array := binders.written(self.definitions.statement, step, self.whole, self._lengths):
             return self.entry_of(array.text, step, at) if at else array
         if array := self._matrices.of(step):
             return self.entry_of(array.at(Binding.ATOM), step, at) if any(at) else array
@@ -149,7 +167,10 @@ class LineWriter:
     def _opaque(self, step: int, at: At) -> Tex:
         """As a function of whole arrays, with NumPy's meaning."""
         args = [self.whole(arg) for arg in self.steps[step].args]
-        return self.entry_of(latex.of_arrays(self.steps[step].atom, args), step, at)
+        return self.entry_of(latex.of_arrays(self.steps[step].atom, args), step, at, True)
+
+    def _lengths(self, step: int) -> list[int | str | None]:
+        return [axis.size for axis in self.axes[step]]
 
     def _entrywise(self, atom: Any, args: tuple[int, ...], at: At) -> Tex:
         places, rank = [self.spread(arg, at) for arg in args], at.count(None)
@@ -190,7 +211,9 @@ class LineWriter:
 
     def _eye(self, step: int, at: At) -> Tex:
         if not any(at):
-            return Tex(f"I_{{{symbol(self._atom(step).size)}}}")
+            size = symbol(self._atom(step).size)
+            is_free = unless_taken("I", "") and unless_taken(f"I_{{{size}}}", "")
+            return Tex(f"I_{{{size}}}" if is_free else rf"\mathbf{{Id}}_{{{size}}}")
         return _equal(*_closed(at))
 
     def _arange(self, step: int, at: At) -> Tex:

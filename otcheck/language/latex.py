@@ -8,7 +8,8 @@ from typing import Any
 
 from otcheck.kernel.domains import OPEN_ENDS, BuiltIn
 from otcheck.kernel.sizes import Size, polynomial, written
-from otcheck.language.tex import Binding, Tex, call, number, operator, symbol, word
+from otcheck.language import tex
+from otcheck.language.tex import Binding, Tex, call, number, operator, symbol, unless_taken, word
 
 RELATIONS = {"<=": r"\le", "<": r"\lt", ">=": r"\ge", ">": r"\gt", "==": "=", "!=": r"\ne"}
 
@@ -80,7 +81,11 @@ def head(atom: Any) -> str:
     """What stands before the atom's arguments, where it is written as a function."""
     if atom.name == "expected_rademacher":
         return rf"\mathfrak{{R}}_{{{symbol(atom.m)}}}"
-    return HEADS.get(atom.name) or word(atom.label if atom.name == "custom" else atom.name)
+    if atom.name == "custom":
+        return tex.chosen(atom) or word(atom.label)
+    if atom.name == "entropy":
+        return unless_taken(HEADS["entropy"], unless_taken(word("entropy"), r"\mathcal{H}"))
+    return HEADS.get(atom.name) or word(atom.name)
 
 
 def of_helper(name: str) -> str:
@@ -104,9 +109,9 @@ def of_entries(atom: Any, args: Sequence[Tex]) -> Tex:
         case "multiply", [x, y]:
             return product(x, y)
         case "exp", [Tex(text="1")]:
-            return Tex(r"\mathrm{e}")
+            return Tex(unless_taken(r"\mathrm{e}", r"\exp(1)"))
         case "arccos", [Tex(text="-1")]:
-            return Tex(r"\pi")
+            return Tex(unless_taken(r"\pi", r"3.14159\ldots"))
         case "compare", [x, y]:
             return Tex(f"{x} {RELATIONS[atom.relation]} {y}", Binding.RELATION)
     return call(head(atom), *args)

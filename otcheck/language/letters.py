@@ -89,6 +89,13 @@ class Letters:
         return chain(own, spare, (f"i_{{{n}}}" for n in count(1)))
 
 
+def in_subscript(name: str) -> list[str]:
+    """The letters with which an entry would look like this name, as Rₘ does like `R_m`."""
+    parts = name.split("_")[1:]
+    alike = (x for x in parts if len(x) == 1 or set(x) <= {*_USUAL, *_HYPOTHESES})
+    return [letter for part in alike for letter in part]
+
+
 def _turned(length: int, shift: int) -> tuple[int, ...]:
     return tuple((i + shift) % length for i in range(length))
 

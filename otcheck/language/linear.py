@@ -1,6 +1,7 @@
 """A formula on one line of Unicode, for a terminal."""
 
 import re
+from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 _BELOW = dict(zip("0123456789+−aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))
@@ -13,8 +14,18 @@ def as_text(latex: str) -> str | None:
     """None if the LaTeX does not convert."""
     from otcheck.mathml import parse
 
-    tree = parse(latex)
-    return None if tree is None else re.sub(r" (?=[,)\]])|(?<=[(\[]) ", "", _squeezed(tree))
+    if (tree := parse(latex)) is None:
+        return None
+    text = re.sub(r" (?=[,)\]])|(?<=[(\[]) ", "", _squeezed(tree))
+    for operator, letter in ("∑Σ", "∏Π"):
+        text = text if letter in text else text.replace(operator, letter)
+    return text
+
+
+@lru_cache(maxsize=4096)
+def look(symbol: str) -> str:
+    """A symbol as text. Symbols with the same look cannot be told apart by a reader."""
+    return symbol if len(symbol) == 1 else as_text(symbol) or symbol
 
 
 def _squeezed(element: Element) -> str:
@@ -22,7 +33,7 @@ def _squeezed(element: Element) -> str:
 
 
 def _text(element: Element) -> str:
-    sign = (element.text or "").replace("∑", "Σ").replace("∏", "Π")
+    sign = element.text or ""
     match element.tag, [_squeezed(child) for child in element] if element.tag != "mrow" else []:
         case "mspace", _:
             return "" if element.get("width", "").startswith("-") else " "
@@ -36,11 +47,16 @@ def _text(element: Element) -> str:
             return f"√{_tight(''.join(inside))}"
         case "mover", [base, accent]:
             return base + _ACCENTS.get(accent, accent)
+        case "mtable", rows:
+            return f"[{'; '.join(rows)}]"
+        case "mtr", cells:
+            return ", ".join(cells)
         case "msup", [base, above]:
+            base = f"({base})" if base.startswith("√") else base
             return base + _script(above, _ABOVE, "^")
         case (("msub" | "msubsup" | "munder" | "munderover"), [base, below, *above]):
             scripts = _script(below, _BELOW, "_") + "".join(_script(x, _ABOVE, "^") for x in above)
-            return base + scripts + " " * (base in ("Σ", "Π", "max", "min"))
+            return base + scripts + " " * (base in ("∑", "∏", "max", "min"))
     return sign + " " * (sign in (",", ";")) + "".join(map(_text, element))
 
 

@@ -34,6 +34,12 @@ _EXTREMES = {
 _ORDERS = {">=": (r"\succeq", r"\preceq"), ">": (r"\succ", r"\prec")}
 
 
+def heads(name: str) -> list[str]:
+    """The functions under which an atom may be shown."""
+    extremes = [head for (atom, _), head in _EXTREMES.items() if atom == name]
+    return [_HEADS[name], *extremes] if name in _HEADS else []
+
+
 def is_linear_algebra(statement: Statement) -> bool:
     """Whether its matrices are better shown whole than entry by entry."""
     domains = (getattr(x._built_in, "name", "") for x in statement.domains.values())

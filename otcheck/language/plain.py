@@ -1,6 +1,6 @@
 """A part of a statement as plain text, much as it was written."""
 
-import unicodedata
+import re
 from dataclasses import fields
 from typing import Any
 
@@ -9,8 +9,8 @@ from otcheck.kernel.atoms.reductions import Reduction
 from otcheck.kernel.atoms.sources import Let
 from otcheck.kernel.atoms.structure import Index
 from otcheck.kernel.statement import Statement
-from otcheck.language.linear import as_text
-from otcheck.language.tex import GREEK
+from otcheck.language.linear import as_text, look
+from otcheck.language.tex import symbol
 from otcheck.language.typeset import fragment
 
 _INFIX = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "power": "**"}
@@ -19,15 +19,9 @@ MAX_DEPTH = 6
 
 
 def letter(name: str) -> str:
-    """A Python name as a symbol: `lam` is λ and `y_prime` is y′."""
-    stem = name.removesuffix("_prime")
-    if stem == "ell":
-        stem = "ℓ"
-    elif stem in GREEK:
-        spelled = {"lam": "lamda", "lambda": "lamda", "eps": "epsilon"}.get(stem.lower(), stem)
-        case = "capital" if stem[0].isupper() else "small"
-        stem = unicodedata.lookup(f"greek {case} letter {spelled}")
-    return stem + "′" * name.endswith("_prime")
+    """A Python name as a formula has it: `lam` is λ. What follows it, as in `x[0]`, stays."""
+    stem, *rest = re.split(r"(?=[\[#])", name, maxsplit=1)
+    return look(symbol(stem)) + "".join(rest) if stem.isidentifier() else name
 
 
 def plain(statement: Statement, position: int) -> str:
@@ -73,7 +67,7 @@ def _as_code(statement: Statement, position: int, depth: int) -> str:
         parts = (next(given) if x == "*" else x.replace(".", "...") for x in atom.pattern)
         return f"{tight[0]}[{', '.join(parts)}]"
     if (atom.name, args) == ("arccos", ["-1"]):
-        return "pi"
+        return "fn.pi" if "pi" in statement.domains else "pi"
     if atom.name in ("negative", "not"):
         return {"negative": "-", "not": "~"}[atom.name] + tight[0]
     if atom.name == "field":

@@ -26,7 +26,7 @@ class Positions(LineWriter):
         inner = dict(zip(kept, at[:before] + at[end:], strict=True))
         for k, index in zip(indexed, indices, strict=True):
             inner[k] = Letter(self._natural(index, self.spread(index, own)).text)
-        return self.entry_of(self._array(x), x, tuple(inner[k] for k in sorted(inner)))
+        return self.entry_of(self._array(x), x, tuple(inner[k] for k in sorted(inner)), True)
 
     def _roll(self, step: int, at: At, x: int, *by: int) -> Tex:
         k = self._place(step, x)
@@ -39,7 +39,7 @@ class Positions(LineWriter):
             shift = f"{'-+'[self._atom(step).shift < 0]} {abs(self._atom(step).shift)}"
         length = f"({size})" if " " in str(size) else size
         source = Letter(rf"({i.text} {shift}) \;\text{{mod}}\; {length}")
-        return self.entry_of(self._array(x), x, (*at[:k], source, *at[k + 1 :]))
+        return self.entry_of(self._array(x), x, (*at[:k], source, *at[k + 1 :]), True)
 
     _roll_by = _roll
 
@@ -54,7 +54,7 @@ class Positions(LineWriter):
             lengths.insert(free % (len(lengths) + 1), "-1")
         shape = [] if lengths == ["-1"] else [call("", *lengths)]
         array = call(word("reshape" if shape else "ravel"), self.whole(x), *shape)
-        return self.entry_of(array.text, step, at)
+        return self.entry_of(array.text, step, at, True)
 
     def _bincount(self, step: int, at: At, x: int, weights: int, bins: int) -> Tex:
         (k,), axes = _closed(at), broadcast(self.axes[x], self.axes[weights])

@@ -2,17 +2,17 @@
 
 import math
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
 from itertools import groupby
+from types import MappingProxyType
 
 from otcheck.kernel.sizes import is_formula
+from otcheck.language.linear import look
 
 GREEK = {
     name: "\\" + name
@@ -23,7 +23,8 @@ GREEK = {
     )
 } | {"lam": r"\lambda", "eps": r"\varepsilon"}
 
-_VERBATIM: ContextVar[frozenset[str]] = ContextVar("verbatim", default=frozenset())
+_SYMBOLS: ContextVar[Mapping[Hashable, str]] = ContextVar("symbols", default=MappingProxyType({}))
+_LOOKS: ContextVar[frozenset[str]] = ContextVar("looks of the symbols", default=frozenset())
 
 
 class Binding(IntEnum):
@@ -83,7 +84,7 @@ def symbol(name: str | int) -> str:
     """A Python name as mathematics: `lam`, `x0`, `R_m`, `y_hat` and `y_prime` read as meant."""
     if is_formula(name):
         return _formula(str(name))
-    return word(str(name)) if name in _VERBATIM.get() else _symbol(str(name))
+    return chosen(name) or usual_symbol(str(name))
 
 
 def _formula(size: str) -> str:
@@ -96,44 +97,34 @@ def _formula(size: str) -> str:
 
 
 @contextmanager
-def telling_apart(names: Iterable[str], arrays: Iterable[str] = ()) -> Iterator[None]:
-    """Names that would look alike are set as they are written.
-
-    So are `x1` and `x_1`, and either of them beside an array `x`, which has an entry 1.
-    """
-    looks = {name: _symbol(_spelled(name)) for name in names}
-    copies, stems = Counter(looks.values()), {_symbol(_spelled(name)) for name in arrays}
-    alike = {name for name, look in looks.items() if copies[look] > 1}
-    alike |= {
-        name
-        for name, look in looks.items()
-        if (entry := re.fullmatch(r"(.+)_\{\d+\}", look)) and entry[1] in stems
-    }
-    token = _VERBATIM.set(frozenset(alike))
+def using(symbols: Mapping[Hashable, str]) -> Iterator[None]:
+    """Sets the symbols of one statement, which `names.naming` chooses."""
+    tokens = _SYMBOLS.set(symbols), _LOOKS.set(frozenset(map(look, symbols.values())))
     try:
         yield
     finally:
-        _VERBATIM.reset(token)
+        _SYMBOLS.reset(tokens[0])
+        _LOOKS.reset(tokens[1])
 
 
-def _spelled(name: str) -> str:
-    """With Greek letters under their names."""
-
-    def spell(letter: re.Match[str]) -> str:
-        name = unicodedata.name(letter[0], "").split(" ")[-1].replace("LAMDA", "LAMBDA")
-        return name.capitalize() if letter[0].isupper() else name.lower()
-
-    return re.sub("[Α-ω]", spell, name)
+def chosen(key: Hashable) -> str | None:
+    """The symbol of a name, of a user's function, or of the bound variable ("bound", step)."""
+    return _SYMBOLS.get().get(key)
 
 
-def _symbol(name: str) -> str:
+def unless_taken(usual: str, other: str) -> str:
+    """A sign of our own, such as e, gives way to a name of the author's that looks like it."""
+    return other if look(usual) in _LOOKS.get() else usual
+
+
+def usual_symbol(name: str) -> str:
     if match := re.fullmatch(r"(.+)_prime", name):
-        return f"{{{_symbol(match[1])}}}^{{\\prime}}"
+        return primed(usual_symbol(match[1]))
     if match := re.fullmatch(r"(.+)_(hat|bar|tilde)", name):
-        return f"\\{match[2]}{{{_symbol(match[1])}}}"
+        return f"\\{match[2]}{{{usual_symbol(match[1])}}}"
     match = re.fullmatch(r"([^\W\d_]+)(?:_([^\W_]+)|(\d+))", name)
     if match and (len(match[1]) == 1 or match[1] in GREEK):
-        return f"{_symbol(match[1])}_{{{_symbol(match[2] or match[3])}}}"
+        return f"{usual_symbol(match[1])}_{{{usual_symbol(match[2] or match[3])}}}"
     if name in GREEK:
         return GREEK[name]
     return name if name.isalnum() and (len(name) == 1 or name.isdigit()) else word(name)

@@ -1,11 +1,11 @@
 """A statement in LaTeX, produced from the very steps that are evaluated."""
 
-import re
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
+from otcheck.kernel.atoms.scopes import BoundVariable
 from otcheck.kernel.atoms.sources import Constant, Let
 from otcheck.kernel.statement import Statement
 from otcheck.language import binders, latex, tex
@@ -13,8 +13,9 @@ from otcheck.language.axes import AxisRole, StepAxes, broadcast
 from otcheck.language.calls import Call
 from otcheck.language.definitions import Definitions, Helper
 from otcheck.language.entries import NeedsIndicesError
-from otcheck.language.letters import ZERO, Letters, ranges
+from otcheck.language.letters import ZERO, Letters, in_subscript, ranges
 from otcheck.language.matrix_notation import is_linear_algebra
+from otcheck.language.names import naming
 from otcheck.language.positions import Positions
 from otcheck.language.tex import Binding, Tex
 
@@ -33,7 +34,7 @@ class Formula:
 
 def typeset(statement: Statement, calls: Sequence[Call] = ()) -> Formula:
     with _typesetting(statement, calls) as page:
-        clauses = [page.clause(x.conclusion, x.assumptions) for x in statement.clauses]
+        clauses = [page.clause(x.conclusion, x.assumptions, True) for x in statement.clauses]
         return Formula(domains(statement), tuple(clauses), page.where(), tuple(calls))
 
 
@@ -63,8 +64,7 @@ def _set(domain: Any) -> str:
 def _typesetting(statement: Statement, calls: Sequence[Call]) -> Iterator["_Page"]:
     lets = [step.atom.label for step in statement.steps if isinstance(step.atom, Let)]
     names = [*statement.domains, *lets]
-    arrays = [name for name, domain in statement.domains.items() if domain.shape]
-    with tex.telling_apart(names, arrays):
+    with naming(statement, calls):
         yield _Page(statement, calls, [*names, *(call.name for call in calls)])
 
 
@@ -73,27 +73,39 @@ class _Page:
         self.axes = StepAxes(statement)
         self.definitions = Definitions(self.axes, calls)
         self._shows_matrices = is_linear_algebra(statement)
-        # Beside R_m, an index m would make an entry of R look like it.
-        suffixes = (x for name in names for x in re.findall(r"^[^_]+_(.)$", name))
-        steps = (i for body in statement.bodies.values() for i in body.variables)
+        steps = [i for body in statement.bodies.values() for i in body.variables]
         bound = [binders.variable(statement, step) for step in steps]
+        labels = (x.atom.label for x in statement.steps if isinstance(x.atom, BoundVariable))
+        parameters = (name for call in calls for name in call.arguments)
+        suffixes = (x for name in (*names, *labels, *parameters) for x in in_subscript(name))
         self.letters = Letters(self.axes, [*map(tex.symbol, names), *suffixes, *bound])
 
-    def clause(self, conclusion: int, assumptions: Sequence[int]) -> str:
+    def clause(self, conclusion: int, assumptions: Sequence[int], is_claim: bool = False) -> str:
+        """Beside "there exists" the order of the quantifiers matters, so they all stand first."""
+        line, indices = self._entry(conclusion, assumptions)
+        statement = self.axes.statement
+        if r"\exists" not in line:
+            return rf"{line} \qquad \forall\, {', '.join(indices)}" if indices else line
+        if is_claim and statement.bodies:
+            indices = [*map(tex.symbol, statement.domains), *indices]
+        return rf"\forall\, {', '.join(indices)}\!:\, {line}" if indices else line
+
+    def _entry(self, conclusion: int, assumptions: Sequence[int]) -> tuple[str, list[str]]:
+        """One entry of a clause, and the indices that run over them all."""
         entries, steps = Positions(self.definitions, self.letters), (*assumptions, conclusion)
         may_be_whole = self._shows_matrices and not any(self.axes.of[x] for x in assumptions)
         if may_be_whole and (equation := entries.as_matrices(conclusion)):
-            return _implication([*map(entries.whole, assumptions), equation])
+            return _implication([*map(entries.whole, assumptions), equation]), []
         arrays = {self.axes.of[step] for step in steps} - {()}
         if len(arrays) > 1 and any(axes[0].sort is AxisRole.TUPLE for axes in arrays):
-            return _implication([*map(entries.whole, steps)]) + r" \quad \text{(entrywise)}"
+            return _implication([*map(entries.whole, steps)]) + r" \quad \text{(entrywise)}", []
         axes = broadcast(*(self.axes.of[step] for step in steps))
         with entries.bound(axes) as at:
             line = _implication([entries.show(x, entries.spread(x, at)) for x in steps])
-        if not (free := ranges(at, axes)):
-            return line
-        remark = r" \;\text{(at most one draw differs)}" * any(index.neighbour for index in at)
-        return rf"{line} \qquad \forall\, {', '.join(free)}{remark}"
+        free = ranges(at, axes)
+        if any(index.neighbour for index in at):
+            free[-1] += r" \;\text{(at most one draw differs)}"
+        return line, free
 
     def where(self, known: Container[str] = ()) -> tuple[str, ...]:
         """The definitions that have been used, each after those that it uses."""

@@ -11,7 +11,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decima
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from otcheck.outcomes import functions, irrational
+from otcheck.outcomes import controls, functions, irrational
 from otcheck.outcomes.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -59,9 +59,9 @@ codecs.register_error("otcheck-spell", _spelled_out)
 
 
 def printable(text: str) -> str:
-    """The text, with the signs that standard output cannot encode spelled out."""
+    """The text, with control characters and what standard output cannot encode spelled out."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    return text.encode(encoding, "otcheck-spell").decode(encoding)
+    return controls.spelled_out(text).encode(encoding, "otcheck-spell").decode(encoding)
 
 
 def decimal(value: Fraction | float, rounding: str = ROUND_HALF_EVEN, digits: int = 6) -> str:

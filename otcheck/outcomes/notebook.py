@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from otcheck.language.typeset import Formula
 from otcheck.mathml import mathml
-from otcheck.outcomes import display
+from otcheck.outcomes import controls, display
 from otcheck.outcomes.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -40,7 +40,8 @@ def outcome(value: Outcome) -> str:
     rows = "".join(f'<div style="margin: 0.4em 0">{part}</div>' for part in parts if part)
     frame = f"border-left: 3px solid {colour}; padding: 0.1em 0.8em; overflow-x: auto"
     # The classes keep a notebook from typesetting what stands between two dollar signs.
-    return f'<div class="tex2jax_ignore mathjax_ignore" style="{frame}">{rows}</div>'
+    page = f'<div class="tex2jax_ignore mathjax_ignore" style="{frame}">{rows}</div>'
+    return controls.spelled_out(page)
 
 
 def _proof(steps: tuple[str, ...]) -> str:

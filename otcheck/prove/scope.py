@@ -1,15 +1,28 @@
-"""What a checked proof says, in words: where it holds, and its steps."""
+"""What a checked proof says, in words: where it holds, and its steps.
 
-from typing import Any
+A scope holds the declared domains, and nothing that the theorem does not cover. So a phrase may
+name more constraints than the proof needs, as "law" does, and never fewer.
+"""
 
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from otcheck.kernel.atoms.logic import And, Or
+from otcheck.kernel.domains import BuiltIn
 from otcheck.kernel.indices.goals import described
-from otcheck.kernel.proof import Theorem
+from otcheck.kernel.indices.rules import SIGNS
+from otcheck.kernel.proof import CITED, Theorem
+from otcheck.kernel.sizes import Size
 from otcheck.kernel.statement import Statement
+from otcheck.language import binders
+from otcheck.language.linear import look
+from otcheck.language.names import naming
 from otcheck.language.plain import letter
+from otcheck.language.tex import symbol
 from otcheck.prove import reals
 from otcheck.prove.indices import description
 
-_AXIOMS = {
+_PROPERTIES = {
     "diagonal": "a zero diagonal",
     "symmetry": "symmetry",
     "triangle": "the triangle inequality",
@@ -17,7 +30,7 @@ _AXIOMS = {
     "mass": "mass 1",
     "rows": "unit row sums",
     "columns": "unit column sums",
-    "length": "length 1",
+    "length": "Euclidean length 1",
     "trace": "trace 1",
     "orthonormal": "orthonormal columns",
     "orientation": "a positive determinant",
@@ -25,87 +38,165 @@ _AXIOMS = {
     "definite": "positive eigenvalues",
 }
 _NOUNS = {"Permutation": "permutation", "Map": "map"}
+_BOUNDS = {"lower", "upper", *SIGNS}
+
+
+class _Phrase(NamedTuple):
+    """What stands before a variable's name, and what after. Variables with one phrase share it."""
+
+    head: str
+    tail: str = ""
+    group: str = ""
+    """Keeps apart the variables whose phrases are only spelled alike."""
 
 
 def scope(statement: Statement, theorem: Theorem) -> str:
+    if theorem.method == CITED:
+        return of_needs(statement, theorem.needs)
+    # A formula has the value of a size that has only one, and so says nothing of the others.
+    fixed = (name for name, values in statement.sizes.items() if len(values) == 1)
+    needs = theorem.needs | {(name, end) for name in fixed for end in ("lower", "upper")}
+    text = of_needs(statement, needs)
     if theorem.method == "exhaustion":
-        ranges = (
-            f"{name} = {x[0]}" if len(x) == 1 else f"{x[0]} ≤ {name} ≤ {x[-1]}"
-            for name, x in statement.dims.items()
-        )
-        others = (
-            f"every {_NOUNS[described(x).name]} {letter(name)}"
-            for name, x in statement.domains.items()
-            if name not in statement.dims
-        )
-        return f"by exhaustion, for {' and '.join([*ranges, *others]) or 'its one case'}"
-    return of_needs(statement, theorem.needs)
+        text = f"by exhaustion, {text if statement.domains else 'for its one case'}"
+    return text + _order_of_quantifiers(statement)
 
 
-def of_needs(statement: Statement, needed: frozenset[tuple[str, str]]) -> str:
-    """Only what is needed of each variable. Those that are alike go together."""
-    groups: dict[tuple[str, str], list[str]] = {}
-    for name, domain in statement.domains.items():
-        needs = {rule for variable, rule in needed if variable == name}
-        groups.setdefault(_phrase(domain._built_in, needs, name in statement.sizes), []).append(
-            letter(name)
-        )
-    phrases = [f"{head}{', '.join(names)}{tail}" for (head, tail), names in groups.items()]
-    return f"for {_listed(phrases)}" if phrases else "as it stands"
+def of_needs(statement: Statement, needed: Collection[tuple[str, str]]) -> str:
+    """Only what is needed of each variable."""
+    groups: dict[_Phrase, list[str]] = {}
+    with naming(statement):
+        for name, domain in statement.domains.items():
+            known, needs = described(domain), {rule for x, rule in needed if x == name}
+            if name in statement.sizes:
+                phrase = _of_size(name, known, needs)
+            elif name in statement.dims:
+                phrase = _of_integer(known, needs)
+            else:
+                phrase = _of_array(known, needs)
+            groups.setdefault(phrase, []).append(letter(name))
+        lengths = _fixed_lengths(statement)
+    phrases = [f"{x.head}{', '.join(names)}{x.tail}" for x, names in groups.items()]
+    return f"for {_listed(phrases)}{lengths}" if phrases else "as it stands"
 
 
 def _listed(parts: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
-def _phrase(domain: Any, needs: set[str], is_size: bool) -> tuple[str, str]:
-    """What stands before the variable's name, and what after."""
+def _of_size(name: str, domain: BuiltIn, needs: set[str]) -> _Phrase:
+    """A size counts something, so it goes without saying that it is whole."""
+    lo, hi = domain.arguments["lo"], domain.arguments["hi"]
+    least = lo if "lower" in needs else min(lo, 1)
+    if "upper" not in needs:
+        return _Phrase("every ", f" ≥ {least}", "sizes")
+    if least == hi:
+        return _Phrase("", f" = {hi}", name)
+    return _Phrase(f"{least} ≤ ", f" ≤ {hi}", name)
+
+
+def _of_integer(domain: BuiltIn, needs: set[str]) -> _Phrase:
+    return _Phrase("every integer ", _range(domain, needs))
+
+
+def _range(domain: BuiltIn, needs: set[str]) -> str:
+    """The bounds on each entry, if any are needed."""
     rules = {rule.name: rule for rule in domain.constraints if rule.name in needs}
     low, high = rules.get("lower"), rules.get("upper")
-    lo, hi = -low.constant if low else int(is_size), high and high.constant
-    is_open = low.relation == ">" if low else "above zero" in needs
-    is_bounded = low or is_size or not needs.isdisjoint(("above zero", "non-negative"))
-    if domain.name in _NOUNS and rules.keys() - {"lower"}:
-        return f"every {_NOUNS[domain.name]} ", ""
+    is_open_above = high is not None and high.relation == ">"
+    if not _is_bounded_below(needs):
+        return f" {'<' if is_open_above else '≤'} {high.constant}" if high else ""
+    lo = -low.constant if low else 0
+    is_open = (low is not None and low.relation == ">") or (lo == 0 and "above zero" in needs)
+    if high is None:
+        return f" {'>' if is_open else '≥'} {lo}"
+    return f" in {'(' if is_open else '['}{lo}, {high.constant}{')' if is_open_above else ']'}"
+
+
+def _is_bounded_below(needs: set[str]) -> bool:
+    return not needs.isdisjoint(("lower", *SIGNS))
+
+
+def _of_array(domain: BuiltIn, needs: set[str]) -> _Phrase:
+    bounds = _range(domain, needs)
+    structure = [x.name for x in domain.constraints if x.name in needs - _BOUNDS]
     if domain.smooth:
         kinds = (("increasing", "increasing "), ("strict", "strictly "))
-        return (
-            f"every {''.join(x for key, x in kinds if domain.arguments[key])}convex function ",
-            "",
-        )
-    if domain._marginals and rules.keys() - {"lower"}:
-        return "every coupling ", f" of {' and '.join(map(letter, domain._marginals))}"
-    if not needs.isdisjoint(("mass", "rows", "columns")) and is_bounded:
-        if domain.name == "DoublyStochastic":
-            kept = [_AXIOMS[x] for x in ("rows", "columns") if x in needs]
-            return "every ", f" ≥ 0 with {' and '.join(kept)}"
-        law = "positive law" if is_open else "law"
-        is_rows = domain.name == "Simplex" and len(domain.shape) > 1
-        return ("every ", f" whose rows are {law}s") if is_rows else (f"every {law} ", "")
-    head, tail = "every ", f" {'>' if is_open else '≥'} {lo}" if is_bounded else ""
-    if high and low and domain.name == "Dim":
-        head, tail = ("", f" = {lo}") if lo == hi else (f"{lo} ≤ ", f" ≤ {hi}")
-    elif high and is_bounded:
-        tail = f" in {'(' if is_open else '['}{lo}, {hi}{')' if high.relation == '>' else ']'}"
-    elif high:
-        tail = f" {'<' if high.relation == '>' else '≤'} {hi}"
-    if order := rules.get("order"):
-        return f"every {'strictly increasing' if order.relation == '>' else 'sorted'} ", tail
-    if "length" in rules and len(domain.shape) > 1:
-        return "every ", " whose rows have length 1"
+        words = "".join(word for key, word in kinds if domain.arguments[key])
+        return _Phrase(f"every {words}convex function ")
     if domain.parameter_name:
+        return _of_generated(domain, bounds)
+    if not structure:
+        return _Phrase("every " if bounds else "every real ", bounds)
+    if domain.name in _NOUNS:
+        return _Phrase(f"every {_NOUNS[domain.name]} ")
+    if domain._marginals:
+        return _Phrase("every coupling ", f" of {' and '.join(map(letter, domain._marginals))}")
+    if domain.name == "Sorted":
+        order = "strictly increasing" if domain.arguments.get("strict") else "sorted"
+        return _Phrase(f"every {order} ", bounds)
+    has_rows = domain.name in ("Simplex", "Sphere") and len(domain.shape) > 1
+    if domain.name in ("Simplex", "Joint") and bounds:
+        law = "positive law" if bounds.startswith(" >") else "law"
         return (
-            "every ",
-            f" from {domain.parameter_name if domain.name != 'Kernel' else 'a factor'}{tail}",
+            _Phrase("every ", f" whose rows are {law}s") if has_rows else _Phrase(f"every {law} ")
         )
-    kept = [text for name, text in _AXIOMS.items() if name in needs]
-    if not tail and not kept:
-        head = "every integer " if domain.name == "Dim" else "every real "
-    return head, tail + f" with {_listed(kept)}" * bool(kept)
+    properties = _listed([_PROPERTIES[name] for name in structure])
+    return _Phrase("every ", f"{bounds} {'whose rows have' if has_rows else 'with'} {properties}")
+
+
+def _of_generated(domain: BuiltIn, bounds: str) -> _Phrase:
+    """The bounds are on the points or the vectors, whose dimension stays as it is declared."""
+    space = look(rf"\mathbb{{R}}^{{{symbol(domain.coordinates)}}}")
+    where = f"in {space} with coordinates{bounds}" if bounds else f"in {space}"
+    if domain.parameter_name == "points":
+        return _Phrase("every matrix ", f" of squared distances between points {where}")
+    return _Phrase("every Gram matrix ", f" of vectors {where}" if bounds else "")
+
+
+def _fixed_lengths(statement: Statement) -> str:
+    """A length that is declared as a number stays, though no size among the variables says so."""
+    groups: dict[str, list[str]] = {}
+    for name, domain in statement.domains.items():
+        known = described(domain)
+        sizes: Sequence[Size] = known.shape
+        pattern = (
+            "of length {}" if len(sizes) == 1 else f"of shape {' × '.join(['{}'] * len(sizes))}"
+        )
+        if known.name == "FunctionTable":
+            sizes = known.arguments["variables"], known.arguments["points"]
+            pattern = "of {} arguments with {} values each"
+        elif known.name == "Map":
+            sizes, pattern = (*sizes, known.choices), "from {} points to {}"
+        if not known.smooth and any(isinstance(size, int) for size in sizes):
+            texts = [look(symbol(size)) for size in sizes]
+            groups.setdefault(pattern.format(*texts), []).append(letter(name))
+    parts = [f"{', '.join(names)} {shape}" for shape, names in groups.items()]
+    return f", with {_listed(parts)}" if parts else ""
+
+
+def _order_of_quantifiers(statement: Statement) -> str:
+    """What a claim says to exist may differ from case to case, and is no constant."""
+    with naming(statement):
+        chosen = [look(binders.variable(statement, step)) for step in _said_to_exist(statement)]
+        variables = list(map(letter, statement.domains))
+    if not chosen or not variables:
+        return ""
+    return f", where {_listed(list(dict.fromkeys(chosen)))} may depend on {_listed(variables)}"
+
+
+def _said_to_exist(statement: Statement) -> Iterator[int]:
+    """The bound variables of each `exists` that is a conclusion, or one of its alternatives."""
+    conclusions = [clause.conclusion for clause in statement.clauses]
+    parts = statement.leaves(conclusions, lambda x: x.args if isinstance(x.atom, And | Or) else ())
+    for step in parts:
+        if (problem := binders.existence(statement, step)) is not None:
+            yield from statement.bodies[problem].variables
 
 
 def steps(statement: Statement, theorem: Theorem) -> tuple[str, ...]:
     if theorem.method == "exhaustion":
         return ("Each case is evaluated, in rationals or in balls, and is certainly true. ∎",)
     describe: Any = reals.describe if theorem.method == "reals" else description.describe
-    return tuple(describe(theorem.derivation))
+    with naming(statement):
+        return tuple(describe(theorem.derivation))

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from otcheck.errors import InputError
+from otcheck.outcomes.controls import spelled_out
 from otcheck.report.ownership import is_foreign, is_ours, signed
 
 KEEP = ".otcheck-keep"
@@ -72,7 +73,7 @@ def publish(
     with _explained(out):
         try:
             for path, text in texts.items():
-                _write(drafts[path], signed(path.name, text))
+                _write(drafts[path], signed(path.name, spelled_out(text)))
             for path, draft in drafts.items():
                 draft.replace(path)
         finally:

@@ -19,7 +19,7 @@ def check(function, **domains):
 
 def test_a_loop_gives_each_claim_its_own_value():
     claims = [oc.claim(x=UNIT)(lambda x: x + x == C * x) for C in (3, 2)]  # noqa: B023
-    assert [claim.check(budget="quick").verdict for claim in claims] == ["refuted", "proved"]
+    assert [claim.prove(budget="quick").verdict for claim in claims] == ["refuted", "proved"]
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,8 @@ def test_a_proof_over_a_users_function_cannot_be_replayed(tmp_path):
     def double(x):
         return 2 * x
 
-    report = oc.verify(oc.claim(n=oc.Dim(1, 3))(lambda n: double(n) >= n), budget="quick")
+    claim = oc.claim(n=oc.Dim(1, 3))(lambda n: double(n) >= n)
+    report = oc.verify(claim, budget="quick", prove=True)
     assert report.outcomes[0].verdict == "proved"
     (tmp_path / "r.json").write_text(json_format.dumps(report))
     assert "its proof cannot be replayed: it uses double" in forged.objection(tmp_path / "r.json")

@@ -20,6 +20,7 @@ def test_a_proof_comes_with_what_it_assumes_and_its_scope():
     text = conclusion(scope=SCOPE, given=("st2-contraction",))
     assert "Theorem 5 is proved, given Maurer's vector contraction inequality." in text
     assert "finite laws and finite classes of every size" in text and "δ in (0, 1/2]" in text
+    assert "its second covers every δ" in text
     assert "sharper bounds are theorems" in text
 
 

@@ -126,12 +126,13 @@ def _given(outcome: oc.Outcome) -> str:
 
 def _scope(main: oc.Outcome) -> str:
     scope = main.scope or ""
-    if not scope.startswith("for every L, k, n, m ≥ 1,"):
+    if not (scope.startswith("for every L, k, n, m ≥ 1,") and scope.endswith("δ in (0, 1/2]")):
         return f"It holds {scope}, for an exact minimiser and a fixed cost."
     return (
-        "The proof covers finite laws and finite classes of every size, every number of labels "
-        f"and of draws, and {scope[scope.rindex('every δ') :]}, for an exact minimiser and a fixed "
-        "cost. It says nothing of infinite laws or classes."
+        "The proof covers finite laws and finite classes of every size, and every number of labels "
+        "and of draws, for an exact minimiser and a fixed cost. Its first clause is the bound for "
+        "each δ in (0, 1/2], and its second covers every δ at once. It says nothing of "
+        "infinite laws or classes."
     )
 
 
