@@ -12,7 +12,7 @@ import sys
 import threading
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, chdir, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from importlib.machinery import FrozenImporter, ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
@@ -95,6 +95,18 @@ class Imports:
         if top in ("otcheck", "__main__") or locations.is_library_code(importer):
             return name
         return self._key(top, importer.get("__file__")) + dot + rest
+
+    def meant_package(self, importer: Mapping[str, Any]) -> str | None:
+        """An alias for a relative import to start from, if another package has taken the name."""
+        package, file = importer.get("__package__"), importer.get("__file__")
+        if self.private or not (package and file) or locations.is_library_code(importer):
+            return None
+        name, dot, rest = package.partition(".")
+        top = os.path.realpath(Path(file).parents[package.count(".")])
+        source, found = os.path.join(top, "__init__.py"), places(loaded_spec(name))
+        if not found or top in found or not os.path.isfile(source):
+            return None
+        return self._alias(name, source, [top]) + dot + rest
 
     def keys_of(self, names: Iterable[str]) -> set[str]:
         """The keys in `sys.modules` of those among these top-level names that were imported."""
@@ -208,11 +220,14 @@ class Imports:
     @contextmanager
     def _in_own_folder(self) -> Iterator[None]:
         outer = os.getcwd()
-        with chdir(self._working_folder or outer):
-            try:
-                yield
-            finally:
-                self._working_folder = None if os.getcwd() == outer else os.getcwd()
+        if self._working_folder:
+            os.chdir(self._working_folder)
+        try:
+            yield
+        finally:
+            self._working_folder = None if os.getcwd() == outer else os.getcwd()
+            if self._working_folder:
+                os.chdir(outer)
 
 
 def within(imports: Imports | None) -> AbstractContextManager[None]:
@@ -295,6 +310,8 @@ def _imports_redirected() -> Iterator[None]:
     ) -> ModuleType:
         if not level:
             name = meant(name, globals or sys._getframe(1).f_globals)
+        elif _ACTIVE and globals and (package := _ACTIVE[-1].meant_package(globals)):
+            globals = {"__package__": package}
         return import_statement(name, globals, locals, fromlist, level)
 
     def by_name(name: str, package: str | None = None) -> ModuleType:

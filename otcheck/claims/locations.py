@@ -1,6 +1,7 @@
 """Where modules lie, and which of them are libraries rather than the user's helpers."""
 
 import os
+import re
 import sys
 import sysconfig
 from collections.abc import Mapping
@@ -37,7 +38,7 @@ def is_library(spec: ModuleSpec | None) -> bool:
         return True
     folders = spec.submodule_search_locations
     found = [spec.origin or ""] if folders is None else list(folders)
-    return bool(found) and all(_holds_libraries(os.path.dirname(place)) for place in found)
+    return bool(found) and all(map(_is_installed, found))
 
 
 def is_library_code(names: Mapping[str, Any]) -> bool:
@@ -60,11 +61,13 @@ def members(*packages: str) -> list[str]:
 
 
 @cache
-def _holds_libraries(folder: str) -> bool:
-    standard = sysconfig.get_path("stdlib")
-    if os.path.realpath(folder) == os.path.realpath(standard):
+def _is_installed(place: str) -> bool:
+    folder, name = os.path.split(place)
+    if os.path.realpath(folder) == os.path.realpath(sysconfig.get_path("stdlib")):
         return True
     if os.path.basename(folder) in ("site-packages", "dist-packages", "lib-dynload", "DLLs"):
         return True
-    # As `pip install --target` leaves it.
-    return os.path.isabs(folder) and any(Path(folder).glob("*.dist-info"))
+    # As `pip install --target` leaves it, perhaps among the user's own files.
+    records = (x.read_bytes() for x in Path(folder).glob("*.dist-info/RECORD"))
+    listed = re.compile(b"^" + re.escape(os.fsencode(name)) + b"[/,]", re.MULTILINE)
+    return any(map(listed.search, records))

@@ -241,3 +241,19 @@ def test_pytest_gives_each_folder_its_own_helpers(pytester, mode):
     lines = pytester.runpytest_subprocess(*options).stdout.str()
     assert lines.count("::first PASSED") == lines.count("::second FAILED") == len(LAYOUTS) + 1
     assert lines.count("second: refuted") >= len(LAYOUTS) + 1
+
+
+def test_pytest_tells_two_packages_of_one_name_apart(pytester):
+    for root, name, text in (("a", "first", TRUE), ("b", "second", FALSE)):
+        write({f"{root}/paper/__init__.py": "", f"{root}/paper/defs.py": text})
+        write({f"{root}/paper/test_{name}.py": claim(name, "from .defs import BOUND")})
+    options = ["--otcheck-budget=quick", "--otcheck-no-prove", "--import-mode=importlib"]
+    result = pytester.runpytest_subprocess(*options)
+    result.assert_outcomes(passed=1, failed=1)
+    assert "second: refuted" in result.stdout.str()
+
+
+def test_a_helper_among_installed_libraries_is_still_a_helper():
+    write(two_folders("module") | {"a/other-1.dist-info/RECORD": "other/defs.py,,\n"})
+    found = verdicts("a/test_first.py", "b/test_second.py")
+    assert found == {"first": "supported", "second": "refuted"}

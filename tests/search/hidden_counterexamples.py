@@ -38,7 +38,10 @@ FALSE_OF_OTHER_OPTIMA = claims(
     permutation=(lambda M: uniform_plan(M) * (3 * uniform_plan(M) - 1) == 0, {"M": oc.Cost(3)}),
     sparse=(lambda d, a, b, M: fn.sum(fn.where(plan(a, b, M) > 0, 1, 0)) <= 2 * d - 1, LAWS),
     has_a_zero=(lambda M: uniform_plan(M, 5).min() == 0, {"M": oc.Cost(5)}),
-    other_vertex=(lambda k: uniform_plan(k * fn.outer(fn.ones(3), fn.ones(3)))[0, 2] == 0, {"k": D(1, 2)}),
+    other_vertex=(
+        lambda k: uniform_plan(k * fn.outer(fn.ones(3), fn.ones(3)))[0, 2] == 0,
+        {"k": D(1, 2)},
+    ),
     symmetric=(
         lambda a, M: plan(a, a, M) == plan(a, a, M).T,
         {"a": S(3), "M": oc.SymmetricCost(3)},
