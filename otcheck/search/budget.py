@@ -14,10 +14,12 @@ from numbers import Integral, Real
 
 from otcheck.errors import InputError
 from otcheck.kernel.atom import Solver
-from otcheck.kernel.atoms.optimisation import Enumerated
-from otcheck.kernel.atoms.scopes import Binder
 from otcheck.kernel.program import Program
 from otcheck.search import effort
+from otcheck.search.costs import count_floats as count_floats
+from otcheck.search.costs import count_rigorous as count_rigorous
+from otcheck.search.costs import exact_cost as exact_cost
+from otcheck.search.costs import numbers_cost
 
 ATTEMPTS_PER_CASE = 3
 """Where assumptions reject most cases, a search stops after this many attempts for each."""
@@ -123,50 +125,6 @@ def rigorous_cost(program: Program, steps: Iterable[int] | None = None) -> float
     return cost
 
 
-def count_floats(program: Program, cases: int) -> None:
-    """Counts the evaluation of a batch. Inner problems over real numbers count their own work."""
-    work, each = effort.current(), case_cost(program)
-    cost = 300 + calls_cost(program) + cases * each
-    work.total += cost
-    work.dearest_case = max(work.dearest_case, each)
-    if any(isinstance(atom, Enumerated) for atom in program.atoms):
-        work.inner += cost
-
-
-def count_rigorous(program: Program, bits: int) -> None:
-    """Counts one evaluation of an exact case."""
-    outer = (i for i in range(len(program.atoms)) if i not in program.statement.scoped)
-    effort.current().total += exact_cost(program, outer) * math.sqrt(max(bits / 256, 1))
-
-
-def exact_cost(program: Program, steps: Iterable[int]) -> float:
-    """Like `rigorous_cost`, less what the solvers of inner problems count for themselves."""
-    statement, steps, cost = program.statement, list(steps), 0.0
-    for i in set(statement.minima).intersection(steps):
-        # The kernel evaluates the body at a point, and again as a relaxation.
-        cost += 2 * exact_cost(program, statement.bodies[i].steps)
-    return cost + rigorous_cost(program, (i for i in steps if i not in statement.minima))
-
-
-@lru_cache(maxsize=256)
-def calls_cost(program: Program, steps: tuple[int, ...] | None = None) -> float:
-    """Of some steps, or all, on a batch however small, as often as binders repeat them."""
-    statement, cost = program.statement, 0.0
-    outer = (i for i in range(len(program.atoms)) if i not in statement.scoped)
-    for i in outer if steps is None else steps:
-        cost += 14
-        if isinstance(atom := program.atoms[i], Binder) and not isinstance(atom, Solver):
-            repeats = atom.repeats(*(program.shapes[arg] for arg in statement.steps[i].args))
-            cost += repeats * calls_cost(program, statement.bodies[i].steps)
-    return cost
-
-
-def numbers_cost(program: Program, steps: Iterable[int]) -> float:
-    """What each case of a batch adds to the cost of some steps."""
-    weights = ((i, 0.02 if isinstance(program.atoms[i], Solver) else 0.003) for i in steps)
-    return sum(weight * _work(program, i) for i, weight in weights)
-
-
 def _work(program: Program, step: int) -> int:
     return program.works[step]
 
@@ -206,7 +164,8 @@ class Meter:
         budget, inner = self.budget, self.effort.inner / max(self.attempted, 1)
         seconds = budget.seconds * 1e6 / inner if inner else math.inf
         by_inner = max(budget.inner_work / inner, LEAST_CASES) if inner else math.inf
-        return min(budget.cases, by_inner, seconds, budget.work / (inner + case_cost(program)))
+        by_work = budget.work / (inner + numbers_cost(program))
+        return min(budget.cases, by_inner, seconds, by_work)
 
     @property
     def worked(self) -> float:

@@ -81,8 +81,10 @@ class Schedule:
         return int(max(min(BATCH, NUMBERS_PER_BATCH // program.work, meter.budget.cases / 16), 8))
 
     def _is_dear(self, program: FloatProgram) -> bool:
+        """Whether the budget buys few cases, which are solved one by one whatever the batch."""
         meter = self.log.meter
-        return meter.expected_cases(program) < min(FEW_CASES, meter.budget.cases / 2)
+        are_few = meter.expected_cases(program) < min(FEW_CASES, meter.budget.cases / 2)
+        return are_few and bool(program.statement.minima)
 
     def run(self, sizes: Sequence[dict[str, int]]) -> None:
         self.survey()

@@ -13,7 +13,7 @@ from otcheck.kernel.atoms.reductions import All
 from otcheck.kernel.atoms.scopes import Scope
 from otcheck.kernel.inner.atoms import Minimize
 from otcheck.kernel.inner.variables import split
-from otcheck.search.budget import calls_cost, numbers_cost
+from otcheck.search.costs import calls_cost, numbers_cost
 from otcheck.search.estimates import Estimates
 from otcheck.search.inner.conic import Answer, Conic, Result
 
@@ -55,7 +55,7 @@ class Landscape:
         self._body = self._statement.bodies[scope.position]
         program, steps = scope.program, self._body.steps
         self.is_nested = any(isinstance(program.atoms[i], Minimize) for i in steps)
-        self._costs = 100 + 1.3 * calls_cost(program, steps), numbers_cost(program, steps)
+        self._costs = 100 + 2.2 * calls_cost(program, steps), numbers_cost(program, steps)
 
     @property
     def are_slopes_dear(self) -> bool:

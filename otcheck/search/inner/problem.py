@@ -18,7 +18,7 @@ from otcheck.kernel.precision import working_precision
 from otcheck.kernel.program import Rule
 from otcheck.kernel.rationals import each
 from otcheck.kernel.truth import Level, Truth
-from otcheck.search.budget import exact_cost
+from otcheck.search.costs import exact_cost
 from otcheck.search.effort import current, note_local_search, spend
 from otcheck.search.estimates import Estimates
 from otcheck.search.inner import local
