@@ -44,7 +44,7 @@ class Ends(Probe):
                 return
             with np.errstate(all="ignore"):
                 for found, attempt in self._surveys(program):
-                    if len(found.urgent):
+                    if len(found.urgent) and self.allowance > 0:
                         attempt(int(found.urgent[0]), DEPTHS[-1])
                     if self.is_over:
                         return

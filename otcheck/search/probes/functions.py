@@ -19,6 +19,8 @@ WEIGHT = 2
 """Where a function lists the weight of its smooth term."""
 
 NEGLIGIBLE = 1e-6
+CLIMBS_FROM = 10_000
+"""On a smaller budget, a climb in each family would take as long as the main search."""
 
 
 class OtherFunctions(Probe):
@@ -46,7 +48,7 @@ class OtherFunctions(Probe):
                 with_smooth_terms(self.statement, terms), self.log.meter.budget
             )
             self.allowance = share / max(self.rounds // 2, 1)
-            self.hunt(map(self._start, self.sizes(self.rounds)))
+            self.hunt(map(self._start, self.sizes(self.rounds)), climbs=self.cases >= CLIMBS_FROM)
             # Assumed equalities, such as h(1) == 0, may need terms that are not rational.
             if self._family.stranded and not self.is_over:
                 Attempts(self._family).now()

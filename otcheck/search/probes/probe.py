@@ -93,7 +93,7 @@ class Probe(ABC):
     def judge_floats(self, program: FloatProgram, case: Batch) -> Trial | None:
         return self.judge(program, program.in_fractions(case, 0))
 
-    def hunt(self, starts: Iterable[Found]) -> None:
+    def hunt(self, starts: Iterable[Found], climbs: bool = True) -> None:
         """Reads each batch, climbs from the most promising, and has the alarms checked."""
         surveyed = []
         for program, batch in starts:
@@ -104,7 +104,7 @@ class Probe(ABC):
         start = max(surveyed, key=lambda scored: _promise(scored).max())
         climb, cases = Climb(start, _promise, CLIMB), self.batch_size(start.program) // 2
         # With less than a proposal for each walker, the budget has no room for a climb.
-        if cases < CLIMB[0][0]:
+        if cases < CLIMB[0][0] or not climbs:
             return
         while not self.is_over and climb.goes_on():
             step([climb], self.rng, self.read, cases)

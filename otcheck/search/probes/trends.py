@@ -93,4 +93,5 @@ def _reach(left: Estimates, right: Estimates, cases: int) -> np.ndarray:
     rate = np.clip(second / (np.abs(first) + TINY), 0, 1e8)
     gain = second * rate * np.where(rate > 1, rate**STAGES_LEFT + STAGES_LEFT, STAGES_LEFT**rate)
     reach = np.nan_to_num(gain / (np.abs(gap) + TINY))
-    return np.where(rate > LASTING, reach, 0.0).max(0)
+    is_clear = np.abs(gap) > along(left.noise(right))[:, -1]
+    return np.where(is_clear & (rate > LASTING), reach, 0.0).max(0)
