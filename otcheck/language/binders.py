@@ -7,7 +7,7 @@ from otcheck.kernel.atoms.logic import Compare
 from otcheck.kernel.atoms.optimisation import Enumerated
 from otcheck.kernel.atoms.sources import Constant
 from otcheck.kernel.statement import Statement
-from otcheck.language import tex
+from otcheck.language import latex, tex
 from otcheck.language.tex import Binding, Tex, call, symbol, unless_taken
 
 WholeWriter = Callable[[int], Tex]
@@ -127,7 +127,8 @@ def _maps(atom: Enumerated) -> str:
     n, m = symbol(atom.n), symbol(atom.m)
     if atom.distinct:
         return f"S_{{{n}}}" if n == m else call(r"\mathrm{Injections}", n, m).text
-    return f"{{[{m}]}}^{{{n}}}"
+    values = latex.first_numbers(atom.m)
+    return values if atom.n == 1 else f"{{{values}}}^{{{n}}}"
 
 
 def _in_space(name: Tex, lengths: Sequence[int | str | None]) -> str:

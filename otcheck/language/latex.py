@@ -210,6 +210,11 @@ def _less_one(size: Size) -> str:
     return symbol(written(polynomial(f"{size} - 1")))
 
 
+def first_numbers(count: Size) -> str:
+    """The set of so many whole numbers, from 0."""
+    return rf"\{{0, \ldots, {_less_one(count)}\}}"
+
+
 def of_domain(domain: BuiltIn) -> str:
     """The set, as it stands after an element sign."""
     given, sizes = domain.arguments, [symbol(size) for size in domain.parameter_shape]
@@ -246,7 +251,7 @@ def of_domain(domain: BuiltIn) -> str:
         case "Permutation":
             return call(word("Perm"), sizes[0]).text
         case "Map":
-            return rf"{{\{{0, \ldots, {_less_one(given['m'])}\}}}}^{{{sizes[0]}}}"
+            return f"{{{first_numbers(given['m'])}}}^{{{sizes[0]}}}"
         case "Simplex" if given.get("positive"):
             laws = rf"\Sigma_{{{sizes[-1]}}}^{{\gt 0}}"
             return f"{{({laws})}}^{{{sizes[0]}}}" if "rows" in given else laws

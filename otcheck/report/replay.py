@@ -101,7 +101,7 @@ def replay_all(path: str | os.PathLike[str], seconds: float) -> list[Replayed]:
         with work_limit.child() as child:
             if child.run(seconds, _needs_solvers, [*filter(_lacks_certificates, claims)]):
                 child.run(math.inf, _load_solvers)
-            found = {}
+            found: dict[int, Certificate] = {}
             if any(map(_lacks_proof, claims)):
                 child.run(math.inf, _load_provers)
                 found = child.run(FORMAT_1_LIMITS * seconds, find_proofs, claims)

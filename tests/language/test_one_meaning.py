@@ -97,6 +97,8 @@ def test_a_stored_depth_cannot_make_one_bound_variable_shadow_another():
 def test_quantifiers_stand_in_their_order_beside_there_exists():
     shown = of_source("fn.exists(lambda C: T <= C * fn.log(T), oc.Real(0, 99))", T=oc.Dim(2, 9))
     assert text(shown)[0].startswith("∀ T : ∃ C : ")
+    shown = of_source("fn.exists(lambda C: T <= C, oc.Dim(0, 9))", T=oc.Dim(2, 9))
+    assert text(shown)[0].startswith("∀ T : ∃ C ∈ {0, …, 9} : ")
     shown = of_source("fn.any(M > 0, axis=1)", M=oc.Real(0, 1, (2, 2)))
     assert text(shown) == ["∀ i : ∃ j : Mᵢⱼ > 0"]
 
