@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpz
 
 from otcheck.kernel.cancellation import sign_by_construction
 from otcheck.kernel.rationals import as_fmpq, as_fraction
@@ -273,7 +273,8 @@ class Number:
             return UNKNOWN
         if any(x.value.q != 1 or x.value < 0 for x in (self, k)):
             return UNDEFINED
-        value = fmpq(math.comb(int(self.value.p), int(k.value.p)))
+        n, chosen = int(self.value.p), int(k.value.p)
+        value = fmpq(fmpz.bin_uiui(n, chosen) if chosen <= n else 0)
         return Number(value, self.doubtful or k.doubtful)
 
     def maximum(self, other: Number) -> Number:

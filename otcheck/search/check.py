@@ -1,6 +1,7 @@
 """One search of one statement, and its verdict. Nothing is proved here."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -36,9 +37,16 @@ MAX_DISAGREEING_SHARE = 0.25
 
 SIMPLIFYING = "the simplification of the witness"
 
-CLOSING_SECONDS, CLOSING_SHARE = 1.0, 0.5
-"""The checks on which a verdict rests may end so long after a limit in time. However much the
-search has spent, they get that share of the budget's work."""
+CLOSING_SECONDS = 1.0
+"""The checks on which a verdict rests may end so long after a limit in time."""
+
+EVIDENCE_SHARE, CLOSING_SHARE = 3.0, 0.5
+"""However much the search has spent, the check of its count and the other closing checks get these
+multiples of the budget's work."""
+
+EXHAUSTION_FACTOR, EXACT_SHARE, SWEPT_BATCH = 3, 0.7, 64
+"""Exhaustion may take that multiple of the budget's work. After that share of its work or time,
+floats take the remaining cases."""
 
 FEW_CASES = 1_000
 
@@ -101,10 +109,11 @@ class Check:
             typical = approaches.typical_trials(log)
         with stage("the search among nearby fractions"):
             approaches.try_nearby_fractions(log)
-        self._allow_closing()
+        self._allow_closing(EVIDENCE_SHARE)
         with stage("the check of clauses that tie"):
             approaches.settle_undecided_clauses(log)
         self.doubts = discount(log)
+        self._allow_closing(CLOSING_SHARE)
         if not exhausted and not log.violation:
             # If this is cut short, a typical case that is undefined stands for an open set.
             self.open_set = next((step for step, inside in log.undefined_cases if inside), None)
@@ -112,9 +121,9 @@ class Check:
                 self.open_set = undefined.open_set(log)
         return tuple(self._approach(clause, typical) for clause in log.records)
 
-    def _allow_closing(self) -> None:
+    def _allow_closing(self, share: float) -> None:
         meter = self.log.meter
-        work = meter.work + CLOSING_SHARE * meter.budget.work
+        work = meter.work + share * meter.budget.work
         seconds = meter.budget.seconds + CLOSING_SECONDS
         self.log.is_late = lambda: meter.work > work or meter._elapsed > seconds
 
@@ -178,15 +187,37 @@ class Check:
             return None
         if len(cases) * self.log.program(self.statement.combinations[-1]).work > MAX_WORK:
             return None
-        certain, dims = True, self.statement.dims
-        for case in sorted(cases, key=lambda case: sum(abs(case[name]) for name in dims)):
+        log, meter, dims = self.log, self.log.meter, self.statement.dims
+        meter.budget = replace(self.budget, work=EXHAUSTION_FACTOR * self.budget.work)
+        cases.sort(key=lambda case: sum(abs(case[name]) for name in dims))
+        certain = True
+        for position, case in enumerate(cases):
             trial = self._try({name: each(Fraction, x) for name, x in case.items()}, typical=True)
             certain &= trial.status is Status.HOLDS
-            if trial.status is Status.UNDECIDED and not trial.missing:
-                self.log.undecided = self.log.undecided or trial
-            if self.log.violation or self.log.meter.out_of_time:
+            # With an inner problem, floats have had their say, and raised any alarm.
+            if trial.status is Status.UNDECIDED and not (trial.missing or self.statement.minima):
+                log.undecided = log.undecided or trial
+            if log.violation:
                 return False
+            is_spent = meter.work > EXACT_SHARE * meter.budget.work
+            if is_spent or meter._elapsed > EXACT_SHARE * meter.budget.seconds:
+                self._sweep(cases[position + 1 :])
+                return certain and position + 1 == len(cases)
         return certain
+
+    def _sweep(self, cases: list[dict[str, Any]]) -> None:
+        """Reads the cases of a finite domain in floats."""
+        log, by_size = self.log, defaultdict(list)
+        for case in cases:
+            by_size[tuple(case[name] for name in self.statement.sizes)].append(case)
+        for sizes, alike in by_size.items():
+            program = log.program(dict(zip(self.statement.sizes, sizes, strict=True)))
+            for start in range(0, len(alike), SWEPT_BATCH):
+                if self._settled() or log.meter.out_of_time:
+                    return
+                part = alike[start : start + SWEPT_BATCH]
+                batch = {name: np.array([x[name] for x in part], float) for name in program.free}
+                log.read(program, batch, typical=len(part))
 
     def _refuted(self, found: Trial, searched: bool) -> dict[str, Any]:
         log, worst = self.log, found
@@ -204,7 +235,7 @@ class Check:
                 with stage(SIMPLIFYING):
                     found = simplifier.simplest(found, worst)
         log.violation = found
-        self._allow_closing()
+        self._allow_closing(CLOSING_SHARE)
         simple, largest = (x.instance() for x in (found, worst))
         is_worse = (largest.margin or 0) > (simple.margin or 0) and largest.values != simple.values
         return {

@@ -164,7 +164,7 @@ class SearchLog:
         trial, scored = self.judge(program, case), Scores(program, program.as_batch(case))
         for clause, admitted in zip(scored.clauses, scored.admitted, strict=True):
             self._record(scored, clause, admitted)
-        if trial.missing:
+        if trial.missing or (trial.status is Status.UNDECIDED and self.statement.minima):
             self.read(program, scored.batch, int(typical))
         else:
             self.meter.count(1, 0)
@@ -307,17 +307,14 @@ class SearchLog:
     def _confirm(self, scored: Scores) -> None:
         """Checks the worst alarm of a batch, on a coarse grid first."""
         program = scored.program
-        alarmed = take(scored.batch, np.argsort(-alarm_size(scored), kind="stable")[:32])
+        count = 4 if self.statement.minima else 32
+        alarmed = take(scored.batch, np.argsort(-alarm_size(scored), kind="stable")[:count])
         for denominator in (2, 12, 1000, None):
-            rounded = alarmed
-            if denominator:
-                with stage("the rounding of alarms"):
-                    rounded = proposals.snapped(program, alarmed, denominator)
-            rescored = Scores(program, rounded)
-            if not rescored.alarms.any() or (self.meter.out_of_time and denominator):
+            worst = self._worst_on_grid(program, alarmed, denominator) if denominator else alarmed
+            if worst is None:
                 continue
             known = len(self._judged)
-            trial = self.judge_floats(program, rounded, int(alarm_size(rescored).argmax()))
+            trial = self.judge_floats(program, worst)
             if trial is None:
                 self.tally["unroundable"] += denominator is None
             elif trial.status is Status.VIOLATED:
@@ -326,6 +323,16 @@ class SearchLog:
                 self.undecided = self.undecided or trial
             elif len(self._judged) > known:
                 self.tally["dismissed"] += 1
+
+    def _worst_on_grid(self, program: FloatProgram, batch: Batch, denominator: int) -> Batch | None:
+        """The loudest alarm among the cases, once they are rounded."""
+        if self.meter.out_of_time:
+            return None
+        with stage("the rounding of alarms"):
+            rounded = Scores(program, proposals.snapped(program, batch, denominator))
+            if rounded.alarms.any():
+                return take(rounded.batch, [int(alarm_size(rounded).argmax())])
+        return None
 
     def check_next_alarms(self) -> None:
         """Checks the next alarms, however many came before."""

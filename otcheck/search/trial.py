@@ -1,5 +1,6 @@
 """Putting one exact case to the kernel, at rising precision until it is decided."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -19,7 +20,7 @@ from otcheck.kernel.statement import Clause
 from otcheck.kernel.truth import TIE_BITS, Level, Truth
 from otcheck.outcomes import instances
 from otcheck.outcomes.outcome import Instance
-from otcheck.search import rules
+from otcheck.search import effort, rules
 from otcheck.search.budget import count_rigorous
 from otcheck.search.program import FloatProgram
 from otcheck.search.scores import Scores
@@ -31,6 +32,9 @@ USUAL_LIMIT = 4096
 """The highest one, unless a small statement without a solver has numbers that call for more."""
 
 SMALL_WORK = 200
+
+MAX_SPECIAL_COST = 500_000
+_SPECIAL = ("factorial", "polygamma", "erfc", "lambertw")
 
 INNER_TIE_BITS = 20
 """No precision narrows the bounds on an inner minimum, so sides that agree so far are a tie."""
@@ -183,6 +187,7 @@ def _tried(
     needed, bits = 0, PRECISIONS[0]
     while True:
         count_rigorous(program, bits)
+        effort.current().total += _special_cost(program, bits)
         try:
             judgement = witness.judge(
                 program, case, bits, supplier or rules.supplier(program.atoms)
@@ -202,11 +207,26 @@ def _tried(
             break
         if truth.level is not Level.OPEN and bits < needed:
             status = Status.UNRESOLVED
-        wanted = min(needed, PRECISIONS[-1] if small else USUAL_LIMIT)
-        if bits >= max(wanted, USUAL_LIMIT) or is_late():
+        highest = _highest_precision(program, needed) if small else USUAL_LIMIT
+        if bits >= highest or is_late():
             break
-        bits = next(more for more in PRECISIONS if more > bits and more >= wanted)
+        bits = next(more for more in PRECISIONS if more > bits and more >= min(needed, highest))
     return Trial(program, case, status, judgement)
+
+
+def _highest_precision(program: FloatProgram, needed: int) -> int:
+    """For a small statement: the first that resolves the case, as far as that can be afforded."""
+    if needed > 4 * PRECISIONS[-1]:
+        return USUAL_LIMIT
+    affordable = max(x for x in PRECISIONS if _special_cost(program, x) <= MAX_SPECIAL_COST)
+    return max(min(needed, affordable), USUAL_LIMIT)
+
+
+def _special_cost(program: FloatProgram, bits: int) -> float:
+    """Of the special functions, whose cost grows with the square of the precision."""
+    steps = zip(program.atoms, program.shapes, strict=True)
+    entries = sum(math.prod(shape) for atom, shape in steps if atom.name in _SPECIAL)
+    return 50 * (bits / 1024) ** 2 * entries
 
 
 def _solved(judgement: witness.Judgement) -> list[tuple[rules.SolverRules, Any]]:

@@ -195,3 +195,42 @@ def test_a_real_tie_of_strict_sides_is_never_supported(function, domain):
 )
 def test_an_equality_inside_a_formula_is_visited(function):
     assert check(function, x=TWO, y=TWO).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("value", "word"),
+    [
+        (lambda x: fn.var(x, ddof=3), "var"),
+        (lambda x: fn.iterate(fn.log, x[0], 2), "iterate"),
+        (lambda x: x[fn.floor(9 * x[0])], "indexing"),
+    ],
+)
+def test_what_is_undefined_is_named_in_the_users_word(value, word):
+    assert f"{word} is undefined" in check(lambda x: value(x) <= 9, x=oc.Real(0, 1, 2)).reason
+
+
+def test_floats_take_the_cases_that_exhaustion_cannot_afford():
+    def claim(n):
+        cost = fn.sinkhorn([0.5, 0.5], [0.25, 0.75], 1 - np.eye(2), lam=n / 100).cost
+        return cost <= fn.where(n == 1987, 0, 1)
+
+    outcome = check(claim, n=oc.Dim(1, 2000))
+    assert outcome.witness == {"n": 1987}
+    assert outcome.counts.rigorous_checks < 1500
+
+
+def test_special_functions_at_high_precision_are_charged_to_the_budget():
+    def claim(n):
+        third, small = Fraction(1, 3), fn.exp(-2000)
+        return fn.factorial(n + third) * small <= fn.factorial(n - 2 * third) * (n + third) * small
+
+    outcome = check(claim, n=oc.Dim(1, 2000))
+    assert outcome.verdict == "supported"
+    assert outcome.counts.rigorous_checks < 200
+
+
+def test_a_closing_check_that_the_budget_cuts_short_serves_every_clause():
+    def claim(x):
+        return [fn.implies(fn.exp(k * x).sum() == 12 + k, x.sum() <= 100) for k in range(1, 13)]
+
+    assert check(claim, x=oc.Real(0, 1, 10)).verdict == "supported"

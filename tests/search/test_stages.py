@@ -5,11 +5,13 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from flint import arb
 
 import otcheck as oc
 from otcheck import fn
 from otcheck.kernel import witness
 from otcheck.kernel.checks import RejectedError
+from otcheck.kernel.precision import working_precision
 from otcheck.search import approaches, choices, log, proposals, schedule, stages, undefined
 from otcheck.search.constraints import evidence, locus, projection, rational
 from otcheck.search.irrational import finder, recognition
@@ -137,6 +139,13 @@ def test_an_error_in_a_users_function_is_theirs():
     sin = oc.function(np.sin, rigorous=lambda x: x.sine())
     with pytest.raises(AttributeError):
         check(lambda x, y: sin(x) <= y)
+
+
+@pytest.mark.parametrize("places", [100, 110, 115])
+def test_a_coordinate_just_above_its_error_is_recognised_as_zero(places):
+    with working_precision(600):
+        recognise = recognition.Recogniser([("exp", Fraction(1)), ("log", Fraction(2))], 116)
+        assert recognise(arb(3).sqrt() / 10**places + arb(0, 1) / 10**116) == {}
 
 
 @pytest.mark.parametrize("exponent", [-400, -30, 0, 400])

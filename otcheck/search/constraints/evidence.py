@@ -1,5 +1,7 @@
 """Whether the cases that floats saw on an assumption really meet it."""
 
+from itertools import product
+
 import numpy as np
 
 from otcheck.kernel.statement import Clause
@@ -9,6 +11,7 @@ from otcheck.search.log import Found, SearchLog
 from otcheck.search.scores import Scores, size
 from otcheck.search.stages import stage
 
+STAGE = "the check that cases meet the assumptions"
 SAMPLES = 6
 
 
@@ -23,14 +26,25 @@ def discount(log: PlacingLog) -> dict[Clause, str]:
         if clause in log.placements and log.records[clause].cases and not log.is_late():
             with stage("the placing of cases on the assumptions"):
                 _place_typical_cases(log, clause)
+    counted = [clause for clause in tied if log.records[clause].cases]
+    samples: dict[Clause, list[Found]] = {}
+    results: dict[Clause, list[bool]] = {clause: [] for clause in counted}
+    with stage(STAGE):
+        samples = {clause: _samples(log, clause) for clause in counted}
+    # The clauses take turns, so that a budget which runs out has served them all.
+    for turn, clause in product(range(SAMPLES), samples):
+        if turn < len(samples[clause]) and not log.is_late():
+            with stage(STAGE):
+                meets = _meets(log, clause, samples[clause][turn])
+                if meets or not log.is_late():
+                    results[clause].append(meets)
     doubts = {}
-    for clause in (clause for clause in tied if log.records[clause].cases):
-        verified: tuple[int, str] | None = 0, "a fault kept the assumptions from being checked"
-        with stage("the check that cases meet the assumptions"):
-            verified = _verified(log, clause)
-        if verified:
-            confirmed, doubts[clause] = verified
-            _count_only(log, clause, confirmed)
+    for clause in counted:
+        if clause in log.whole_ties and not log.whole_ties[clause]:
+            continue  # The balls have counted every case.
+        if doubt := _doubt(samples.get(clause), results[clause]):
+            doubts[clause] = doubt
+            _count_only(log, clause, sum(results[clause]))
     return doubts
 
 
@@ -42,23 +56,15 @@ def _place_typical_cases(log: PlacingLog, clause: Clause) -> None:
         log.read(program, batch, typical=size(batch))
 
 
-def _verified(log: PlacingLog, clause: Clause) -> tuple[int, str] | None:
-    """None if the sample bears the cases out. Else how many of it do count, and the doubt."""
-    if not (samples := _samples(log, clause)):
-        if clause not in log.placements:
-            return None  # The balls have counted every case.
-        return 0, "only corners of the domain could be placed on the assumptions"
-    results = []
-    for sample in samples:
-        meets = not log.is_late() and _meets(log, clause, sample)
-        if meets or not log.is_late():
-            results.append(meets)
+def _doubt(samples: list[Found] | None, results: list[bool]) -> str | None:
+    if samples == []:
+        return "only corners of the domain could be placed on the assumptions"
     if not results:
-        return 0, "the budget ran out before the assumptions could be checked exactly"
+        return "the search ended before the assumptions could be checked exactly"
     if all(results):
         return None
     which = "some" if any(results) else "the"
-    return sum(results), f"{which} cases that floats see on the assumptions only nearly meet them"
+    return f"{which} cases that floats see on the assumptions only nearly meet them"
 
 
 def _samples(log: PlacingLog, clause: Clause) -> list[Found]:

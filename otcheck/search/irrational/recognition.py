@@ -69,8 +69,8 @@ class Recogniser:
         self.constants = {form: arb(forms.value(form).value) for form in constants}
 
     def __call__(self, x: arb) -> Combination | None:
-        """Simple guesses come first."""
-        if x.contains(0):
+        """Simple guesses come first. A number with few digits above its error is taken for 0."""
+        if not abs(x) > x.rad() * 10 ** (self.digits // 4):
             return {}
         guesses = (
             self._plain(x),
@@ -95,9 +95,7 @@ class Recogniser:
             if found := self._relation(x * c, x, -c, -arb(1)):
                 a, b, p, q = map(Fraction, found)
                 above, below = _form({form: p, None: q}), _form({form: a, None: b})
-                # A number that is small beside its error solves x (a c + b) = 0 too.
-                if p or q:
-                    yield {("divide", above, below): ONE}
+                yield {("divide", above, below): ONE}
 
     def _linear(self, x: arb, chosen: list[ClosedForm]) -> Iterator[Combination]:
         if found := self._relation(x, -arb(1), *(-self.constants[form] for form in chosen)):
