@@ -135,12 +135,9 @@ class Definitions:
                 self._named[call.step] = self._apply(name, body, parameters)
 
     def _narrowness(self, call: Call) -> tuple[int, bool]:
-        """The most general call has the most distinct arguments, and none that shows a length.
-
-        The second counts for built-in definitions alone, so that stored formulas stay as they are.
-        """
-        arguments, is_built_in = set(call.arguments.values()), call.name.startswith("_")
-        return -len(arguments), is_built_in and any(map(self._shows_a_length, arguments))
+        """The most general call has the most distinct arguments, and none that shows a length."""
+        arguments = set(call.arguments.values())
+        return -len(arguments), any(map(self._shows_a_length, arguments))
 
     def _shown(self, call: Call, body: int, varying: set[str]) -> Parameters:
         given = {key: step for key, step in call.arguments.items() if self._is_number(step)}

@@ -35,7 +35,15 @@ def naming(statement: Statement, calls: Sequence[Call] = ()) -> Iterator[None]:
         yield
 
 
-def function_names(statement: Statement) -> set[str]:
+def symbol_among(name: str, names: Iterable[str]) -> str:
+    """For a list of values, which stands apart from its statement."""
+    usual = tex.usual_symbol(name)
+    others = (x for x in names if x != name and x.isidentifier())
+    is_alike = any(look(tex.usual_symbol(x)) == look(usual) for x in others)
+    return tex.word(name) if is_alike else usual
+
+
+def _function_names(statement: Statement) -> set[str]:
     """How the built-in functions of a statement look, apart from those that are one letter."""
     heads = []
     for atom in (step.atom for step in statement.steps):
@@ -49,7 +57,7 @@ class _Chooser:
     def __init__(self, statement: Statement) -> None:
         self._statement = statement
         self._chosen: dict[Hashable, str] = {}
-        self._taken = function_names(statement)
+        self._taken = _function_names(statement)
 
     def symbols(self, calls: Sequence[Call]) -> dict[Hashable, str]:
         atoms = [step.atom for step in self._statement.steps]

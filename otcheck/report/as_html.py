@@ -23,7 +23,7 @@ def document(title: str, chapters: Sequence[Chapter]) -> str:
 
 
 def report(audit: Audit) -> str:
-    from otcheck.language.tex import symbol
+    from otcheck.language.names import symbol_among
     from otcheck.mathml import mathml
     from otcheck.outcomes.display import number
 
@@ -38,7 +38,7 @@ def report(audit: Audit) -> str:
         kind=_kind,
         numeric=_numeric,
         mathml=mathml,
-        symbol=symbol,
+        symbol=symbol_among,
         number=number,
     )
 

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from bs4 import BeautifulSoup
 from typer.testing import CliRunner
 
 import otcheck as oc
@@ -81,6 +82,13 @@ def test_another_dropped_assumption_fails(saved):
 )
 def test_an_older_report_fails_with_what_no_notation_would_write(saved, edit, cause):
     assert cause in forged.objection(saved("proved", edit, format=2))
+
+
+def test_a_witness_tells_its_variables_apart_as_the_formula_does(tmp_path):
+    outcome = oc.claim(lam=oc.Real(0, 0), λ=oc.Real(1, 1))(lambda lam, λ: λ <= lam).check(cases=5)
+    oc.write_report(oc.Report("", (outcome,), 0, "quick"), tmp_path)
+    page = BeautifulSoup((tmp_path / "report.html").read_text("utf-8"), "html.parser").get_text()
+    assert "lam = 0" in page and "λ = 0" not in page
 
 
 def swapped(claim):
