@@ -2,7 +2,8 @@
 
 A proof names its method. It may rest on lemmas, which it lists in order, each with its statement
 and its own proof. A lemma can use only those before it, so there is no cycle. In place of a proof
-a lemma may have a citation, which the result then names.
+a lemma may have a citation, which the result then names. A proof by lines holds other statements
+about its variables, each with its own proof, from which the statement follows.
 """
 
 import itertools
@@ -15,7 +16,7 @@ from hashlib import sha256
 from typing import Any
 
 from otcheck.errors import InputError
-from otcheck.kernel import reals, witness
+from otcheck.kernel import lines, reals, witness
 from otcheck.kernel.atom import Field, NoMeaningError, Solver
 from otcheck.kernel.checks import RejectedError, require
 from otcheck.kernel.indices import certificate as indices
@@ -23,12 +24,13 @@ from otcheck.kernel.indices import work
 from otcheck.kernel.indices.goals import described
 from otcheck.kernel.indices.rules import SIGNS, Lemma
 from otcheck.kernel.rationals import each, parse
+from otcheck.kernel.sizes import names
 from otcheck.kernel.statement import Statement
 from otcheck.kernel.stored import decode_statement
 from otcheck.kernel.truth import Level
 
 MAX_EXHAUSTED, MAX_LEMMAS = 5_000, 200
-CITED = "cited"
+CITED, LINES = "cited", "lines"
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,8 @@ def check(statement: Statement, proof: Any, accepted: Accepted | None = None) ->
 
 def uses(proof: Any) -> list[str]:
     """The ids of the lemmas that its own steps name."""
-    parts = proof["certificate"]["parts"] if proof["method"] == "indices" else ()
+    proofs = proof["certificate"]["lines"] if proof["method"] == LINES else [proof]
+    parts = (part for x in proofs if x["method"] == "indices" for part in x["certificate"]["parts"])
     steps = (step for part in parts for step in part["steps"])
     return list(dict.fromkeys(step["lemma"] for step in steps if step["rule"] == "instance"))
 
@@ -127,6 +130,8 @@ _MALFORMED = (
 def _check(statement: Statement, proof: Any, lemmas: Mapping[str, Lemma]) -> Theorem:
     known = all(domain._built_in for domain in statement.domains.values())
     require(known, "a proof must cover every member, and those of a user's domain are not known.")
+    if proof["method"] == LINES:
+        return _by_lines(statement, proof["certificate"]["lines"], lemmas)
     some = any(described(domain).smooth for domain in statement.domains.values())
     require(not some, "a proof must cover every convex function, and the kernel knows only some.")
     method, certificate = proof["method"], proof["certificate"]
@@ -139,6 +144,19 @@ def _check(statement: Statement, proof: Any, lemmas: Mapping[str, Lemma]) -> The
     else:
         found = reals.check(statement, certificate)
     return Theorem(found.needs, method, found)
+
+
+def _by_lines(statement: Statement, entries: Any, lemmas: Mapping[str, Lemma]) -> Theorem:
+    """Its derivation lists the statement and the theorem of each line."""
+    require(all(x["method"] != LINES for x in entries), "a line is itself proved by lines.")
+    stated = [decode_statement(entry["statement"]) for entry in entries]
+    lines.require_entailed(statement, stated)
+    proved = [(x, _check(x, entry, lemmas)) for x, entry in zip(stated, entries, strict=True)]
+    needs = {need for _, theorem in proved for need in theorem.needs}
+    # A line takes each of its sizes to be at least 1, where the statement may have a mere number.
+    shaping = names([size for domain in statement.domains.values() for size in domain._sizes()])
+    needs |= {(name, "lower") for x in stated for name in x.sizes if name not in shaping}
+    return Theorem(frozenset(needs), LINES, proved)
 
 
 def is_finite(statement: Statement) -> bool:
