@@ -17,6 +17,7 @@ from otcheck.language.functions.arrays import (
     zeros,
 )
 from otcheck.language.functions.calculus import grad, iterate, trajectory
+from otcheck.language.functions.chains import chain, link
 from otcheck.language.functions.divergences import (
     chi2,
     hellinger,
@@ -178,4 +179,5 @@ __all__ += [
     "barycenter", "couplings", "entropy_constrained_ot", "exists", "gromov_wasserstein", "maximize",
     "minimize", "partial_ot", "unbalanced_ot",
 ]  # fmt: skip
+__all__ += ["chain", "link"]
 __all__ += ["erf", "erfc", "expit", "logaddexp", "logit", "ndtr"]

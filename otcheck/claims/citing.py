@@ -1,12 +1,16 @@
 """A cited theorem is searched before anything rests on it, whether or not the run selects it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 from otcheck.outcomes.verdict import Verdict
 from otcheck.prove import deadline
 from otcheck.prove.provable import Citation
 from otcheck.search.budget import Budget
+
+Doubt = Callable[[Citation], str | None]
+"""Says why a cited theorem cannot be assumed, or returns None."""
 
 _VERDICTS: dict[tuple[str, int, str | None], Verdict] = {}
 """By all that the search depends on."""

@@ -2,21 +2,21 @@
 
 import inspect
 import math
-import time
-import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from numbers import Integral
 from typing import Any, Never
 
-import numpy as np
 from numpy.random import Generator
 
 from otcheck.claims import citing, proving
+from otcheck.claims.citing import Doubt
+from otcheck.claims.examination import Examination
 from otcheck.claims.examples import read_example
 from otcheck.claims.marks import take_marks
 from otcheck.claims.record import record
+from otcheck.claims.searcher import Searcher, generator
 from otcheck.errors import InputError
 from otcheck.garbage import few_collections
 from otcheck.kernel.program import Case
@@ -24,22 +24,17 @@ from otcheck.kernel.statement import Statement
 from otcheck.kernel.stored import encode_statement
 from otcheck.language.expression import Site
 from otcheck.language.trace import Recording, Traced, traced
-from otcheck.language.typeset import typeset
 from otcheck.outcomes.outcome import BestConstant, Outcome, Variation
 from otcheck.outcomes.verdict import EXPECTATIONS, Verdict
-from otcheck.prove import deadline
 from otcheck.prove.hint_function import HintFunction
+from otcheck.prove.hinting import hints_on_links
 from otcheck.prove.library import EVERYTHING
+from otcheck.prove.lines import Argument
 from otcheck.prove.provable import Citation, Provable
 from otcheck.search.best_constant import best_constant
 from otcheck.search.budget import Budget
-from otcheck.search.check import Check
 from otcheck.search.domains import Domain
 from otcheck.search.hypotheses import variations
-from otcheck.search.pricing import priced
-
-PROOF_GRACE = 0.5
-"""The seconds by which the provers may overrun their share of a limit in time."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -129,7 +124,9 @@ class Claim:
 
     @property
     def _wants_proof(self) -> bool:
-        return bool(self._hints) or self.expect == "proved"
+        if self._hints or self.expect == "proved":
+            return True
+        return bool(hints_on_links(self._traced.annotations))
 
     @cached_property
     def _provable(self) -> Provable:
@@ -138,8 +135,11 @@ class Claim:
         if kept and encode_statement(kept.statement) == encode_statement(self._statement):
             return kept
         citation = Citation(self.cited, self.beyond, self) if self.cited else None
-        is_false = self.expect == "refuted"
-        return Provable(self.id, self._statement, self._hints, EVERYTHING, citation, is_false)
+        hints = [hint for function in self._hints for hint in function.result]
+        marks = citation, self.expect == "refuted"
+        return Argument(
+            self.id, self._statement, hints, EVERYTHING, *marks, self._traced.annotations
+        )
 
     @property
     def _examples(self) -> list[Case]:
@@ -153,37 +153,42 @@ class Claim:
         return repr([self.id, self.expect, self.domains, statement, examples])
 
     def _search(self, seed: int, limit: Budget) -> Outcome:
-        check = Check(self._statement, self._rng(seed), priced(limit, self._statement))
-        return self._labelled(check.run(self._examples, persist=self.expect == "refuted"))
+        """Of the statement alone."""
+        return self._searcher(seed, limit).claim(self._statement, self.expect == "refuted")
 
-    def _search_and_prove(self, seed: int, limit: Budget, budget: str | None) -> Outcome:
+    def _searcher(self, seed: int, limit: Budget) -> Searcher:
+        check_seed(seed)
+        return Searcher(self.id, seed, limit, self._examples)
+
+    def _searched_and_proved(self, searcher: Searcher, doubt: Doubt | None) -> Outcome:
         """Under a limit in time the provers go first, and the search keeps at least half of it."""
-        if math.isfinite(limit.seconds) and self.expect != "refuted":
-            start = time.monotonic()
-            proving.head_start(self._provable, limit.seconds / 2 + PROOF_GRACE)
-            left = limit.seconds - (time.monotonic() - start)
-            limit = replace(limit, seconds=max(left, limit.seconds / 2))
-        start = time.monotonic()
-        found = self._search(seed, limit)
-        left = max(limit.seconds - (time.monotonic() - start), 0)
-        doubt = partial(citing.doubt, seed=seed, budget=budget)
-        with deadline.within(left + PROOF_GRACE):
-            return proving.with_proof(found, self._provable, self._wants_proof, doubt)
+        provable, is_false = self._provable, self.expect == "refuted"
+        is_timed = math.isfinite(searcher.budget.seconds)
+        if doubt and is_timed and not is_false and not provable.calls_users_code:
+            with searcher.proving(share=0.5):
+                proving.proof_or_none(provable)
+        has_lines = any(hint.kind == "have" for hint in provable.every_hint)
+        found = searcher.claim(self._statement, is_false, share=0.6 if has_lines else 1.0)
+        own = provable.hints if self._hints else ()
+        return Examination(searcher, doubt).of_claim(
+            self.id, provable, found, own, insist=self._wants_proof
+        )
 
     @few_collections()
     def _examine(self, seed: int, options: dict[str, Any], prove: bool | None) -> Outcome:
         """`prove` is None to prove what `check` does."""
-        limit, statement = Budget.of(*options.values()), self._statement
+        searcher = self._searcher(seed, Budget.of(*options.values()))
+        is_wanted = self._wants_proof or (prove and not (self.cited or self.search_only))
+        doubt = None
+        if is_wanted and prove is not False:
+            doubt = partial(citing.doubt, seed=seed, budget=options.get("budget"))
+        found = self._labelled(self._searched_and_proved(searcher, doubt))
         if prove is False:
-            found = proving.without_proof(self._search(seed, limit))
-        elif self._wants_proof or (prove and not (self.cited or self.search_only)):
-            found = self._search_and_prove(seed, limit, options.get("budget"))
-        elif self.cited:
-            found = proving.as_cited(self._search(seed, limit), self._provable)
-        elif prove:
-            found = proving.unattempted(self._search(seed, limit))
-        else:
-            found = self._search(seed, limit)
+            found = proving.without_proof(found)
+        elif self.cited and not is_wanted:
+            found = proving.as_cited(found, self._provable)
+        elif prove and not is_wanted:
+            found = proving.unattempted(found)
         notes = found.notes + self._traced.notes
         if found.verdict is Verdict.REFUTED:
             notes += self._traced.refutation_notes
@@ -195,14 +200,7 @@ class Claim:
             True: f"{name}.prove({listed})",
             False: f"oc.verify({name}, {listed}, prove=False)",
         }
-        return replace(
-            found,
-            notes=notes,
-            formula=typeset(statement, self._traced.calls),
-            statement=encode_statement(statement),
-            seed=int(seed),
-            reproduce=calls[prove],
-        )
+        return replace(found, notes=notes, reproduce=calls[prove])
 
     def best_constant(
         self,
@@ -219,18 +217,15 @@ class Claim:
                 f"{self.id} marks {' and '.join(marked) or 'no constant'}. Mark one with "
                 'fn.constant("C", value), and where there are several, pass its name.'
             )
-        limit = priced(Budget.of(budget, cases), self._statement)
+        limit = Budget.of(budget, cases)
         return best_constant(self._statement, name or marked[0], self._rng(seed), limit)
 
     def hypotheses(
         self, seed: int = 0, *, budget: str | None = None, cases: int | None = None
     ) -> tuple[Variation, ...]:
         """Searches the claim again on each wider domain, and without each assumption."""
-        limit = priced(Budget.of(budget, cases), self._statement)
+        limit = Budget.of(budget, cases)
         return variations(self._statement, self._rng(seed), limit)
-
-    def _variations(self, seed: int, budget: Budget, prove: bool) -> tuple[Variation, ...]:
-        return variations(self._statement, self._rng(seed), priced(budget, self._statement))
 
     def __repr__(self) -> str:
         return f"<claim {self.id}>"
@@ -256,9 +251,8 @@ class Claim:
         return traced(self._recording, self.domains)
 
     def _rng(self, seed: int) -> Generator:
-        """Depends on the seed and the id alone, not on which claims run, or where."""
         check_seed(seed)
-        return np.random.default_rng([int(seed), zlib.crc32(self.id.encode(errors="replace"))])
+        return generator(seed, self.id)
 
     def _labelled(self, outcome: Outcome) -> Outcome:
         return replace(

@@ -1,15 +1,17 @@
 """Adding a proof, or the reason that there is none, to what a search found."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from otcheck.claims.citing import Doubt
 from otcheck.errors import InputError, SoundnessError
 from otcheck.outcomes.outcome import Outcome, Proof
 from otcheck.outcomes.verdict import NO_PROOF, UNSOUND, Verdict
 from otcheck.prove import deadline, scope
 from otcheck.prove.failure import NoProofError
-from otcheck.prove.provable import Citation, Provable, Proved
+from otcheck.prove.hinting import Hint
+from otcheck.prove.provable import Provable, Proved
+from otcheck.prove.steps import steps
 from otcheck.search.stages import OWN_FAULT
 
 
@@ -36,18 +38,24 @@ def as_cited(outcome: Outcome, provable: Provable) -> Outcome:
     return replace(outcome, notes=(*outcome.notes, note))
 
 
-def head_start(provable: Provable, seconds: float) -> None:
-    """Looks for the proof before a search that would use up a limit in time. It is remembered."""
-    if provable.calls_users_code:
-        return
-    with suppress(NoProofError), deadline.within(seconds):
-        _attempt(provable.prove, provable)
+def proof_or_none(provable: Provable) -> Proved | None:
+    try:
+        return _attempt(provable.prove, provable)
+    except NoProofError:
+        return None
 
 
 def with_proof(
-    outcome: Outcome, provable: Provable, insist: bool, doubt: Callable[[Citation], str | None]
+    outcome: Outcome,
+    provable: Provable,
+    own: Sequence[Hint],
+    insist: bool,
+    doubt: Doubt,
 ) -> Outcome:
-    """A refuted claim gets a brief attempt too, unless `insist`: it must never succeed."""
+    """A refuted claim gets a brief attempt too, unless `insist`: it must never succeed.
+
+    Remarks on hints are kept if the statement has some of its `own`.
+    """
     is_refuted = outcome.verdict is Verdict.REFUTED
     try:
         method = provable.prove_briefly if is_refuted and not insist else provable.prove
@@ -67,17 +75,19 @@ def with_proof(
             f"{UNSOUND}{provable.id} was both proved and refuted, so otcheck's kernel is "
             f"unsound. Trust neither verdict, and please report this with the claim.\n{outcome!r}"
         )
-    if provable.hints and proved.theorem.method != "indices":
-        proved = replace(proved, remarks=proved.remarks or _why_hints_failed(provable))
+    if not own:
+        proved = replace(proved, remarks=())
+    elif proved.theorem.method in ("reals", "exhaustion"):
+        proved = replace(proved, remarks=proved.remarks or _why_hints_failed(provable, own))
     return _proved(outcome, proved)
 
 
-def _why_hints_failed(provable: Provable) -> tuple[str, ...]:
+def _why_hints_failed(provable: Provable, own: Sequence[Hint]) -> tuple[str, ...]:
     """Only the prover in index notation reads hints, and another method has found the proof."""
     try:
         return _attempt(provable._in_indices, provable).remarks
     except NoProofError as error:
-        site = provable._functions[0].site
+        site = own[0].site
         return (f"The proof does not use the hints at {site}. With them, {_sentence(error)}",)
 
 
@@ -96,7 +106,7 @@ def _attempt(method: Callable[[], Proved], provable: Provable) -> Proved:
     except deadline.OutOfTimeError:
         raise NoProofError("the time that seconds= allows ran out") from None
     except Exception as error:
-        if provable.hints and isinstance(error, InputError):
+        if isinstance(error, InputError) and provable.every_hint:
             raise
         raise NoProofError(
             f"the prover failed with {error!r:.200}, a fault of otcheck's own"
@@ -117,7 +127,7 @@ def _proved(outcome: Outcome, proved: Proved) -> Outcome:
         outcome,
         verdict=Verdict.PROVED,
         scope=scope.scope(proved.statement, proved.theorem),
-        proof=Proof(proved.proof, scope.steps(proved.statement, proved.theorem)),
+        proof=Proof(proved.proof, steps(proved.statement, proved.theorem)),
         given=tuple(lemma.id for lemma in proved.theorem.given),
         reason=None,
         candidate=None,

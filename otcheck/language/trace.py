@@ -17,11 +17,13 @@ from otcheck.kernel.atoms.logic import And, Compare, Implies, Not, Or
 from otcheck.kernel.domains import Domain
 from otcheck.kernel.program import Program
 from otcheck.kernel.statement import Statement, Step
+from otcheck.language.annotations import Annotations, WrittenLink
 from otcheck.language.bindings import EarlyCall
-from otcheck.language.calls import Call, watching
+from otcheck.language.calls import Watcher, watching
 from otcheck.language.convex import variable
 from otcheck.language.expression import EveryEntry, Expr, Site, refuse_rearranged_conditions
 from otcheck.language.functions import reductions
+from otcheck.language.functions.chains import ChainExpr
 
 _HINTS = {
     "(Sinkhorn|Exact)Fields": "A solver's result is not a number: pick a field such as .cost.",
@@ -59,7 +61,7 @@ class Recording(EarlyCall["_Result"]):
         decimals = tuple(text for node in position_of for text in node.decimals)
         inner = [node.args[0] for node in position_of if isinstance(node, EveryEntry)]
         roots = tuple(position_of[part] for part in parts + inner)
-        return _Result(steps, roots, decimals, watcher.calls(position_of))
+        return _Result(steps, roots, decimals, annotations_of(position_of, watcher))
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class _Result:
     roots: tuple[int, ...]
     """The step of each condition that is returned, by the claim or to an inner problem."""
     decimals: tuple[str, ...]
-    calls: tuple[Call, ...]
+    annotations: Annotations
 
 
 @dataclass(frozen=True)
@@ -77,8 +79,7 @@ class Traced:
     notes: tuple[str, ...]
     """How forms that have a second reading were read."""
     refutation_notes: tuple[str, ...]
-    calls: tuple[Call, ...]
-    """Of the user's helpers, for the typesetting."""
+    annotations: Annotations
 
 
 def trace(function: Callable[..., Any], domains: Mapping[str, Any]) -> Statement:
@@ -112,7 +113,7 @@ def traced(recording: Recording, domains: Mapping[str, Any]) -> Traced:
         "write the constant exactly, as in Fraction(2, 21) or fn.log(2)."
         for text in list(dict.fromkeys(decimals))[:5]
     )
-    return Traced(statement, tuple(sorted(notes)), tuple(readings), result.calls)
+    return Traced(statement, tuple(sorted(notes)), tuple(readings), result.annotations)
 
 
 def describe(error: BaseException, file: str, fallback: Site | None = None) -> str:
@@ -201,6 +202,19 @@ def steps_of(roots: Iterable[Expr]) -> tuple[tuple[Step, ...], dict[Expr, int]]:
         step = Step(node.atom, tuple(position_of[arg] for arg in node.args), node.site)
         position_of[pending.pop()] = steps.setdefault(step, len(steps))
     return tuple(steps), position_of
+
+
+def annotations_of(position_of: Mapping[Expr, int], watcher: Watcher) -> Annotations:
+    """The helpers and the chains behind some expressions, which the watcher saw being made."""
+    chains = (
+        tuple(
+            WrittenLink(position_of[line], x.label, tuple(h.written(watcher) for h in x.hints))
+            for line, x in zip(node.comparisons, node.links, strict=True)
+        )
+        for node in position_of
+        if isinstance(node, ChainExpr)
+    )
+    return Annotations(watcher.calls(position_of), tuple(chains))
 
 
 def joined(first: Iterable[Step], second: Iterable[Step]) -> tuple[tuple[Step, ...], list[int]]:

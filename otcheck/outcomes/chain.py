@@ -16,6 +16,9 @@ class ChainLink:
 
 def used_by(proof: Any) -> tuple[str, ...]:
     """The ids that the steps of a proof, or of one of its lemmas, name."""
+    if _get(proof, "method") == "lines":
+        lines = _items(_get(proof, "certificate"), "lines")
+        return tuple(dict.fromkeys(id for line in lines for id in used_by(line)))
     if _get(proof, "method") != "indices":
         return ()
     parts = _items(_get(proof, "certificate"), "parts")

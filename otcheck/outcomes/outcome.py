@@ -8,6 +8,7 @@ from typing import Any
 
 from otcheck.exhibits import Section
 from otcheck.kernel.irrational.point import Unknown
+from otcheck.language.annotations import Chain
 from otcheck.language.typeset import Formula
 from otcheck.outcomes import chain, display, irrational
 from otcheck.outcomes.verdict import EXPECTATIONS, UNSOUND, Verdict
@@ -231,6 +232,15 @@ class Outcome:
     """Whether the claim is false on purpose, so that its refutation is no finding."""
     beyond: tuple[str, ...] = ()
     """The variables for which a cited theorem is assumed beyond their declared ranges."""
+    steps: tuple["Outcome", ...] = ()
+    """One for each link of the chains that it concludes, or else for each `have`, in order.
+
+    A link's `source` is its label, and that of a `have` is where it is written.
+    """
+    conclusion: "Outcome | None" = None
+    """For a chain, its first term against its last."""
+    chains: tuple[Chain, ...] = ()
+    """Where in the statement the links of `steps` are. It is empty if they are `have` hints."""
 
     @property
     def witness(self) -> dict[str, Any] | None:
@@ -279,6 +289,8 @@ class Outcome:
             counterexample=checked(self.counterexample),
             worst=checked(self.worst),
             approaches=tuple(replace(x, instance=checked(x.instance)) for x in self.approaches),
+            steps=tuple(step.cross_checked() for step in self.steps),
+            conclusion=self.conclusion and self.conclusion.cross_checked(),
         )
 
     def __repr__(self) -> str:

@@ -8,9 +8,13 @@ from otcheck.errors import InputError
 from otcheck.kernel.atom import Kind
 from otcheck.kernel.atoms.logic import Compare
 from otcheck.kernel.atoms.sampling import OverSamples
+from otcheck.kernel.statement import Statement, Step
+from otcheck.language.annotations import Annotations
+from otcheck.language.calls import Watcher
 from otcheck.language.expression import Expr, Site, apply, expression
 from otcheck.language.functions.transport import ExactFields
 from otcheck.language.sizes import size_of
+from otcheck.language.trace import annotations_of, joined, steps_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +30,45 @@ class Hint:
     refusal: str | None = None
     """Why its lemma may not be used."""
     is_flat: bool = False
+    own_steps: tuple[Step, ...] = ()
+    """Once written, the steps that stand for its `values`."""
+    annotations: Annotations = field(default_factory=Annotations)
+    """Of its own steps."""
     statement: Any = None
-    """Once stated: the claim's steps, and then its own."""
+    """Once stated: a claim's steps, and then its own."""
     steps: dict[str, int] = field(default_factory=dict)
+    """The step of each value: among its own, and once stated, in that statement."""
+
+    def written(self, watcher: Watcher) -> "Hint":
+        """With steps in place of its expressions, once the function that made it has returned."""
+        own, position_of = steps_of(self.values.values())
+        places = {name: position_of[x] for name, x in self.values.items()}
+        annotations = annotations_of(position_of, watcher)
+        return replace(self, values={}, own_steps=own, annotations=annotations, steps=places)
+
+    def stated(self, statement: Statement) -> "Hint":
+        """A written hint beside a statement. A mistake is an InputError with its line."""
+        if self.kind == "use":
+            _check_use(self)
+        steps, moved = joined(statement.steps, self.own_steps)
+        extended = Statement(statement.domains, (*steps, statement.steps[-1]))
+        places = {name: moved[step] for name, step in self.steps.items()}
+        return replace(self, statement=extended, steps=places)
+
+    @property
+    def link_hints(self) -> list["Hint"]:
+        """Those on the links of the chains within it, at any depth."""
+        return hints_on_links(self.annotations)
 
     def flattened(self) -> "Hint":
         """For `use`: all axes of the arguments, broadcast together, are the lemma's one size."""
         return replace(self, is_flat=True)
+
+
+def hints_on_links(annotations: Annotations) -> list[Hint]:
+    """With those on the links of any chain within them."""
+    direct = (hint for links in annotations.chains for link in links for hint in link.hints)
+    return [x for hint in direct for x in (hint, *hint.link_hints)]
 
 
 def _hint(kind: str, options: Any = None, **values: Any) -> Hint:
@@ -92,6 +128,22 @@ def use(lemma: Any, /, **values: Any) -> Hint:
     if inspect.getattr_static(lemma, "_provable", None) is None:
         raise InputError(f"hints.use takes a claim, such as oc.lemmas.pinsker, not {lemma!r}.")
     return Hint("use", {name: expression(x) for name, x in values.items()}, lemma=lemma)
+
+
+def _check_use(hint: Hint) -> None:
+    lemma = hint.lemma._provable
+    domains = lemma.statement.domains
+    needed = set(domains) - set(lemma.statement.sizes)
+    generated = [name for name, domain in domains.items() if domain.parameter_name]
+    if not needed <= set(hint.steps) <= set(domains):
+        message = f"the lemma {lemma.id} takes {', '.join(sorted(needed))}."
+    elif any(domain._built_in and domain._built_in.smooth for domain in domains.values()):
+        message = f"no proof can use {lemma.id}, which is about convex functions."
+    elif generated:
+        message = f"a hint cannot give the points behind the lemma's {generated[0]}."
+    else:
+        return
+    raise InputError(hint.site.blame(message))
 
 
 @dataclass(frozen=True)

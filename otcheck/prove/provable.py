@@ -1,6 +1,6 @@
 """A statement with its hints: trying each method, and having the kernel check what it finds."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,11 +14,11 @@ from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.indices.rules import Lemma
 from otcheck.kernel.statement import Statement
 from otcheck.kernel.stored import encode_statement
+from otcheck.language.annotations import Annotations
 from otcheck.language.custom import Custom
 from otcheck.prove import deadline, exhaustion, obstacles, reals
 from otcheck.prove.failure import NoProofError
-from otcheck.prove.hint_function import HintFunction
-from otcheck.prove.hinting import Hint
+from otcheck.prove.hinting import Hint, hints_on_links
 from otcheck.prove.indices.finder import EFFORTS, Finder
 from otcheck.prove.indices.prover import WorkBudget
 
@@ -41,6 +41,14 @@ class Proved:
     """In its stored form, lemmas included."""
     theorem: kernel.Theorem
     remarks: tuple[str, ...] = ()
+    content: str = ""
+    """That of the Provable which found it."""
+
+    @property
+    def entry(self) -> dict[str, Any]:
+        """As another proof stores it, without its lemmas."""
+        own = {key: self.proof[key] for key in ("method", "certificate")}
+        return {"statement": encode_statement(self.statement), **own}
 
     @property
     def lemma(self) -> Lemma:
@@ -59,23 +67,23 @@ class Citation:
 class Provable:
     id: str
     statement: Statement
-    hints: Sequence[Callable[..., Any] | HintFunction] = ()
+    hints: Sequence[Hint] = ()
     library: Any = field(default_factory=dict)
     """The lemmas that are tried unasked, to `get` by id."""
     citation: Citation | None = None
     is_false: bool = False
     """Whether it is expected to be refuted."""
+    annotations: Annotations = field(default_factory=Annotations)
+    owner: "Provable | None" = None
+    """For a line of a proof, the claim that it belongs to."""
+    work: float = WORK
 
     def __post_init__(self) -> None:
-        self._functions = [
-            x if isinstance(x, HintFunction) else HintFunction(x, self.statement.domains)
-            for x in self.hints
-        ]
-        self._failures: dict[str, NoProofError] = {}
+        self._failures: dict[str, NoProofError] = self.owner._failures if self.owner else {}
 
     def __getstate__(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
-        return fields | {"_functions": self._functions, "_failures": {}}
+        return fields | {"_failures": {}}
 
     def proved(self) -> Proved | None:
         """For use as a lemma. One that is still being proved cannot help to prove itself."""
@@ -104,7 +112,7 @@ class Provable:
             raise self._failures[content]
         _IN_PROGRESS.append(self)
         try:
-            proved = self._attempt(self._methods())
+            proved = replace(self._find(), content=content)
         except NoProofError as error:
             if not self.calls_users_code:
                 self._failures[content] = error
@@ -115,6 +123,9 @@ class Provable:
             _PROVED[content] = proved
         return proved
 
+    def _find(self) -> Proved:
+        return self._attempt(self._methods())
+
     @cached_property
     def calls_users_code(self) -> bool:
         """Whether it has a function or a domain of its author's, which may change unseen."""
@@ -123,12 +134,19 @@ class Provable:
 
     @cached_property
     def stated(self) -> list[Hint]:
-        return [hint for function in self._functions for hint in function.stated(self.statement)]
+        return [hint.stated(self.statement) for hint in self.hints]
+
+    @cached_property
+    def every_hint(self) -> list[Hint]:
+        """Its own, and those on the links of chains, stated so that a mistake in any is raised."""
+        on_links = hints_on_links(self.annotations)
+        on_links += [x for hint in self.hints for x in hint.link_hints]
+        return [*self.stated, *(hint.stated(self.statement) for hint in on_links)]
 
     @property
     def _used(self) -> list["Provable"]:
         """As they are now: a claim gets a new Provable with each new hint."""
-        return [hint.lemma._provable for hint in self.stated if hint.kind == "use"]
+        return [hint.lemma._provable for hint in self.every_hint if hint.kind == "use"]
 
     def reachable(self) -> dict["Provable", list[str]]:
         """Itself and each lemma that its hints lead to, with the ids on the way there."""
@@ -143,29 +161,33 @@ class Provable:
     def citations(self, proved: Proved) -> list[Citation]:
         """The cited theorems that a proof of this statement assumes."""
         given = {lemma.id for lemma in proved.theorem.given}
-        return [x.citation for x in self.reachable() if x.citation and x.id in given]
+        return [
+            x.citation for x in (self.owner or self).reachable() if x.citation and x.id in given
+        ]
 
     @property
     def content(self) -> str:
         """A digest of all that the proof and its remarks depend on."""
         numbers = {lemma: number for number, lemma in enumerate(self.reachable())}
-        return _digest([(x._own_content, [numbers[y] for y in x._used]) for x in numbers])
+        graph = [(x._own_content, [numbers[y] for y in x._used]) for x in numbers]
+        return digest([graph, numbers.get(self.owner or self)])
 
     @cached_property
     def _own_content(self) -> str:
         domains = [(name, x._built_in) for name, x in self.statement.domains.items()]
         hints = [
-            (x.kind, x.site, x.power, x.is_flat, x.steps, x.statement.steps) for x in self.stated
+            (x.kind, x.site, x.power, x.is_flat, x.steps, x.statement.steps, _layout(x.annotations))
+            for x in self.every_hint
         ]
-        marks = self.id, self.library, self.citation, self.is_false
-        return _digest([marks, domains, self.statement.steps, hints])
+        marks = type(self), self.id, self.library, self.citation, self.is_false, self.work
+        return digest([marks, domains, self.statement.steps, _layout(self.annotations), hints])
 
     def _vetted(self, hint: Hint) -> Hint:
         """Whether a lemma is refused must not depend on which claim was asked for first."""
         if hint.kind != "use":
             return hint
         lemma, refusal = hint.lemma._provable, None
-        if path := lemma.reachable().get(self):
+        if path := lemma.reachable().get(self.owner or self):
             refusal = f"the lemmas form a cycle: {' → '.join([self.id, *path])}."
         elif lemma.is_false:
             refusal = f"the lemma {lemma.id} is expected to be refuted."
@@ -215,7 +237,8 @@ class Provable:
                 failures.append(NoProofError(f"a prover stopped with {error!r:.200}"))
         raise obstacles.most_telling(failures)
 
-    def _in_indices(self, work: float = WORK, efforts: tuple[int, ...] = EFFORTS) -> Proved:
+    def _in_indices(self, work: float | None = None, efforts: Sequence[int] = EFFORTS) -> Proved:
+        work = work or self.work
         hints = list(map(self._vetted, self.stated))
         finder = Finder(
             self.statement, hints, self.library, WorkBudget(work * (1 + len(hints) / 10)), efforts
@@ -229,7 +252,7 @@ class Provable:
                 "\n".join([str(error), *filter(None, finder.faults.values())])
             ) from None
         remarks = tuple(filter(None, finder.faults.values()))
-        found = self._checked("indices", certificate, finder.lemmas, remarks)
+        found = self._checked("indices", certificate, _entries(certificate, finder.lemmas), remarks)
         for name, sign in certificate["signs"].items():
             known: Any = self.statement.domains[name]._built_in
             # A law's signs are part of what it is.
@@ -254,19 +277,15 @@ class Provable:
         self,
         method: str,
         certificate: Any,
-        lemmas: Mapping[str, Proved] | None = None,
+        lemmas: Iterable[dict[str, Any]] = (),
         remarks: tuple[str, ...] = (),
     ) -> Proved:
+        """`lemmas` are in their stored form, each after those that it uses, and may repeat."""
         entries: dict[str, Any] = {}
-        proof = {"method": method, "certificate": certificate}
-        used = [(lemmas or {})[id] for id in kernel.uses(proof)]
-        for lemma in used:
-            own: dict[str, Any] = {"id": lemma.id, "statement": encode_statement(lemma.statement)}
-            own |= {key: lemma.proof[key] for key in ("method", "certificate")}
-            for entry in (*lemma.proof["lemmas"], own):
-                if entries.setdefault(entry["id"], entry) != entry:
-                    raise NoProofError(f"two different lemmas have the id {entry['id']}")
-        proof["lemmas"] = list(entries.values())
+        for entry in lemmas:
+            if entries.setdefault(entry["id"], entry) != entry:
+                raise NoProofError(f"two different lemmas have the id {entry['id']}")
+        proof = {"method": method, "certificate": certificate, "lemmas": list(entries.values())}
         try:
             theorem = kernel.check(self.statement, proof, _ACCEPTED)
         except RejectedError as error:
@@ -274,5 +293,17 @@ class Provable:
         return Proved(self.id, self.statement, proof, theorem, remarks)
 
 
-def _digest(content: object) -> str:
+def _entries(certificate: Any, lemmas: Mapping[str, Proved]) -> Iterator[dict[str, Any]]:
+    """The stored form of each lemma that a certificate in index notation rests on."""
+    for id in kernel.uses({"method": "indices", "certificate": certificate}):
+        yield from lemmas[id].proof["lemmas"]
+        yield {"id": id, **lemmas[id].entry}
+
+
+def _layout(annotations: Annotations) -> object:
+    links = [[(x.step, len(x.hints)) for x in chain] for chain in annotations.chains]
+    return annotations.calls, links
+
+
+def digest(content: object) -> str:
     return sha256(ascii(content).encode()).hexdigest()

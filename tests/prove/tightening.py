@@ -9,6 +9,13 @@ from otcheck import fn
 from otcheck.kernel.atoms.logic import And, Compare, Given, Implies
 from otcheck.kernel.atoms.reductions import All
 from otcheck.kernel.atoms.sources import Constant
+from otcheck.prove.hint_function import HintFunction
+
+
+def hint_functions(claim):
+    """Those of a lemma of the library stand with its entry."""
+    functions = claim._entry.hint_functions if claim._entry else []
+    return [*claim._hints, *(HintFunction(function, claim.domains) for function in functions)]
 
 
 def with_cut(claim, cut):
@@ -18,7 +25,7 @@ def with_cut(claim, cut):
     def function(**values):
         return tightened(claim.function(**values), cut)
 
-    plain = {"_hints": list(claim._provable.hints), "_entry": None, "cited": None, "beyond": ()}
+    plain = {"_hints": hint_functions(claim), "_entry": None, "cited": None, "beyond": ()}
     return replace(claim, function=function, id=f"{claim.id}-cut", **plain)
 
 
@@ -36,7 +43,8 @@ def with_help(claim, twin):
     lemma.__signature__ = inspect.signature(twin.function)
     function.__signature__ = inspect.Signature({**own, **other}.values())
     wider = {"function": function, "domains": {**twin.domains, **claim.domains}}
-    return replace(claim, id=f"{claim.id}-helped", _hints=[*twin._provable.hints, lemma], **wider)
+    hints = [*hint_functions(twin), HintFunction(lemma, twin.domains)]
+    return replace(claim, id=f"{claim.id}-helped", _hints=hints, **wider)
 
 
 def tightened(condition, cut):

@@ -7,6 +7,7 @@ from typing import Any
 
 from otcheck.language.expression import Site
 from otcheck.language.trace import trace
+from otcheck.prove.hint_function import HintFunction
 from otcheck.prove.hinting import Hint
 from otcheck.prove.provable import Provable
 from otcheck.search.domains import Dim, Real, Simplex
@@ -33,8 +34,9 @@ class LibraryLemma:
     def _provable(self) -> Provable:
         earlier = list(LEMMAS)[: list(LEMMAS).index(self.id)]
         statement = trace(self.function, self.domains)
+        hints = [x for f in self.hint_functions for x in HintFunction(f, self.domains).result]
         # A user's claim may well have the name of a lemma that its proof rests on.
-        return Provable(f"lemmas/{self.id}", statement, self.hint_functions, Library(earlier))
+        return Provable(f"lemmas/{self.id}", statement, hints, Library(earlier))
 
     def hints(self, function: Callable[..., Hints]) -> None:
         self.hint_functions.append(function)

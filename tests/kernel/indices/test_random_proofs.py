@@ -18,6 +18,7 @@ from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.truth import Level
 from otcheck.prove import hinting
 from otcheck.prove.failure import NoProofError
+from otcheck.prove.hint_function import HintFunction
 from otcheck.prove.provable import Provable
 from tests.kernel.indices.brute import case_of, evaluate
 from tests.kernel.indices.forging import alone
@@ -178,5 +179,6 @@ HINTS = {
 @pytest.mark.parametrize("name", HINTS)
 def test_no_hint_proves_a_false_claim(name):
     statement = alone(lambda x, d: fn.sum(x) <= d, x=oc.Real(0, 2, "d"))
+    hints = HintFunction(HINTS[name], statement.domains).result
     with pytest.raises(NoProofError, match="stayed open"):
-        Provable("false", statement, [HINTS[name]]).prove_briefly()
+        Provable("false", statement, hints).prove_briefly()

@@ -1,0 +1,206 @@
+"""Proving line by line. Each line has a budget of its own, and may assume those proved before."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from otcheck.errors import InputError
+from otcheck.kernel import proof as kernel
+from otcheck.kernel.checks import RejectedError
+from otcheck.kernel.domains import Domain
+from otcheck.kernel.lines import require_entailed
+from otcheck.language.annotations import Annotations
+from otcheck.language.sheet import Excerpt, Line, without_idle_variables
+from otcheck.prove.failure import NoProofError
+from otcheck.prove.hinting import Hint
+from otcheck.prove.outline import Have, Link, Outline
+from otcheck.prove.provable import Provable, Proved, digest
+
+SECOND_SHARE = 0.5
+"""Of the work, for an attempt that assumes other lines after one without them has failed."""
+
+
+@dataclass(eq=False)
+class Argument(Provable):
+    """A statement with the lines that lead to it: its links, its `have` hints, and earlier ones."""
+
+    earlier: tuple[Proved, ...] = ()
+    """Statements about the same variables."""
+    is_have: bool = False
+    """If so, the `have` hints before it have had their turn, and are among the earlier lines."""
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.statement, self.annotations, self.hints)
+
+    @property
+    def content(self) -> str:
+        return digest([super().content, self.is_have, [x.content for x in self.earlier]])
+
+    def of_link(self, link: Link, earlier: Iterable[Proved]) -> "Argument":
+        """The hints of the whole statement serve each link, before its own."""
+        excerpt = self.outline.sheet.excerpt([link.line])
+        return self._of(excerpt, [*self.hints, *link.hints], earlier)
+
+    def of_conclusion(self, earlier: Iterable[Proved]) -> "Argument":
+        """The first term of each chain against its last."""
+        sheet = self.outline.sheet
+        excerpt = sheet.excerpt([sheet.ends(chain) for chain in self.outline.chains])
+        return self._of(excerpt, self.hints, earlier)
+
+    def of_have(
+        self, have: Have, line: Line, earlier: Iterable[Proved], useless: Iterable[Hint]
+    ) -> "Argument":
+        """With the hints before it, less those that would only use up its work."""
+        hints = _without(self.hints[: have.position], useless)
+        is_as_written = line.condition == have.condition
+        if hints or have.hint.power > 1 or "times" in have.hint.steps or not is_as_written:
+            hints.append(have.hint)
+        excerpt = self.outline.excerpt_of(have, line)
+        return replace(self._of(excerpt, hints, earlier), is_have=True)
+
+    def _of(self, excerpt: Excerpt, hints: Sequence[Hint], earlier: Iterable[Proved]) -> "Argument":
+        return Argument(
+            self.id,
+            excerpt.statement,
+            hints,
+            self.library,
+            annotations=excerpt.annotations,
+            owner=self.owner or self,
+            earlier=(*self.earlier, *earlier),
+            is_have=self.is_have,
+        )
+
+    def _at_once(self, excerpt: Excerpt, hints: Sequence[Hint], share: float = 1.0) -> Provable:
+        annotations = Annotations(excerpt.annotations.calls)
+        return Provable(
+            self.id,
+            excerpt.statement,
+            hints,
+            self.library,
+            annotations=annotations,
+            owner=self.owner or self,
+            work=self.work * share,
+        )
+
+    def _find(self) -> Proved:
+        if self._follows_from(self.earlier):
+            return self._assembled(self.earlier)
+        # A line is stored as a statement, which cannot carry a function of the user's.
+        if self.outline.chains and not self.calls_users_code:
+            return self._link_by_link()
+        if (smaller := self._without_idle_arrays()) is not None:
+            with suppress(NoProofError):
+                return self._assembled([smaller.prove()])
+        if self.is_have and self.hints:
+            # Most need none of the hints before them, which can be dear to follow.
+            with suppress(NoProofError):
+                return self._at_once(self.outline.sheet.whole, ()).prove_briefly()
+        try:
+            return self._at_once(self.outline.sheet.whole, self.hints).prove()
+        except NoProofError:
+            proved, useless = self._proved_haves()
+            if lines := [*self.earlier, *proved]:
+                with suppress(NoProofError, InputError):
+                    assumed = [line for x in lines for line in self.lines_of(x)]
+                    last = self.assuming(assumed, _without(self.hints, useless)).prove()
+                    return self._assembled([*lines, last], last.remarks)
+            raise
+
+    def _without_idle_arrays(self) -> Provable | None:
+        """A line has all the claim's variables, and some can stand in the way of its proof.
+
+        Arrays keep the prover for a few real variables from it, and a convex function keeps both.
+        """
+        if self.owner is None or self.calls_users_code:
+            return None
+        smaller = without_idle_variables(self.statement)
+        before, after = self.statement.domains.values(), smaller.domains.values()
+        for is_obstacle in (_is_array, _is_function):
+            if any(map(is_obstacle, before)) and not any(map(is_obstacle, after)):
+                return self._at_once(replace(self.outline.sheet.whole, statement=smaller), ())
+        return None
+
+    def _link_by_link(self) -> Proved:
+        proved: list[Proved] = []
+        for link in (*self.outline.links, *self.outline.others):
+            proved.append(self.of_link(link, proved).prove())
+        return self._assembled([*self.earlier, *proved])
+
+    def _proved_haves(self) -> tuple[list[Proved], list[Hint]]:
+        """Those that hold in every clause and case, and the hints that are of no use."""
+        proved: list[Proved] = []
+        useless: list[Hint] = []
+        outline = self.outline
+        for have in () if self.is_have else outline.haves:
+            try:
+                line = outline.line_of(outline.common_assumptions, have.condition)
+                proved.append(self.of_have(have, line, proved, useless).prove())
+            except (NoProofError, InputError):
+                if self.fails_as_a_hint_too(have):
+                    useless.append(have.hint)
+        return proved, useless
+
+    def fails_as_a_hint_too(self, have: Have) -> bool:
+        """Whether a `have` without a proof as a claim has none among the hints either."""
+        outline = self.outline
+        if outline.settings(have) != [outline.common_assumptions]:
+            return False
+        try:
+            outline.line_of(outline.common_assumptions, have.condition)
+        except InputError:
+            return False
+        is_literal = outline.as_in_a_hint(have.condition) == have.condition
+        return is_literal and not outline.reads_chosen_potentials(have)
+
+    def lines_of(self, proved: Proved) -> list[Line]:
+        """The clauses of a statement about the same variables, on this one's sheet."""
+        moved = self.outline.sheet.include(proved.statement.steps, Annotations())
+        return [
+            Line(tuple(moved[i] for i in clause.assumptions), moved[clause.conclusion])
+            for clause in proved.statement.clauses
+        ]
+
+    def assuming(
+        self, lines: Sequence[Line], hints: Sequence[Hint], cases: Iterable[tuple[int, ...]] = ((),)
+    ) -> Provable:
+        """This statement in each of the cases, with some lines as further assumptions."""
+        sheet, clauses = self.outline.sheet, self.outline.clauses
+        goals = [Line((*x.assumptions, *case), x.condition) for case in cases for x in clauses]
+        excerpt = sheet.excerpt([sheet.assuming(goal, lines) for goal in goals])
+        return self._at_once(excerpt, hints, SECOND_SHARE)
+
+    def _follows_from(self, lines: Sequence[Proved]) -> bool:
+        if not lines or self.calls_users_code:
+            return False
+        try:
+            require_entailed(self.statement, [x.statement for x in lines])
+        except RejectedError:
+            return False
+        return True
+
+    def _assembled(self, lines: Sequence[Proved], remarks: tuple[str, ...] = ()) -> Proved:
+        """A line that was itself proved by lines gives those, each of them once."""
+        entries: list[dict[str, Any]] = []
+        for line in lines:
+            is_composite = line.theorem.method == kernel.LINES
+            for entry in line.proof["certificate"]["lines"] if is_composite else [line.entry]:
+                if entry not in entries:
+                    entries.append(entry)
+        lemmas = [entry for line in lines for entry in line.proof["lemmas"]]
+        return self._checked(kernel.LINES, {"lines": entries}, lemmas, remarks)
+
+
+def _is_array(domain: Domain) -> bool:
+    return bool(domain.shape)
+
+
+def _is_function(domain: Domain) -> bool:
+    return bool(domain._built_in and domain._built_in.smooth)
+
+
+def _without(hints: Iterable[Hint], useless: Iterable[Hint]) -> list[Hint]:
+    dropped = set(useless)
+    return [hint for hint in hints if hint not in dropped]

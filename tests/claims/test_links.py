@@ -1,0 +1,255 @@
+"""Each link of a chain has its verdict, and so has the chain's conclusion."""
+
+from fractions import Fraction
+
+import pytest
+
+import otcheck as oc
+from otcheck import fn
+from otcheck.hints import have, square, use
+from otcheck.kernel import proof as kernel
+from otcheck.kernel.stored import decode_statement
+from otcheck.prove import provable
+from otcheck.prove.indices.prover import WorkBudget
+from otcheck.report import witnesses
+from otcheck.search.check import Check
+
+UNIT, SIZE, FEW = oc.Real(0, 1), oc.Dim(2, 3), {"cases": 500}
+VECTOR, LAW = oc.Real(-1, 1, "d"), oc.Simplex("d")
+
+
+@pytest.fixture(autouse=True)
+def little_work(monkeypatch):
+    """Several lines are meant to stay open."""
+    monkeypatch.setattr(provable, "WorkBudget", lambda work: WorkBudget(work / 10))
+
+
+def verdicts(outcome):
+    return [step.verdict for step in outcome.steps]
+
+
+def of_x(function, **options):
+    return oc.claim(id="claim", x=UNIT, **options)(function)
+
+
+def test_a_true_chain_is_supported_by_check_and_proved_by_prove():
+    claim = of_x(lambda x: fn.chain(0, "<=", x**3, "<=", x * x, "==", x**2, "<", x + 1))
+    searched, proved = claim.check(**FEW), claim.prove(**FEW)
+    assert {searched.verdict, searched.conclusion.verdict, *verdicts(searched)} == {"supported"}
+    assert {proved.verdict, proved.conclusion.verdict, *verdicts(proved)} == {"proved"}
+    assert [step.id for step in proved.steps] == [f"claim/{n}" for n in (1, 2, 3, 4)]
+    assert all(step.cases > 0 for step in searched.steps)
+    assert (
+        proved.conclusion.formula.clauses
+        == of_x(lambda x: fn.chain(0, "<", x + 1)).check(**FEW).formula.clauses
+    )
+    for outcome in (proved, proved.conclusion, *proved.steps):
+        assert kernel.check(decode_statement(outcome.statement), outcome.proof.certificate)
+
+
+def test_a_claim_without_a_chain_has_no_steps_and_no_conclusion():
+    outcome = of_x(lambda x: (x <= 1) & (x <= 2)).prove(**FEW)
+    assert (outcome.steps, outcome.conclusion) == ((), None)
+
+
+def test_each_false_link_has_its_own_witness_under_a_true_conclusion():
+    claim = of_x(lambda x: fn.chain(x, "<=", x * x, "<=", 1, "<=", 2 * x, "<=", 3))
+    outcome = claim.prove(**FEW)
+    assert verdicts(outcome) == ["refuted", "proved", "refuted", "proved"]
+    assert (outcome.verdict, outcome.conclusion.verdict) == ("refuted", "proved")
+    assert 0 < outcome.steps[0].witness["x"] < 1
+    assert outcome.steps[2].witness["x"] < Fraction(1, 2)
+    for step in outcome.steps[::2]:
+        witnesses.check(decode_statement(step.statement), step.counterexample)
+
+
+def test_a_false_conclusion_has_its_witness():
+    outcome = of_x(lambda x: fn.chain(2 * x, ">=", x, ">=", 3 * x)).prove(**FEW)
+    assert (verdicts(outcome), outcome.conclusion.verdict) == (["proved", "refuted"], "refuted")
+    assert outcome.conclusion.witness["x"] > 0
+
+
+def test_a_strict_link_makes_the_conclusion_strict():
+    outcome = of_x(lambda x: fn.chain(x * x, "<", x, "<=", x)).prove(**FEW)
+    assert outcome.conclusion.counterexample.is_tie
+
+
+def test_a_link_that_fails_at_an_irrational_point_alone_is_found():
+    claim = oc.claim(x=oc.Real(0, 2))(lambda x: fn.chain(-1, "<=", 0, "<", (x * x - 2) ** 2))
+    assert verdicts(claim.check()) == ["supported", "refuted"]
+
+
+def test_an_undefined_link_leaves_the_others_their_verdicts():
+    outcome = of_x(lambda x: fn.chain(x, "<=", 1, "<=", 2, "<=", 2 + fn.sqrt(x - 0.5))).prove(**FEW)
+    assert verdicts(outcome) == ["proved", "proved", "inconclusive"]
+    assert outcome.verdict == "inconclusive"
+    assert "undefined" in outcome.steps[2].reason
+
+
+def test_a_link_that_fails_only_where_another_is_undefined_is_found():
+    def claim(x):
+        return fn.chain(x / x - 1, "<=", 0, "<=", 0 * x, "<", x)
+
+    assert verdicts(of_x(claim).check(**FEW))[2] == "refuted"
+
+
+def test_the_links_stand_under_the_assumptions():
+    def claim(x):
+        return fn.implies(x >= 0.5, fn.chain(1, "<=", 2 * x, "<=", 4 * x * x, "<=", 3))
+
+    outcome = of_x(claim).prove(**FEW)
+    assert verdicts(outcome) == ["proved", "proved", "refuted"]
+
+
+def test_a_chain_of_arrays_and_numbers_holds_entry_by_entry_for_every_size():
+    @oc.claim(d=SIZE, x=VECTOR)
+    def claim(x):
+        return fn.chain(fn.min(x), "<=", x, "<=", abs(x), "<=", fn.l1(x))
+
+    outcome = claim.prove(**FEW)
+    assert outcome.conclusion.scope == outcome.scope == "for every d ≥ 1 and every real x"
+
+
+def test_a_chain_under_an_assumption_on_each_entry():
+    @oc.claim(d=SIZE, x=VECTOR)
+    def claim(x):
+        return fn.implies(
+            x >= 0, fn.chain(0, "<=", x, "<=", 2 * x, "<=", fn.sum(x)), entrywise=True
+        )
+
+    outcome = claim.prove(**FEW)
+    assert verdicts(outcome) == ["proved", "proved", "refuted"]
+    assert outcome.conclusion.verdict == "refuted"
+
+
+def test_a_chain_among_the_assumptions_or_under_an_or_is_a_plain_condition():
+    assumed = of_x(lambda x: fn.implies(fn.chain(0.25, "<=", x, "<=", 0.5), x * x <= 0.25))
+    either = of_x(lambda x: fn.chain(0, "<=", x, "<=", 0.5) | fn.chain(0.5, "<=", x, "<=", 1))
+    for claim in (assumed, either):
+        outcome = claim.prove(**FEW)
+        assert outcome.as_expected and outcome.steps == ()
+
+
+def test_two_chains_and_a_clause_beside_them():
+    def claim(x, last):
+        return fn.chain(x * x, "<=", x, "<=", 1), fn.chain(2, ">", x), last
+
+    true, false = (of_x(lambda x, k=k: claim(x, x >= k)).prove(**FEW) for k in (0, 0.5))
+    assert verdicts(true) == verdicts(false) == ["proved"] * 3
+    assert (true.verdict, false.verdict) == ("proved", "refuted")
+    assert len(true.conclusion.formula.clauses) == len(true.chains) == 2
+
+
+def test_a_link_that_is_written_twice_has_a_verdict_each_time():
+    outcome = of_x(lambda x: fn.chain(x, "==", x, "==", x, "<=", x * x)).prove(**FEW)
+    assert verdicts(outcome) == ["proved", "proved", "refuted"]
+
+
+def spread(r, x):
+    return r @ x**2 - (r @ x) ** 2, (fn.max(x) - fn.min(x)) ** 2
+
+
+def test_a_link_has_its_label_and_its_hints_and_check_then_proves():
+    @oc.claim(d=SIZE, r=LAW, x=VECTOR)
+    def claim(r, x):
+        variance, squared_range = spread(r, x)
+        hints = [
+            have((fn.max(x) - x) * (x - fn.min(x)) >= 0),
+            square(2 * (r @ x) - fn.max(x) - fn.min(x)),
+        ]
+        popoviciu = fn.link("<=", "by Popoviciu", hints=hints)
+        return fn.chain(variance, popoviciu, squared_range / 4, "<=", squared_range)
+
+    outcome = claim.check(**FEW)
+    assert (outcome.verdict, verdicts(outcome)) == ("proved", ["proved", "proved"])
+    assert [step.source for step in outcome.steps] == ["by Popoviciu", None]
+    assert [verdicts(step) for step in outcome.steps] == [["proved"], []]
+
+
+def test_an_open_link_is_named_and_the_conclusion_is_tried_directly():
+    outcome = of_x(lambda x: fn.chain(x, "<=", x + fn.lambertw(x), "<=", x + 1, "<=", 2)).prove(
+        **FEW
+    )
+    assert verdicts(outcome)[1:] == ["supported", "proved"]
+    assert (outcome.verdict, outcome.conclusion.verdict) == ("supported", "proved")
+    assert "2 are open" in outcome.notes[-1] or "line 2 is open" in outcome.notes[-1]
+
+
+def test_a_link_is_proved_from_the_links_before_it():
+    """The first needs calculus in one number, and the second a sum of every length."""
+
+    def last(d, r, t):
+        return t + 1, "<=", t + 1 + r @ r * (fn.exp(t) - t - 1 - t**2 / 2)
+
+    def claim(d, r, t):
+        return fn.chain(fn.exp(t), ">=", t + 1 + t**2 / 2), fn.chain(*last(d, r, t))
+
+    domains = {"d": oc.Dim(1, 100), "r": LAW, "t": UNIT}
+    alone = oc.claim(**domains)(lambda d, r, t: fn.chain(*last(d, r, t)))
+    assert alone.prove(**FEW).verdict == "supported"
+    outcome = oc.claim(**domains)(claim).prove(**FEW)
+    assert verdicts(outcome) == ["proved", "proved"]
+    assert outcome.steps[1].proof.certificate["method"] == "lines"
+
+
+def test_a_false_link_is_not_assumed_by_those_after_it():
+    outcome = of_x(lambda x: fn.chain(x, "<=", 0, "<=", -x, "<=", 0)).prove(**FEW)
+    assert verdicts(outcome) == ["refuted", "refuted", "proved"]
+
+
+def test_a_chain_serves_as_a_lemma_and_what_a_link_cites_is_named():
+    cited = oc.claim(id="theorem", cited="A book", x=UNIT)(lambda x: fn.lambertw(x) <= x)
+
+    @oc.claim(x=UNIT)
+    def lemma(x):
+        return fn.chain(fn.lambertw(x), fn.link("<=", hints=use(cited, x=x)), x, "<=", 1)
+
+    user = oc.claim(d=SIZE, r=LAW)(lambda r: fn.sum(fn.lambertw(r)) <= 1)
+    user.hints(lambda r: use(lemma, x=r))
+    outcome = lemma.prove(**FEW)
+    assert [step.given for step in outcome.steps] == [("theorem",), ()]
+    assert outcome.given == outcome.conclusion.given == user.prove(**FEW).given == ("theorem",)
+    assert outcome.proof.lemmas == ("theorem",)
+
+
+def test_a_link_cannot_use_its_own_claim():
+    @oc.claim(x=UNIT)
+    def circular(x):
+        return fn.chain(fn.lambertw(x), fn.link("<=", hints=use(circular, x=x)), x)
+
+    outcome = circular.prove(**FEW)
+    assert outcome.verdict == "supported"
+    assert "cycle" in outcome.steps[0].notes[-1]
+
+
+def test_true_links_share_one_search(monkeypatch):
+    runs, run = [], Check.run
+    monkeypatch.setattr(Check, "run", lambda *args: runs.append(args) or run(*args))
+    terms = [item for k in range(6) for item in ("<=", k)]
+    of_x(lambda x: fn.chain(x - 1, *terms)).check(**FEW)
+    assert len(runs) == 1
+
+
+@pytest.mark.parametrize(
+    ("function", "cause"),
+    [
+        (lambda x: fn.chain(x), "begins and ends with a term"),
+        (lambda x: fn.chain([x, "<=", 1]), r"fn.chain\(\*lines\)"),
+        (lambda x: fn.chain(x, "<=", 1, "<="), "begins and ends with a term"),
+        (lambda x: fn.chain(x, 1, 2), "argument 2 should be a relation"),
+        (lambda x: fn.chain(x, "<=", "<=", 1), "argument 3 should be a term"),
+        (lambda x: fn.chain(x, "=", 1), "'=' is no relation"),
+        (lambda x: fn.chain(x, "!=", 2), "'!=' is no relation"),
+        (lambda x: fn.chain(x, "<=", 1, "==", 1, ">", 0), "link 1 .* and link 3 "),
+        (lambda x: fn.chain(x <= 1, "<=", 2), "term 1 of the chain is a condition"),
+        (lambda x: fn.chain(x, fn.link("<=", square(x)), 1), "Pass hints by keyword"),
+        (lambda x: fn.chain(x, fn.link("<=", hints=x <= 1), 1), "made by oc.hints"),
+        (lambda x: fn.chain(x, *("<=", 1) * 51), "at most 50 links"),
+        (lambda x: fn.chain(fn.ones(2), "<=", x, "<=", fn.ones(3)), "do not match"),
+        (lambda x: fn.chain(x, fn.link("<=", hints=use(oc.lemmas.gibbs)), 1), "takes p, q"),
+    ],
+)
+def test_a_mistake_in_a_chain_names_its_cause_and_its_line(function, cause):
+    with pytest.raises(oc.InputError, match=cause) as caught:
+        of_x(function).check(**FEW)
+    assert f"line {function.__code__.co_firstlineno}" in str(caught.value)
