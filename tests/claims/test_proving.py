@@ -107,7 +107,7 @@ def test_check_proves_only_what_has_hints_or_is_expected_to_be_proved(domains, f
 
 def test_exhaustion_keeps_its_scope():
     claim = oc.claim(n=oc.Dim(1, 5), m=oc.Dim(1, 5))(lambda n, m: fn.lambertw(n) <= n + m)
-    assert claim.prove().scope == "by exhaustion, for 1 ≤ n ≤ 5 and 1 ≤ m ≤ 5"
+    assert claim.prove().scope == "by exhaustion, for every integer n, m in [1, 5]"
 
 
 def test_a_proof_still_warns_of_a_clause_that_no_case_reached():

@@ -149,8 +149,8 @@ def unshare(statement, position, steps):
     return len(steps) - 1
 
 
-def test_the_report_has_computed_plots_and_is_fair_to_the_authors():
-    report = oc.verify("lalot", budget="quick", jobs=1)
+def test_the_report_has_computed_plots_and_is_fair_to_the_authors(audit):
+    report = audit("lalot")
     assert report.as_expected
     assert_each_proof_holds_for_every_size_given_at_most_the_contraction(report)
     assert report.conclusion.startswith("The main result survives")

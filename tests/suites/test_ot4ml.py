@@ -138,5 +138,6 @@ def test_the_committed_report_is_that_of_the_suite():
 
 def test_the_committed_report_replays():
     results = oc.replay(COMMITTED, seconds=120)
-    assert {x.id: x.confirmed for x in results} == dict.fromkeys(FINDINGS, True)
+    assert all(x.confirmed for x in results)
+    assert {x.id for x in results if x.verdict == "refuted"} == set(FINDINGS)
     assert not any(x.shown_differently for x in results)
