@@ -46,9 +46,7 @@ def test_a_citation_is_named_by_all_that_rests_on_it():
 
 
 def test_a_citation_covers_its_declared_domains_unless_it_says_more():
-    assert (
-        resting_on(theorem()).prove(**QUICK).scope == "for every d in [1, 3] and every x in [0, 1]"
-    )
+    assert resting_on(theorem()).prove(**QUICK).scope == "for 1 ≤ d ≤ 3 and every x in [0, 1]"
     for wider, lacking in (({"d": oc.Dim(1, 4)}, "d ≤ 3"), ({"x": oc.Real(0, 2, "d")}, "xᵢ ≤ 1")):
         outcome = resting_on(theorem(), **wider).prove(**QUICK)
         assert outcome.verdict == "supported"

@@ -104,16 +104,24 @@ def test_hints_may_use_a_lemma_that_is_defined_further_down():
     assert Notebook(THEOREM, LEMMA, HINTS).verdict("theorem") == "proved"
 
 
-def test_a_proof_ends_when_its_citation_is_stated_again_with_a_counterexample():
-    at = Fraction(123456789, 10**9)
+def test_a_proof_ends_when_its_citation_is_stated_again_with_a_counterexample(monkeypatch):
+    """The theorem's search is one that finds nothing by itself, and only tries the examples."""
+    at, search = Fraction(1, 2), oc.Claim._search
+
+    def weak_search(claim, seed, limit):
+        if claim.examples:
+            return search(claim, seed, limit)
+        return oc.Outcome(claim.id, oc.Verdict.SUPPORTED)
+
+    monkeypatch.setattr(oc.Claim, "_search", weak_search)
 
     def is_small(x):
-        return fn.lambertw(x) + 2 * fn.indicator(fn.exp(100 * x) == fn.exp(100 * at)) <= 1
+        return fn.lambertw(x) <= 0.3
 
     def user(examples):
         theorem = oc.claim(id="theorem", cited="A book", examples=examples, x=oc.Real(0, 1))
         cited = theorem(lambda x: is_small(x))
-        made = oc.claim(d=oc.Dim(1, 3), r=oc.Real(0, 1, "d"))(lambda r: is_small(r))
+        made = oc.claim(d=oc.Dim(1, 3), r=oc.Real(0, 0.25, "d"))(lambda r: is_small(r))
         made.hints(lambda r: use(cited, x=r))
         return made
 
