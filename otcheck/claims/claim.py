@@ -62,6 +62,8 @@ class Claim:
     """Whether it is false on purpose, to show that the search would notice."""
     search_only: bool = field(default=False, kw_only=True)
     """Whether it is known to be beyond the provers, which then spend no time on it."""
+    restates: tuple[str, ...] = field(default=(), kw_only=True)
+    """The ids of the refuted claims that its false lines are, and with which it is counted."""
     _mistake: str | None = None
     """Why the claim cannot be checked, where that is known before tracing it."""
     _recording: Any = None
@@ -267,6 +269,7 @@ class Claim:
             cited=self.cited,
             beyond=self.beyond,
             control=self.control,
+            restates=self.restates,
         )
 
     def _broken(self, message: str) -> Outcome:
@@ -298,8 +301,9 @@ def claim(
     `examples` are instances to try first. `cited="its source"` marks a theorem from the literature,
     which proofs may assume on its domains, and for the variables named in `beyond` past their
     bounds. `control=True` marks a deliberate false variant: it is expected to be refuted, and that
-    is no finding. `search_only=True` saves the time of a proof that is known to fail. Given a
-    domain, `cited`, `beyond`, `control` and `search_only` are variables.
+    is no finding. `search_only=True` saves the time of a proof that is known to fail. `restates`
+    names the refuted claims that the false lines of a chain are, so that they count once. Given a
+    domain, `cited`, `beyond`, `control`, `search_only` and `restates` are variables.
     """
     if misplaced:
         raise InputError(
@@ -314,9 +318,9 @@ def claim(
     # The marks stay among the keywords, so that a variable of that name keeps its place.
     variables: dict[str, Any] = dict(domains)
     marks = take_marks(variables, None if isinstance(expect, _Default) else expect)
-    expect = (
-        ("refuted" if marks["control"] else "holds") if isinstance(expect, _Default) else expect
-    )
+    marks["restates"] = _ids(marks["restates"])
+    if isinstance(expect, _Default):
+        expect = "refuted" if marks["control"] or marks["restates"] else "holds"
 
     def decorate(function: Callable[..., Any]) -> Claim:
         if not inspect.isfunction(inspect.unwrap(function)):

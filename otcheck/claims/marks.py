@@ -1,4 +1,4 @@
-"""The options that mark a claim as a cited theorem, as a control, or as only to be searched."""
+"""The options that mark a claim as a cited theorem, a control, only searched, or a restatement."""
 
 from typing import Any
 
@@ -8,12 +8,12 @@ from otcheck.search.domains import Domain
 
 def take_marks(keywords: dict[str, Any], expect: Any) -> dict[str, Any]:
     """Takes them out of the keywords of `@oc.claim`, unless they are given a domain."""
-    defaults = {"cited": None, "beyond": (), "control": False, "search_only": False}
+    defaults = {"cited": None, "beyond": (), "control": False, "search_only": False, "restates": ()}
     marks: dict[str, Any] = {
         name: default if isinstance(keywords.get(name), Domain) else keywords.pop(name, default)
         for name, default in defaults.items()
     }
-    cited, beyond, control, search_only = marks.values()
+    cited, beyond, control, search_only, restates = marks.values()
     if cited is not None and not (isinstance(cited, str) and cited.strip()):
         raise InputError(
             f'cited= takes the theorem\'s source, as in cited="Hoeffding (1963)", not {cited!r}. '
@@ -35,6 +35,11 @@ def take_marks(keywords: dict[str, Any], expect: Any) -> dict[str, Any]:
     if control and expect not in (None, "refuted"):
         raise InputError(
             f"a control is false on purpose, so it cannot have expect={expect!r}. Leave that out."
+        )
+    if restates and (control or expect not in (None, "refuted")):
+        raise InputError(
+            "restates= names the findings that a faulty display shows in their place, so the "
+            "claim is expected to be refuted, and is no control."
         )
     names = [beyond] if isinstance(beyond, str) else beyond
     if not isinstance(names, list | tuple) or not all(x in list(keywords) for x in names):

@@ -232,6 +232,8 @@ class Outcome:
     """Whether the claim is false on purpose, so that its refutation is no finding."""
     beyond: tuple[str, ...] = ()
     """The variables for which a cited theorem is assumed beyond their declared ranges."""
+    restates: tuple[str, ...] = ()
+    """The ids of the refuted claims that its false lines are. It is no further finding."""
     steps: tuple["Outcome", ...] = ()
     """One for each link of the chains that it concludes, or else for each `have`, in order.
 

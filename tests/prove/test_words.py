@@ -142,5 +142,7 @@ def test_a_cited_theorem_about_convex_functions_says_so_and_is_no_lemma():
         return 2 * h(0) <= h(t) + h(-t)
 
     assert "every strictly convex function h" in str(midpoint.check(cases=100))
+    user = claim_of(lambda t: t >= 0)
+    user.hints(lambda t: oc.hints.use(midpoint, t=t, h=[0] * 9))
     with pytest.raises(oc.InputError, match="about convex functions"):
-        oc.hints.use(midpoint, t=1, h=[0] * 9)
+        user.check(cases=100)
