@@ -11,6 +11,7 @@ import numpy as np
 from flint import fmpq_mat, fmpz_mat
 
 from otcheck.kernel import elementary
+from otcheck.kernel.interruption import polled
 from otcheck.kernel.matrices import primitives
 from otcheck.kernel.number import MAX_EXACT_BITS, ZERO, Number
 from otcheck.kernel.truth import Truth
@@ -197,17 +198,17 @@ class ObjectArray(Array):
         return cls(move(*(array.data for array in arrays)))
 
     def map(self, operation: str, *others: Self) -> Self:
-        function = np.frompyfunc(self.operations[operation], 1 + len(others), 1)
+        function = np.frompyfunc(polled(self.operations[operation]), 1 + len(others), 1)
         return type(self)(function(self.data, *(other.data for other in others)))
 
     def fold(self, operation: str, axes: tuple[int, ...]) -> Self:
-        function, data = np.frompyfunc(self.operations[operation], 2, 1), self.data
+        function, data = np.frompyfunc(polled(self.operations[operation]), 2, 1), self.data
         for axis in sorted(axes, reverse=True):
             data = function.reduce(data, axis)
         return type(self)(data)
 
     def compare(self, relation: str, other: Self) -> Self:
-        function = np.frompyfunc(lambda a, b: self.relate(a, relation, b), 2, 1)
+        function = np.frompyfunc(polled(lambda a, b: self.relate(a, relation, b)), 2, 1)
         return type(self)(function(self.data, other.data))
 
 

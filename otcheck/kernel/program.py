@@ -13,6 +13,7 @@ from otcheck.kernel.atom import Atom, NoMeaningError
 from otcheck.kernel.atoms.scopes import Binder, Scope
 from otcheck.kernel.atoms.sources import Source, Variable
 from otcheck.kernel.domains import Domain
+from otcheck.kernel.interruption import poll
 from otcheck.kernel.statement import Statement
 
 MAX_WORK = 1_000_000
@@ -105,6 +106,7 @@ class Program:
 
     def step(self, position: int, values: Any, arithmetic: type[Array], rule: Rule) -> Any:
         """The value of one step, from the `values` of earlier ones."""
+        poll()
         step, atom = self.statement.steps[position], self.atoms[position]
         if body := self._bodies.get(position):
             captured = {i: values[i] for i in body.captured}

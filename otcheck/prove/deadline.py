@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from otcheck.kernel import interruption
+
 _END: ContextVar[float] = ContextVar("end of the proof attempt", default=math.inf)
 
 
@@ -24,6 +26,13 @@ def within(seconds: float) -> Iterator[None]:
         yield
     finally:
         _END.reset(token)
+
+
+@contextmanager
+def enforced() -> Iterator[None]:
+    """Within it the kernel's own work also ends at the deadline, with an OutOfTimeError."""
+    with interruption.polling(check if math.isfinite(_END.get()) else None):
+        yield
 
 
 def seconds_left() -> float:

@@ -15,6 +15,7 @@ from typing import Any
 from flint import fmpq, fmpq_mpoly_ctx
 
 from otcheck.kernel.checks import require
+from otcheck.kernel.interruption import poll
 
 MAX_SYMBOLS, MAX_DEGREE, MAX_BITS = 64, 120, 8_000
 MAX_TERMS, MAX_PRODUCT, MAX_FACTORED = 3_000, 300_000, 300
@@ -53,6 +54,7 @@ class Algebra:
     def spend(self, work: int) -> None:
         self.budget -= work
         require(self.budget >= 0, "the proof takes too much work to check.")
+        poll()
 
     def number(self, value: int | fmpq) -> Form:
         return self.form(self.ring.constant(value))

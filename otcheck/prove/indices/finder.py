@@ -9,11 +9,12 @@ from typing import Any
 from otcheck.kernel.atom import NoMeaningError, Size
 from otcheck.kernel.atoms.information import KL
 from otcheck.kernel.checks import RejectedError
-from otcheck.kernel.indices import certificate
+from otcheck.kernel.indices import certificate, work
 from otcheck.kernel.indices.goals import Goal, Setting
 from otcheck.kernel.indices.rules import SIGNS
 from otcheck.kernel.sizes import is_formula, names
 from otcheck.kernel.statement import Statement
+from otcheck.prove import deadline
 from otcheck.prove.failure import NoProofError
 from otcheck.prove.indices import following
 from otcheck.prove.indices.nodes import Context, Node
@@ -40,14 +41,17 @@ class Finder:
 
     def find(self) -> dict[str, Any]:
         """Raises NoMeaningError without a translation, and NoProofError if a goal stays open."""
-        obstacle = None
+        obstacle: Exception | None = None
         for general in self._generalities():
             try:
-                return self._at(general)
+                with deadline.enforced(), work.metered(self.budget.spend_on_terms):
+                    return self._at(general)
             except NoMeaningError as error:
                 obstacle = obstacle or error
             except RejectedError as error:
-                obstacle = obstacle or NoMeaningError(f"a claim in which {str(error).rstrip('.')}")
+                obstacle = obstacle or NoProofError(f"the claim is beyond a limit: {error}")
+            except OverflowError:
+                raise NoProofError("a coefficient is too large for the prover's floats") from None
             except OutOfWorkError:
                 if self.open_goal:
                     raise OpenGoalError(self.open_goal) from None

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from otcheck.kernel.indices.symbols import POSITIVE, Symbols
 from otcheck.kernel.indices.terms import DRAW, SORTS, Factor, Term, renamed
+from otcheck.kernel.indices.work import spend
 from otcheck.prove.indices.nodes import Candidate
 
 _OPENED = 300
@@ -52,17 +53,16 @@ def bulk(known: Symbols, term: Term) -> float:
 def patterns(known: Symbols, fact: Candidate) -> list[Pattern]:
     if fact.patterns is None:
         terms = fact.relation.poly.terms
-        largest = max((bulk(known, term) for term in terms), default=0)
+        spend(4 * len(terms))
+        bulks = {term: bulk(known, term) for term in terms}
+        largest = max(bulks.values(), default=0)
+        is_short_equation = fact.relation.kind == "==" and len(terms) <= 2
         fact.patterns = []
         for term, c in terms.items():
             core, scalars = parted(known, term)
-            symbols, growth = frozenset(f[0] for f in core), largest - bulk(known, term)
-            others = [bulk(known, x) for x in terms if x != term]
-            shrinks = (
-                fact.relation.kind == "=="
-                and len(others) <= 1
-                and max(others, default=0) < bulk(known, term)
-            )
+            symbols, growth = frozenset(f[0] for f in core), largest - bulks[term]
+            others = (bulks[x] for x in terms if x != term)
+            shrinks = is_short_equation and max(others, default=0) < bulks[term]
             fact.patterns.append(
                 Pattern(fact, core, scalars, symbols, 1 if c > 0 else -1, growth, shrinks)
             )
@@ -77,6 +77,7 @@ def matches(
     An index that is summed inside the fact must be summed in the term, and occur nowhere else: not
     in the multiplier, nor among those `taken` by another fact.
     """
+    spend(2)
     return _matches(pattern.core, pattern.scalars, pattern.fact.fixed, term, summed, tuple(taken))
 
 

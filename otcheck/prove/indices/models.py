@@ -16,6 +16,7 @@ from otcheck.kernel.indices.finite_models import ENTRIES
 from otcheck.kernel.indices.goals import Hypothesis, Setting
 from otcheck.kernel.indices.symbols import SIGN, Axis, Definition, Symbols, Tensor
 from otcheck.kernel.indices.terms import DELTA, DRAW, SORTS, Poly, Relation, Term
+from otcheck.kernel.indices.work import spend
 from otcheck.kernel.sizes import evaluated, is_formula
 from otcheck.search import proposals
 from otcheck.search.program import FloatProgram
@@ -128,6 +129,7 @@ class Models:
     def evaluate(self, x: Poly, order: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
         """By model and by the value of each of these indices: x, and the size of its terms."""
         value, bulk = np.zeros((2, *self._shape(order)))
+        spend(len(x.terms) * (2 + value.size // 1000))
         with np.errstate(all="ignore"):
             for term, c in x.terms.items():
                 part = float(c) * self.term(term, order)
@@ -142,6 +144,7 @@ class Models:
             if math.prod(self._shape(names)) <= MAX_NUMBERS and all(
                 i < 0 or i in order for i in names
             ):
+                spend(4 * len(term) + len(term) * math.prod(self._shape(names)) // 1000)
                 operands: list[Any] = [np.ones(COUNT), [0]]
                 with np.errstate(all="ignore"):
                     for symbol, at, power in term:

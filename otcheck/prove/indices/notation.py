@@ -13,6 +13,7 @@ from otcheck.kernel.indices.goals import Setting
 from otcheck.kernel.indices.symbols import SIGN, Application
 from otcheck.kernel.indices.terms import DELTA, DRAW, Poly, Relation, Term, renamed
 from otcheck.language.plain import letter
+from otcheck.language.tex import unless_taken
 
 _LETTERS = "ᵢⱼₖₗₘₙₚₛₜᵤᵥₐₑₒₓₕ"
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -26,10 +27,6 @@ _NAMES = {
     "rademacher": {"value": "Rad"},
 }
 _UPRIGHT = str.maketrans(_LETTERS, "ijklmnpstuvaeoxh")
-_TUPLES = {
-    "S": "Sᵢⱼ is the j-th point of the i-th sample",
-    "ε": "εᵢⱼ names the j-th sign, 1 or −1, of the i-th vector of signs",
-}
 MAX_TERMS, MAX_WRITTEN = 24, 60
 
 
@@ -119,7 +116,9 @@ class Notation:
             s, t, x = (self.subscript([i]) for i in at)
             return f"[{self._tuple(at[0])}{s}{t} = {x.translate(_UPRIGHT)}]"
         if (found := self.known.application(symbol, at)) is None:
-            return "δ" + self.subscript(at) if symbol == DELTA else self._size(symbol)
+            if symbol == DELTA:
+                return unless_taken("δ", "𝟏") + self.subscript(at)
+            return self._size(symbol)
         of, role = found
         kind, data = of.definition.kind, of.definition.data
         place = "".join(
@@ -186,10 +185,14 @@ class Notation:
         return f"({name})" if " " in name else letter(name)
 
     def _tuple(self, index: int) -> str:
-        name = "ε" if self.known.parts((index,))[1] == (SIGN,) else "S"
+        if self.known.parts((index,))[1] == (SIGN,):
+            name = unless_taken("ε", "signs")
+            meaning = "names the j-th sign, 1 or −1, of the i-th vector of signs"
+        else:
+            name, meaning = unless_taken("S", "sample"), "is the j-th point of the i-th sample"
         if not self._copies[name]:
             self._copies[name] = 1
-            self._defined.append(_TUPLES[name])
+            self._defined.append(f"{name}ᵢⱼ {meaning}")
         return name
 
     def _array(self, of: Application, k: int, head: str = "") -> str:

@@ -18,6 +18,7 @@ from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.indices.rules import Product
 from otcheck.kernel.indices.symbols import POSITIVE
 from otcheck.kernel.indices.terms import SORTS, Poly, Relation, Term, normal, renamed
+from otcheck.kernel.indices.work import spend
 from otcheck.prove.indices import nodes
 from otcheck.prove.indices.matching import (
     Pattern,
@@ -77,6 +78,7 @@ class Combiner:
         self.facts = [x for x in facts if claim.kind != "==" or x.relation.kind == "=="]
         self.by_symbol: dict[int, list[Pattern]] = {}
         for fact in self.facts:
+            spend(1 + len(fact.relation.poly.terms) // 4)
             for pattern in patterns(known, fact) if fact.relation.kind != "!=" else ():
                 key = (pattern.core or pattern.scalars or ((-1,),))[-1][0]
                 self.by_symbol.setdefault(key, []).append(pattern)
@@ -108,6 +110,7 @@ class Combiner:
 
     def _push(self, cost: float, action: Any, *arguments: Any) -> None:
         # A bound method would make a cycle, and leave the whole queue to the garbage collector.
+        spend(1)
         heapq.heappush(self.queue, (cost, next(self.order), action.__func__, arguments))
 
     def _enqueue(self, rest: Poly, cost: float) -> None:
@@ -122,6 +125,7 @@ class Combiner:
         """A fact's constant term matches only a constant: Σ r = 1 would multiply everything."""
         symbols = {f[0] for f in term}
         for key in sorted(symbols) + [-1] * (not parted(self.known, term)[0]):
+            spend(len(self.by_symbol.get(key, ())) // 16)
             for pattern in self.by_symbol.get(key, ()):
                 if pattern.symbols <= symbols and not pattern.fact.failed:
                     yield pattern

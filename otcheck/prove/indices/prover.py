@@ -10,6 +10,7 @@ from otcheck.kernel.indices.certificate import BOUNDS
 from otcheck.kernel.indices.goals import Hypothesis, Setting, tidy
 from otcheck.kernel.indices.rules import SCHEMAS
 from otcheck.kernel.indices.terms import Poly, Relation
+from otcheck.kernel.interruption import poll
 from otcheck.prove.indices import averaging, gathering, nodes, tactics
 from otcheck.prove.indices.models import Models
 from otcheck.prove.indices.nodes import HINTED, Candidate, Context, Node
@@ -20,6 +21,8 @@ SIDE_EFFORT = 150
 PLAIN_EFFORT = 40
 """Those of a first try with the hints and the hypotheses alone."""
 MAX_DEPTH = 14
+TERMS_PER_PRODUCT = 170
+"""The work on terms, in the kernel's units, that a budget allows for each of its products."""
 
 
 class OutOfWorkError(Exception):
@@ -27,15 +30,24 @@ class OutOfWorkError(Exception):
 
 
 class WorkBudget:
-    """Counts work, in units of about one product, so that no verdict depends on the machine."""
+    """Counts work, so that no verdict depends on the machine.
+
+    It counts products, and the terms that are handled, since one product may have thousands.
+    """
 
     def __init__(self, work: float) -> None:
-        self.left = work
+        self.left, self.terms_left = work, work * TERMS_PER_PRODUCT
 
     def spend(self, work: float) -> None:
         self.left -= work
         if self.left < 0:
             raise OutOfWorkError
+
+    def spend_on_terms(self, work: int) -> None:
+        self.terms_left -= work
+        if self.terms_left < 0:
+            raise OutOfWorkError
+        poll()
 
 
 class Prover:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from otcheck.kernel.indices.symbols import Application, Symbols
 from otcheck.kernel.indices.terms import Factor, Poly, Term, normal
+from otcheck.kernel.indices.work import spend
 
 
 def monomial(factors: Iterable[Factor]) -> Poly:
@@ -12,6 +13,7 @@ def monomial(factors: Iterable[Factor]) -> Poly:
 
 def applications(known: Symbols, x: Poly, *kinds: str) -> Iterator[tuple[Application, str, Factor]]:
     """The factors of these kinds, or of any kind, each with its definition and its role."""
+    spend(1 + len(x.terms))
     for factor in dict.fromkeys(f for term in x.terms for f in term):
         found = known.application(*factor[:2])
         if found and (not kinds or found[0].definition.kind in kinds):

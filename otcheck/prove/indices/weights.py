@@ -8,10 +8,15 @@ from flint import fmpq, fmpq_mat
 
 from otcheck.kernel.indices.symbols import POSITIVE, Symbols
 from otcheck.kernel.indices.terms import Poly, Relation, Term
+from otcheck.kernel.indices.work import spend
 from otcheck.kernel.rationals import as_fmpq
+from otcheck.prove import deadline
 
-MAX_ITERATIONS = 20_000
-"""The budget counts programs, so each must end. A badly scaled one can stall."""
+LEAST_ITERATIONS, ITERATIONS_PER_ROW = 200, 2
+"""A program gets the sum of the two. One that needs more is badly scaled, and has stalled."""
+
+ENTRIES_PER_UNIT = 50
+"""An iteration is charged one unit of work for so many entries of the matrix."""
 
 
 def weigh(
@@ -51,9 +56,15 @@ def weigh(
     solver.setOptionValue("output_flag", False)
     solver.setOptionValue("solver", "simplex")
     solver.setOptionValue("parallel", "off")
-    solver.setOptionValue("simplex_iteration_limit", MAX_ITERATIONS)
+    limit = LEAST_ITERATIONS + ITERATIONS_PER_ROW * len(target)
+    solver.setOptionValue("simplex_iteration_limit", limit)
+    solver.setOptionValue("time_limit", deadline.seconds_left())
     solver.passModel(program)
     solver.run()
+    deadline.check()
+    info = solver.getInfo()
+    iterations = info.simplex_iteration_count if info.valid else limit
+    spend(len(values) + len(values) * iterations // ENTRIES_PER_UNIT)
     if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
         return []
     solution = solver.getSolution()
@@ -74,6 +85,7 @@ def _solved(
 ) -> dict[int, fmpq]:
     """Weights that meet the tight rows exactly. Those that the rows leave open keep their value."""
     keys, polys = list(used), [*used.values(), goal]
+    spend(len(tight) * len(polys) // 8)
     system = [[x.terms.get(term, 0) for x in polys] for term in tight]
     system = [row for row in system if any(row)]
     if not system:

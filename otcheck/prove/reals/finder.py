@@ -15,6 +15,7 @@ from otcheck.kernel.reals.certificate import MAX_WORK, PRECISION, constraints
 from otcheck.kernel.reals.forms import Algebra
 from otcheck.kernel.reals.translation import goal_of, programs, shaping
 from otcheck.kernel.statement import Statement
+from otcheck.prove import deadline
 from otcheck.prove.failure import NoProofError
 from otcheck.prove.obstacles import OpenGoalError, unread_constraints, untranslated
 from otcheck.prove.reals.notation import show_open
@@ -43,7 +44,7 @@ def find(statement: Statement) -> Certificate:
     if (entries := sum(math.prod(shape) for shape in shapes if shape)) > MAX_ENTRIES:
         raise NoProofError(f"the arrays have {entries:,} entries, too many to write out.")
     work = WORK if entries <= FEW_ENTRIES else WORK // 8
-    with working_precision(PRECISION), np.errstate(all="ignore"):
+    with working_precision(PRECISION), np.errstate(all="ignore"), deadline.enforced():
         finder = _Finder(statement, shaping(statement), work)
         try:
             return finder.best()

@@ -16,6 +16,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat, fmpq_mpoly_ctx
 from scipy import linalg, sparse
 
+from otcheck.prove import deadline
 from otcheck.prove.reals.samples import as_float, simplest
 
 MAX_EQUATIONS, MAX_REDUCTIONS = 500, 5
@@ -190,12 +191,14 @@ def _numerically(
     ]
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_iter, settings.max_threads = False, 40, 1
+    settings.time_limit = deadline.seconds_left()
     settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = 1e-11
     matrix = sparse.csc_matrix((data, (at_row, at_column)), shape)
     nothing = sparse.csc_matrix((shape[1], shape[1]))
     result = clarabel.DefaultSolver(
         nothing, np.zeros(shape[1]), matrix, right / unit, cones, settings
     ).solve()
+    deadline.check()
     x = np.array(result.x)
     residual = abs(matrix @ x - right / unit)[: len(rows)].max()
     return x * unit if "Infeasible" not in str(result.status) and residual < 1e-5 else None

@@ -1,6 +1,7 @@
 """Forms in plain Unicode mathematics."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 from flint import fmpq
 
@@ -11,9 +12,12 @@ from otcheck.kernel.reals.regions import NotEvidentError, Region
 from otcheck.kernel.reals.rules import RealGoal
 from otcheck.kernel.reals.terms import RELATIONS, Signs
 from otcheck.language.plain import letter
+from otcheck.language.tex import unless_taken
 from otcheck.prove.reals.plan import OpenError
 
 MAX_SHOWN_TERMS = 14
+MAX_SHOWN_ARGUMENT = 1_000
+"""In characters. Each level of nested functions could otherwise multiply the length."""
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _RELATIONS = {"<=": "≤", "<": "<", ">=": "≥", ">": ">", "==": "=", "!=": "≠"}
 _WORK = 100_000
@@ -34,6 +38,7 @@ def number(c: fmpq) -> str:
     return "−" * (c < 0) + text
 
 
+@lru_cache(maxsize=256)
 def show(form: Form) -> str:
     """The shorter of the expanded and the factored form."""
     if form.rational is not None:
@@ -108,10 +113,13 @@ def _raised(symbol: Symbol, k: int) -> str:
     if k == 1 or symbol.kind == "variable" or text == "e":
         return text + _exponent(k)
     return (
-        f"exp({show(symbol.argument * k)})" if symbol.kind == "exp" else f"({text}){_exponent(k)}"
+        f"exp({_argument(symbol.argument * k)})"
+        if symbol.kind == "exp"
+        else f"({text}){_exponent(k)}"
     )
 
 
+@lru_cache(maxsize=256)
 def _symbol(symbol: Symbol) -> str:
     if symbol.kind == "variable":
         return letter(symbol.data)
@@ -119,12 +127,20 @@ def _symbol(symbol: Symbol) -> str:
     plain = (u.alone and u.alone.kind == "variable") or (
         u.rational is not None and u.rational.q == 1
     )
-    inner = show(u) if plain else f"({show(u)})"
+    inner = show(u) if plain else f"({_argument(u)})"
     if symbol.kind == "root":
         return f"√{inner}" if symbol.data == fmpq(1, 2) else f"{inner}^({number(symbol.data)})"
     if symbol.kind == "exp" and u.rational == 1:
-        return "e"
-    return f"{inner}·log({show(u)})" if symbol.kind == "xlogx" else f"{symbol.kind}({show(u)})"
+        return unless_taken("e", "exp(1)")
+    return (
+        f"{inner}·log({_argument(u)})"
+        if symbol.kind == "xlogx"
+        else f"{symbol.kind}({_argument(u)})"
+    )
+
+
+def _argument(form: Form) -> str:
+    return text if len(text := show(form)) <= MAX_SHOWN_ARGUMENT else "…"
 
 
 def show_sign(form: Form, signs: Signs) -> str:

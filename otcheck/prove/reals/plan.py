@@ -89,6 +89,7 @@ class PlanWriter:
         self.terms: dict[tuple[Any, ...], int] = {}
         self.steps: list[dict[str, Any]] = []
         self._numbers: dict[str, int] = {}
+        self._symbols: dict[Symbol, int] = {}
 
     def step(self, plan: Plan) -> int:
         arguments = {key: self._data(value) for key, value in plan.arguments.items()}
@@ -141,6 +142,11 @@ class PlanWriter:
         return self._add("add", *monomials)
 
     def _symbol(self, symbol: Symbol) -> int:
+        if symbol not in self._symbols:
+            self._symbols[symbol] = self._new_symbol(symbol)
+        return self._symbols[symbol]
+
+    def _new_symbol(self, symbol: Symbol) -> int:
         if symbol.kind == "variable":
             return self._add("variable", symbol.data)
         argument = self._form(symbol.argument)

@@ -1,0 +1,58 @@
+"""A proof that is not found is explained by its true cause, in the user's words."""
+
+import re
+
+import numpy as np
+import pytest
+from scipy import special
+
+import otcheck as oc
+from otcheck import fn
+from otcheck.prove.failure import NoProofError
+
+UNIT, VECTOR = oc.Real(0, 1), oc.Real(0, 1, shape=60)
+
+
+def why(function, **domains):
+    with pytest.raises(NoProofError) as failure:
+        oc.claim(**domains)(function)._provable.prove()
+    return str(failure.value)
+
+
+@pytest.mark.parametrize(
+    ("word", "function", "domain"),
+    [
+        ("pi", lambda x: x <= fn.pi, UNIT),
+        ("arccos", lambda x: x <= fn.arccos(-1), UNIT),
+        ("erf", lambda x: special.erf(x) <= 1, UNIT),
+        ("tan", lambda x: np.tan(x) >= 0, UNIT),
+        ("%", lambda x: x % 2 <= 1, UNIT),
+        ("sin", lambda x: fn.grad(fn.sin)(x) <= 1, UNIT),
+        ("iterate", lambda x: fn.iterate(lambda y: y / 2, x, 3) <= 1, VECTOR),
+        ("indexing", lambda x: x[fn.floor(x[0])] <= 1, VECTOR),
+        ("median", lambda x: fn.median(x) <= 1, VECTOR),
+        ("exists", lambda x: fn.exists(lambda k: x <= k, oc.Dim(0, 1)), VECTOR),
+    ],
+)
+def test_what_has_no_translation_is_named_as_written_with_its_line(word, function, domain):
+    said = why(function, x=domain)
+    assert re.search(f"^{word} has no translation|no translation for {word} ", said)
+    assert f"(test_obstacles.py, line {function.__code__.co_firstlineno})" in said
+
+
+@pytest.mark.parametrize(
+    ("function", "cause"),
+    [
+        (lambda x: 1 / (x - 5) ** 2 >= 0, "not defined where x = 5."),
+        (lambda x: 1 / (x * x - 2) ** 2 >= 0, "not defined where x² − 2 = 0."),
+        (lambda x: fn.sqrt(x) >= 0, "x ≥ 0, which the claim needs to be defined, seems false."),
+        (lambda x: ~(x * x >= 0), "the goal of the claim seems false."),
+    ],
+)
+def test_a_claim_without_a_value_is_told_from_a_false_one(function, cause):
+    assert why(function, x=oc.Real()).endswith(cause)
+
+
+def test_a_determinant_lacks_its_sign_and_not_a_translation():
+    said = why(lambda A: fn.det(A) > 0, A=oc.PositiveDefinite(2))
+    assert said.endswith("stayed open. The prover cannot use the signs of the eigenvalues of A.")
