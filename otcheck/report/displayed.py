@@ -21,6 +21,7 @@ from otcheck.language.typeset import Formula, fragment, typeset
 from otcheck.outcomes.outcome import Outcome, Variation
 from otcheck.outcomes.verdict import Verdict
 from otcheck.prove import scope
+from otcheck.prove.steps import steps as steps_of
 
 NOTATION = 3
 """Raise it in any release that writes some formula, scope or step otherwise than the last one."""
@@ -66,7 +67,7 @@ def afresh(outcome: Outcome, accepted: proof.Accepted) -> Outcome:
         return _without_scope(outcome, note)
     try:
         theorem = _theorem(statement, outcome.proof.certificate, accepted)
-        covered, steps = scope.scope(statement, theorem), scope.steps(statement, theorem)
+        covered, steps = scope.scope(statement, theorem), steps_of(statement, theorem)
     except (InputError, RejectedError, *MALFORMED) as error:
         return _without_scope(outcome, f"The stored proof does not stand: {error!s:.200}")
     return replace(outcome, scope=covered, proof=replace(outcome.proof, steps=steps))

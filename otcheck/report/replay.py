@@ -23,6 +23,7 @@ from otcheck.outcomes.outcome import Instance, Outcome
 from otcheck.outcomes.verdict import UNSOUND, Verdict
 from otcheck.prove import scope
 from otcheck.prove.failure import NoProofError
+from otcheck.prove.steps import steps as steps_of
 from otcheck.report import displayed, json_format, witnesses, work_limit
 from otcheck.report.json_format import StoredClaim
 
@@ -184,7 +185,7 @@ def _with_proof(
             f"{UNSOUND}the kernel accepts both the proof and the witness of {outcome.id!r:.60}, "
             "so it is unsound. Trust neither, and please report this with the file."
         )
-    covered, steps = scope.scope(statement, theorem), scope.steps(statement, theorem)
+    covered, steps = scope.scope(statement, theorem), steps_of(statement, theorem)
     is_current, fault = claim.notation == displayed.NOTATION, None
     # A `proved` without a proof and a scope is displayed as holding on its domains.
     scope_differs = outcome.scope != covered and bool(outcome.proof or outcome.scope)

@@ -18,7 +18,8 @@ from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from otcheck.kernel.number import Number
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 YARDSTICK_SECONDS = 0.01
 """What the yardstick takes on the processor whose seconds are the unit of work."""
