@@ -100,9 +100,10 @@ def _transport_optima(problem: CheckedProblem, fields: set[str], rng: Generator)
         if "plan" in fields:
             # Optimal plans are the couplings on the tight pairs, so those get the lowest costs.
             costs = np.where(is_tight, rng.integers(100, size=M.shape), 100 * (M.size + 1))
-            vertex = rational_ot.solve(r, c, each(lambda x: fmpq(int(x)), costs)).plan
+            exact = each(lambda x: fmpq(int(x)), costs).tolist()
+            vertex = np.array(rational_ot.solve(list(r), list(c), exact).plan, dtype=object)
             if not any(np.array_equal(vertex, plan) for plan in plans):
-                plans.append(np.array(vertex, dtype=object))
+                plans.append(vertex)
         if fields == {"plan"} and len(plans) == 1 and not _has_spare_pairs(is_tight, r, c):
             return
         f, opposite = np.split(_vertex_or_mean(potentials, rng), [len(r)])

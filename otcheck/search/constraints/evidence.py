@@ -8,11 +8,11 @@ from otcheck.kernel.statement import Clause
 from otcheck.search import proposals
 from otcheck.search.constraints.placing import PlacingLog, is_corner
 from otcheck.search.log import Found, SearchLog
-from otcheck.search.scores import Scores, size
+from otcheck.search.scores import Scores, size, take
 from otcheck.search.stages import stage
 
 STAGE = "the check that cases meet the assumptions"
-SAMPLES = 6
+SAMPLES, FRESH_SAMPLES = 6, 16
 
 
 def discount(log: PlacingLog) -> dict[Clause, str]:
@@ -42,6 +42,9 @@ def discount(log: PlacingLog) -> dict[Clause, str]:
     for clause in counted:
         if clause in log.whole_ties and not log.whole_ties[clause]:
             continue  # The balls have counted every case.
+        if clause in log.placements and results[clause] and not all(results[clause]):
+            with stage(STAGE):
+                results[clause] += _fresh_results(log, clause)
         if doubt := _doubt(samples.get(clause), results[clause]):
             doubts[clause] = doubt
             _count_only(log, clause, sum(results[clause]))
@@ -54,6 +57,17 @@ def _place_typical_cases(log: PlacingLog, clause: Clause) -> None:
         batch = proposals.typical(program, np.random.default_rng(0), 16)
         log.place(program, batch, clause, typical=True)
         log.read(program, batch, typical=size(batch))
+
+
+def _fresh_results(log: PlacingLog, clause: Clause) -> list[bool]:
+    """Where floats are often misled, only cases that are checked count, so this checks more."""
+    program = log.program(log.statement.combinations[0])
+    batch = proposals.typical(program, np.random.default_rng(1), FRESH_SAMPLES)
+    log.place(program, batch, clause, typical=False)
+    scored = Scores(program, batch)
+    chosen = scored.decided(clause) & ~scored.alarms & ~is_corner(program, batch)
+    cases = ((program, take(batch, [index])) for index in np.flatnonzero(chosen))
+    return [_meets(log, clause, case) for case in cases if not log.is_late()]
 
 
 def _doubt(samples: list[Found] | None, results: list[bool]) -> str | None:
