@@ -50,15 +50,14 @@ def eye(d: Any) -> Expr:
     return apply(Eye(size_of(d)))
 
 
-def arange(start: Any, stop: Any = None, step: Any = 1) -> Expr:
-    """The vector (start, start + step, ...), short of `stop`. `arange(d)` is (0, ..., d - 1).
+def arange(d: Any, stop: Any = None, step: Any = 1) -> Expr:
+    """The vector (0, ..., d - 1), or with a `stop` the vector (d, d + step, ...) short of that.
 
     Where an end depends on a Dim, the step is 1 or -1.
     """
     if isinstance(step, Expr) or literals.exact(step) in (0, math.inf, -math.inf):
         raise InputError("the step of arange must be a fixed, finite number other than 0.")
-    if stop is None:
-        start, stop = 0, start
+    start, stop = (0, d) if stop is None else (d, stop)
     is_from_zero = not isinstance(start, Expr) and start == 0
     if not isinstance(start, Expr) and not isinstance(stop, Expr | str):
         count = (literals.exact(stop) - literals.exact(start)) / literals.exact(step)

@@ -138,7 +138,7 @@ def test_a_bound_that_the_proof_needs_is_in_the_scope():
             "no translation for cost_",
         ),
         (lambda r: r @ fn.log(r) <= 0, "which the claim needs to be defined"),
-        (lambda r, c, M: fn.exact_ot(r, c, M).potentials[0] <= 5, "stayed open"),
+        (lambda r, c: fn.l1(r - c) ** 3 <= 8 * fn.l1(fn.sqrt(r) - fn.sqrt(c)), "stayed open"),
     ],
 )
 def test_without_a_proof_the_outcome_says_why(function, why):
