@@ -159,9 +159,14 @@ class Meter:
     def work(self) -> float:
         return self.effort.total + (self.optimising + self.placing) * self.effort.dearest_case
 
+    @property
+    def _solving(self) -> float:
+        """The work on the inner problems of float cases."""
+        return self.effort.inner - self.effort.certifying
+
     def expected_cases(self, program: Program) -> float:
         """How many the whole budget buys, at what cases have cost so far."""
-        budget, inner = self.budget, self.effort.inner / max(self.attempted, 1)
+        budget, inner = self.budget, self._solving / max(self.attempted, 1)
         seconds = budget.seconds * 1e6 / inner if inner else math.inf
         by_inner = max(budget.inner_work / inner, LEAST_CASES) if inner else math.inf
         by_work = budget.work / (inner + numbers_cost(program))
@@ -170,7 +175,7 @@ class Meter:
     @property
     def worked(self) -> float:
         """The share of the budget that is gone, by work alone."""
-        inner = min(self.effort.inner / self.budget.inner_work, self._cases / LEAST_CASES)
+        inner = min(self._solving / self.budget.inner_work, self._cases / LEAST_CASES)
         return max(self.work / self.budget.work, inner)
 
     @property

@@ -20,6 +20,8 @@ class Effort:
     total: float = 0.0
     inner: float = 0.0
     """The part of the total that went to inner problems."""
+    certifying: float = 0.0
+    """The part of that which went to finding certificates."""
     dearest_case: float = 0.0
     """What one case of a float batch has cost at most, without its inner problems."""
     is_local: bool = False
@@ -54,6 +56,16 @@ def spend(cost: float) -> None:
     if effort.must_stop():
         effort.was_cut_short = True
         raise OutOfWorkError("the budget ran out.")
+
+
+@contextmanager
+def certifying() -> Iterator[None]:
+    effort = current()
+    floats = effort.inner - effort.certifying
+    try:
+        yield
+    finally:
+        effort.certifying = effort.inner - floats
 
 
 def spent() -> float:

@@ -293,3 +293,53 @@ def test_a_problem_is_stored_and_typeset():
     assert encode_statement(decode_statement(stored)) == stored
     text = " ".join(map(as_text, typeset(statement).clauses))
     assert all(part in text for part in ("min", "max", "Sₙ", "∃"))
+
+
+def test_a_barycenters_cost_has_the_rows_of_its_inputs():
+    A, M = np.array([[1, 0], [0, 0.5], [0, 0.5]]), np.array([[0.0, 1, 1], [5, 0, 1], [7, 3, 0]])
+    weights = np.array([0.25, 0.75])
+    peer = ot.lp.barycenter(A, M, weights, solver="highs", log=True)[1].fun
+    assert agrees(lambda *x: fn.barycenter(*x).value, (A, M, weights), peer, width=0)
+    assert agrees(lambda *x: fn.barycenter(*x).value, (A, M[:, 1:], weights), 0.25, width=0)
+
+
+def test_gromov_wasserstein_reads_asymmetric_costs_as_pot_does():
+    C1, C2 = np.array([[0, 3.0], [1, 0.5]]), np.array([[0, 1.0, 2], [4, 0, 1], [0.5, 2, 1]])
+    p, q, rng = np.array([0.25, 0.75]), np.array([0.5, 0.25, 0.25]), np.random.default_rng(0)
+    starts = [ot.emd(p, q, rng.random((2, 3))) for _ in range(30)]
+    peer = min(ot.gromov.gromov_wasserstein2(C1, C2, p, q, G0=x) for x in starts)
+    assert agrees(lambda *x: fn.gromov_wasserstein(*x).value, (C1, C2, p, q), peer, 0.2 * peer)
+
+
+@pytest.mark.parametrize("reg_m", [(1, 2), (math.inf, 1), np.array([2, math.inf])])
+def test_entropic_unbalanced_transport_has_the_plan_of_pot(reg_m):
+    a, b, M = PROBLEMS[0][0] + 0.25, PROBLEMS[0][1] + 0.5, PROBLEMS[0][2]
+    peer = ot.solve(M, a, b, reg=0.5, unbalanced=tuple(reg_m), max_iter=20_000, tol=1e-13).plan
+    plan, _ = both_values(lambda *x: fn.unbalanced_ot(*x, reg_m=reg_m, reg=0.5).plan, a, b, M)
+    assert plan == pytest.approx(peer, abs=1e-6)
+
+
+def test_weights_of_zero_and_infinity_drop_a_term_or_make_it_a_constraint():
+    a, b, M = PROBLEMS[1]
+    assert agrees(
+        lambda *x: fn.unbalanced_ot(*x, reg_m=math.inf).value, (a, b, M), ot.emd2(a, b, M)
+    )
+    one_sided = lambda *x: fn.unbalanced_ot(*x, reg_m=(math.inf, 0), reg=0).value  # noqa: E731
+    assert agrees(one_sided, (a, [0, 1], M), a @ M.min(1), width=0)
+
+
+def test_a_coupling_takes_the_marginal_of_its_own_problem_first():
+    def best(x0, x1, M):
+        domains = oc.Coupling("x0", "x1"), oc.Simplex(2)
+        return fn.minimize(lambda P, x0: (P * M).sum(), *domains).value
+
+    assert agrees(best, ([1, 0], [0.25, 0.75], [[1, 4], [3, 2]]), 1.75, width=0)
+
+
+def test_a_coupling_whose_marginal_is_hidden_by_an_enclosing_function_is_refused():
+    def claim(a):
+        inner = lambda: fn.maximize(lambda P: P[0, 0], oc.Coupling("a", "a")).value  # noqa: E731
+        return fn.minimize(lambda a: inner(), oc.Simplex(2)).value <= a[0]
+
+    with pytest.raises(oc.InputError, match="also a parameter of a function around it"):
+        trace(claim, {"a": oc.Simplex(2)})

@@ -116,3 +116,78 @@ def test_a_problem_without_a_point_is_undefined():
 
     outcome = oc.claim(x=oc.Real(0, 2))(claim).check(budget="quick")
     assert outcome.verdict == "inconclusive" and "needs a feasible point" in outcome.reason
+
+
+def sup(objective, domain=None):
+    return fn.maximize(objective, domain or oc.Real()).value
+
+
+def checked(function, domain, **budget):
+    return oc.claim(id="claim", y=domain)(function).check(**(budget or {"budget": "quick"}))
+
+
+UNBOUNDED = {
+    "ray": lambda y: sup(lambda x: x - y * x * x) < math.inf,
+    "logarithm": lambda y: sup(lambda x: fn.log(x) - y * x, oc.Real(0)) < math.inf,
+    "pole": lambda y: sup(lambda x: -(1 + y) * fn.log(x), oc.Real(0, 1, open=True)) < math.inf,
+    "not convex": lambda y: sup(lambda x: y * x + fn.sin(x)) < math.inf,
+}
+
+
+@pytest.mark.parametrize("name", UNBOUNDED)
+def test_an_unbounded_problem_refutes_a_finite_value_and_replays(name, tmp_path):
+    claim = oc.claim(id="finite", y=oc.Real(0, 1))(UNBOUNDED[name])
+    write_report(oc.verify(claim, budget="quick", prove=False), tmp_path)
+    (stored,) = json.loads((tmp_path / "report.json").read_text())["claims"]
+    assert stored["verdict"] == "refuted" and forged.objection(tmp_path / "report.json") is None
+
+
+TRUTHS = {
+    "conjugate of a square": (lambda y: sup(lambda x: x * y - x * x / 2) == y * y / 2, oc.Real()),
+    "conjugate of abs": (
+        lambda y: sup(lambda x: x * y - abs(x)) == fn.where(abs(y) <= 1, 0, math.inf),
+        oc.Real(-2, 2),
+    ),
+    "a larger number": (lambda y: fn.exists(lambda x: x > y, oc.Real()), oc.Real()),
+    "a root": (lambda y: fn.exists(lambda x: x * x == y, oc.Real()), oc.Real(0)),
+    "the mean": (
+        lambda y: fn.minimize(lambda x: ((x - y) ** 2).sum(), oc.Real()).x == y.mean(),
+        oc.Real(-3, 3, shape=3),
+    ),
+    "softmax": (
+        lambda y: fn.maximize(lambda p: p @ y + fn.entropy(p), oc.Simplex(3)).x == fn.softmax(y),
+        oc.Real(-3, 3, shape=3),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", TRUTHS)
+def test_a_plain_truth_is_supported(name):
+    outcome = checked(*TRUTHS[name])
+    assert outcome.verdict == "supported" and outcome.cases >= 40
+
+
+NEAR_MISSES = {
+    "softmax": (lambda y: fn.exists(lambda x: fn.softmax(x) == y, oc.Real(shape=3)), oc.Simplex(3)),
+    "exp": (lambda y: fn.exists(lambda x: fn.exp(x) <= y, oc.Real()), oc.Real(0, 1)),
+    "tanh": (lambda y: fn.exists(lambda x: fn.tanh(x) == y, oc.Real()), oc.Real(0, 1)),
+    "square": (
+        lambda y: fn.exists(lambda x: x * x <= -y, oc.Real()),
+        oc.Real(0, 1e-10, open=True),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", NEAR_MISSES)
+def test_a_near_miss_is_no_point(name):
+    assert checked(*NEAR_MISSES[name]).verdict in ("refuted", "inconclusive")
+
+
+def test_few_costly_cases_reach_a_corner():
+    sizes = {"n": oc.Dim(2, 6), "m": oc.Dim(2, 6)}
+
+    @oc.claim(**sizes, a=oc.Simplex("n"), b=oc.Simplex("m"), M=oc.Cost("n", columns="m"))
+    def claim(a, b, M):
+        return fn.minimize(lambda P: (P * M).sum(), fn.couplings(a, b)).value <= 4 * M.mean() + 0.5
+
+    assert claim.check().verdict == "refuted"

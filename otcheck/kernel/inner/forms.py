@@ -42,7 +42,7 @@ class Cone:
 
 @dataclass(eq=False, slots=True)
 class ConeUnknown:
-    """If its value is finite, so are those of its operands, and its cones hold."""
+    """If its value is finite, its cones hold, or do in a limit: see `Infinite`."""
 
     operation: str
     operands: Sequence[AffineForm] = ()

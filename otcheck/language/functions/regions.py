@@ -13,6 +13,7 @@ from otcheck.kernel.atom import Size
 from otcheck.kernel.atoms.sources import Arange, Eye, Variable, Zeros
 from otcheck.language.expression import Expr, apply, expression
 from otcheck.language.functions import arrays, entrywise, matrices, rearranging
+from otcheck.language.functions.binding import enclosing_names
 
 _RELATIONS = {">=": ge, ">": gt, "==": eq}
 
@@ -55,6 +56,11 @@ def regions(given: Sequence[Any], names: Sequence[str]) -> list[InnerRegion]:
     def marginal(name: str) -> Expr | int:
         if name in siblings:
             return siblings[name]
+        if name in enclosing_names():
+            raise InputError(
+                f"a Coupling's marginal {name} is also a parameter of a function around it. "
+                "Give the marginals themselves, as in fn.couplings(a, b)."
+            )
         return Expr(Variable(name), ())
 
     for i in set(range(len(given))) - set(found):

@@ -12,7 +12,7 @@ from otcheck.errors import SolverError
 from otcheck.kernel.inner import duality
 from otcheck.kernel.inner.solution import CheckedOptimum, upper_bound
 from otcheck.kernel.program import Rule
-from otcheck.search.effort import spend
+from otcheck.search.effort import certifying, spend
 from otcheck.search.inner import duals, paths, points
 from otcheck.search.inner.conic import Conic, Result
 from otcheck.search.inner.problem import InnerProblem, feasible_point
@@ -30,6 +30,7 @@ class InnerSupplier:
     def __init__(self, rigorous: Callable[[Any], Rule], floats: Rule) -> None:
         self._rigorous, self._floats = rigorous, floats
 
+    @certifying()
     def __call__(self, part: str, checked: CheckedOptimum) -> Any:
         """The kernel asks for the point first, then for `lifted`, the dual and a path."""
         if part == "point":

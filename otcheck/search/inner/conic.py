@@ -35,7 +35,7 @@ class Result(Enum):
     UNBOUNDED = auto()
     FAILED = auto()
     UNRESOLVED = auto()
-    """The data are too extreme for floats to tell."""
+    """The data are too extreme or degenerate for floats to tell."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Conic:
         is_condition = np.arange(len(self.h)) < len(problem.condition.cones)
         self.inequalities = is_condition & (self.kinds != "zero")
         """Those of the condition."""
-        spend(25 * (len(self.h) + len(self.q)) + 4 * int(np.count_nonzero(self.G)))
+        spend(18 * (len(self.h) + len(self.q)) + 3 * int(np.count_nonzero(self.G)))
 
     def _dense(self, form: AffineForm) -> np.ndarray:
         row = np.zeros(len(self.problem.columns) + 1)
@@ -186,6 +186,9 @@ class Conic:
             error, relative = error * unit * size, error / (1 + abs(value))
             if relative < USABLE and not (best.is_solved and best.error < error):
                 best = Answer(Result.SOLVED, value * unit * size, error, x * size, dual, best.ray)
+            elif not best.is_solved and np.abs(x).max() < WIDE < np.abs(z).max(initial=0) / WIDE:
+                # The multipliers run away where the constraints leave no interior.
+                best = Answer(Result.UNRESOLVED)
             if relative < GOOD:
                 break
         return best
@@ -193,7 +196,7 @@ class Conic:
     @cached_property
     def _dense_work(self) -> float:
         sizes = [len(cone.rows) for cone, _ in self.blocks if cone.kind not in LINEAR]
-        return sum(2 + 0.15 * n**2 + 0.0005 * n**3 for n in sizes)
+        return sum(2 + 0.08 * n**2 + 0.0003 * n**3 for n in sizes)
 
     def _turned(self, x: np.ndarray, back: bool = False) -> np.ndarray:
         """Rows in Clarabel's coordinates, or multipliers `back` in ours."""

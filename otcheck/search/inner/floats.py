@@ -23,9 +23,6 @@ from otcheck.search.inner.conic import Answer, Result
 from otcheck.search.inner.polish import polished
 from otcheck.search.inner.problem import InnerProblem
 
-RUNAWAY = 1e4
-"""A solution this far beyond the constants may be where the solver tired of a slow fall."""
-
 
 class FloatOptimum:
     @working_precision(64)
@@ -101,19 +98,13 @@ class FloatOptimum:
 def _answer(problem: InnerProblem) -> Answer:
     """A path settles that it is unbounded. Without one, the solver's word counts on tame data."""
     found = problem.solve()
-    if _may_fall(problem, found) and paths.find(problem, found, is_exact=False) is not None:
+    if found.result in (Result.INFEASIBLE, Result.UNRESOLVED):
+        return found
+    if paths.find(problem, found, is_exact=False) is not None:
         return Answer(Result.UNBOUNDED)
     if found.result in (Result.UNBOUNDED, Result.FAILED) and problem.is_delicate:
         return Answer(Result.UNRESOLVED)
     return found
-
-
-def _may_fall(problem: InnerProblem, found: Answer) -> bool:
-    if found.result in (Result.INFEASIBLE, Result.UNRESOLVED):
-        return False
-    if not problem.is_convex or not found.is_good or len(found.ray):
-        return True
-    return bool(np.abs(found.point[: problem.scope.size]).max() > RUNAWAY * problem.plain.reach)
 
 
 def _exact(x: float) -> Number:

@@ -23,11 +23,14 @@ TIMES = np.array([[25, 125, 625], [1e4, 1e8, 1e12]])
 ROUNDING = 1e-12
 """A fall this slow, beside the objective's coefficients, may come from the data's rounding."""
 
+RUNAWAY = 1e4
+"""A solution this far beyond the constants may be where the solver tired of a slow fall."""
+
 Path = tuple[np.ndarray, np.ndarray, int]
 """x, d and p, for the points x + d tᵖ."""
 
 
-def may_be_unbounded(problem: InnerProblem) -> bool:
+def _may_be_unbounded(problem: InnerProblem) -> bool:
     """False also where the kernel could follow no path, as through a nested problem."""
     relaxation = problem.plain.problem
     objective = relaxation.objective
@@ -39,7 +42,10 @@ def may_be_unbounded(problem: InnerProblem) -> bool:
 
 def find(problem: InnerProblem, found: Answer, is_exact: bool) -> np.ndarray | None:
     """The rows that the kernel takes. If the data are exact, more is tried, and any fall counts."""
-    if not may_be_unbounded(problem):
+    is_settled = found.is_solved and problem.is_convex and not len(found.ray)
+    if is_settled and not is_exact and not _is_far_out(problem, found):
+        return None
+    if not _may_be_unbounded(problem):
         return None
     proposed = _rays(problem, found, is_exact) if problem.is_convex else _screened(problem, found)
     least, tried = 0 if is_exact else ROUNDING * np.abs(problem.plain.q).max(), set()
@@ -59,17 +65,25 @@ def _rays(problem: InnerProblem, found: Answer, is_exact: bool) -> Iterator[Path
     conic, count = problem.plain, problem.scope.size
     if not (inside := feasible_point(conic)).is_solved:
         return
-    start = _rational(problem, inside.point)
     directions = [found.ray[:count], found.point[:count], -conic.q[:count]]
     if is_exact and found.is_solved and len(found.dual):
         # A slope too small for the solver lies along the face on which it stopped.
         binding = conic.G[np.abs(found.dual) > 1e-7 * np.abs(found.dual).max()]
         flat = null_space(binding).T[:AXES, :count] if len(binding) else []
         directions += [way * x for x in flat for way in (1, -1)]
-    if is_exact or not found.is_good:
-        directions += _axes(conic.q[:count])
-    for direction in directions:
-        yield from ((start, x, 1) for x in points.directions(conic, direction))
+    directions += _axes(conic.q[:count])
+    usable = np.array([x / np.abs(x).max() for x in directions if x.any()])
+    # A convex problem that falls along a ray neither rises nor leaves its condition on the way.
+    here, length = inside.point[:count], 10 * conic.reach
+    seen = problem.landscape.at(np.column_stack([here, (here + length * usable).T]), error=0.0)
+    rises = seen.objective[1:] - seen.objective[0] > 1e-3 * length * np.abs(conic.q).max()
+    if len(usable := usable[~rises & (seen.missed[1:] < 1e-3 * length)]):
+        start = _rational(problem, inside.point)
+        yield from ((start, x, 1) for d in usable for x in points.directions(conic, d))
+
+
+def _is_far_out(problem: InnerProblem, found: Answer) -> bool:
+    return bool(np.abs(found.point[: problem.scope.size]).max() > RUNAWAY * problem.plain.reach)
 
 
 def _screened(problem: InnerProblem, found: Answer) -> Iterator[Path]:

@@ -10,6 +10,7 @@ from otcheck.kernel.atoms.scopes import Scope
 from otcheck.kernel.inner.variables import split
 from otcheck.kernel.rationals import as_fmpq, each
 from otcheck.search.domains import Orthogonal, Sphere
+from otcheck.search.effort import spend
 from otcheck.search.inner.conic import LINEAR, Conic
 
 ROUNDINGS = ((60, 1e-6), (10**4, 1e-7), (None, 1e-7), (None, 1e-10), (None, 0.0))
@@ -44,12 +45,17 @@ def directions(conic: Conic, d: np.ndarray) -> Iterator[np.ndarray]:
     if not 0 < np.abs(d).max(initial=0) < np.inf:
         return
     d, G = d / np.abs(d).max(), conic.G[:, : len(d)]
-    usable = _are_exact(conic) & ~conic.G[:, len(d) :].any(1)
-    is_parallel = (np.abs(G @ d) <= 1e-6 * np.abs(G).sum(1)) | (conic.kinds == "zero")
-    rows = np.flatnonzero(usable & is_parallel & G.any(1)).tolist()
-    for denominator in (12, 10**4, 10**15):
-        near = np.array([as_fmpq(_rounded(x, denominator)) for x in d])
-        yield _projected(conic, rows, near, np.abs(d), is_direction=True)
+    is_own = G.any(1) & ~conic.G[:, len(d) :].any(1)
+    slopes = G[is_own] @ d / np.abs(G[is_own]).sum(1)
+    kinds = conic.kinds[is_own]
+    rows = np.flatnonzero(is_own)[(np.abs(slopes) <= 1e-6) | (kinds == "zero")]
+    for near in dict.fromkeys(tuple(_rounded(x, n) for x in d) for n in (12, 10**4, 10**15)):
+        exact = np.array([as_fmpq(x) for x in near])
+        # Rows in which only entries of 0 take part need no projection.
+        if G[np.ix_(rows, np.flatnonzero(near))].any():
+            kept = rows[_are_exact(conic)[rows]].tolist()
+            exact = _projected(conic, kept, exact, np.abs(d), is_direction=True)
+        yield exact
 
 
 def simplest(point: np.ndarray) -> np.ndarray:
@@ -71,6 +77,7 @@ def _projected(
     """Changes a few entries so that the rows vanish. Of rows that conflict, the first count."""
     if not rows:
         return x
+    spend(100 + 3 * len(rows) * len(x))
     problem, table = conic.problem, np.full((len(rows), len(x) + 1), fmpq(0))
     for entries, form in zip(table, (problem.rows[i] for i in rows), strict=True):
         entries[-1] = fmpq(0) if is_direction else form.constant.value

@@ -49,7 +49,7 @@ class InnerProblem:
 
     def conic(self, sign: int, lifted: bool) -> Conic:
         if (sign, lifted) not in self._conics:
-            spend(self.exact_cost / 2)
+            spend(self.exact_cost / 4)
             self._conics[sign, lifted] = Conic(Relaxation(self.scope, sign, lifted), spend)
         return self._conics[sign, lifted]
 
