@@ -78,10 +78,10 @@ class Domain(ABC):
         """With what it takes from the other domains of a claim."""
         return self
 
-    def _with_smooth_term(self, smooth: str) -> "Domain":
-        """Of a domain of convex functions, its members that are built on that term."""
+    def _family(self, smooth: str, kinks: int) -> "Domain":
+        """Of a domain of convex functions, the members with that smooth term and so many hinges."""
         known: Any = self._built_in
-        return describe(known.name, known.arguments | {"smooth": smooth})
+        return describe(known.name, known.arguments | {"smooth": smooth, "kinks": kinks})
 
     def _sizes(self) -> tuple[Size, ...]:
         return self.parameter_shape + self.shape

@@ -51,14 +51,15 @@ def _parabolic(x: Array) -> Array:
     return _one(x) / (_one(x) + _positive_part(-x)) + right + right * right
 
 
-def _parabolic_slope(x: Array) -> Array:
-    left = _one(x) + _positive_part(-x)
-    return _one(x) / (left * left) + x.constant(2) * _positive_part(x)
+def _inverse_square(x: Array) -> Array:
+    """1 / (1 + max(x, 0))²."""
+    shifted = _one(x) + _positive_part(x)
+    return _one(x) / (shifted * shifted)
 
 
-def _parabolic_point(y: Array) -> Array:
-    one = _one(y)
-    return one - one / y.map("minimum", one).map("sqrt") + _positive_part(y - one) / y.constant(2)
+def _inverse_root(y: Array) -> Array:
+    """1 / sqrt(min(y, 1))."""
+    return _one(y) / y.map("minimum", _one(y)).map("sqrt")
 
 
 SMOOTH_TERMS = {
@@ -97,6 +98,14 @@ SMOOTH_TERMS = {
         lambda x: x.constant(Fraction(3, 2)) * _odd_root(x, 2),
         lambda y: y.constant(Fraction(4, 9)) * y * y.map("abs"),
     ),
+    "hyperbolic": SmoothTerm(
+        "(2 max(t, 0) + 1/(1 + abs(t)))",
+        lambda x: x.constant(2) * _positive_part(x) + _one(x) / (_one(x) + x.map("abs")),
+        lambda x: _one(x) + _inverse_square(-x) - _inverse_square(x),
+        lambda y: _inverse_root(y.constant(2) - y) - _inverse_root(y),
+        least_slope=0,
+        greatest_slope=2,
+    ),
     "logarithmic": SmoothTerm(
         "(2 max(t, 0) - log(1 + abs(t)))",
         lambda x: x.constant(2) * _positive_part(x) - (_one(x) + x.map("abs")).map("log"),
@@ -109,8 +118,8 @@ SMOOTH_TERMS = {
     "parabolic": SmoothTerm(
         "(1/(1 + max(-t, 0)) + max(t, 0) + max(t, 0)^2)",
         _parabolic,
-        _parabolic_slope,
-        _parabolic_point,
+        lambda x: _inverse_square(-x) + x.constant(2) * _positive_part(x),
+        lambda y: _one(y) - _inverse_root(y) + _positive_part(y - _one(y)) / y.constant(2),
         least_slope=0,
     ),
     "right_square": SmoothTerm(

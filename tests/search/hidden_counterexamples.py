@@ -34,6 +34,15 @@ def slack(a, b, M):
     return M - f[:, None] - g
 
 
+def third_difference(h, x):
+    return h(x + 3) - 3 * h(x + 2) + 3 * h(x + 1) - h(x)
+
+
+def jumps(h, x):
+    """How much more the slope rises just before x than just after it."""
+    return 2 * h.derivative(x) - h.derivative(x - 0.5) - h.derivative(x + 0.5)
+
+
 FALSE_OF_OTHER_OPTIMA = claims(
     permutation=(lambda M: uniform_plan(M) * (3 * uniform_plan(M) - 1) == 0, {"M": oc.Cost(3)}),
     sparse=(lambda d, a, b, M: fn.sum(fn.where(plan(a, b, M) > 0, 1, 0)) <= 2 * d - 1, LAWS),
@@ -42,7 +51,7 @@ FALSE_OF_OTHER_OPTIMA = claims(
         lambda k: uniform_plan(k * fn.outer(fn.ones(3), fn.ones(3)))[0, 2] == 0,
         {"k": D(1, 2)},
     ),
-    symmetric=(
+    symmetric_plan=(
         lambda a, M: plan(a, a, M) == plan(a, a, M).T,
         {"a": S(3), "M": oc.SymmetricCost(3)},
     ),
@@ -51,6 +60,12 @@ FALSE_OF_OTHER_OPTIMA = claims(
         {"a": S(2), "b": S(2)},
     ),
     stacked=(lambda M: fn.ptp(uniform_plan(fn.stack([M, M]), 2), axis=0) == 0, {"M": oc.Cost(2)}),
+    in_an_iteration=(
+        lambda k: (
+            fn.iterate(lambda x: x + uniform_plan(x * fn.outer([1, 1], [1, 1]), 2).min(), k, 2) == k
+        ),
+        {"k": D(0, 1)},
+    ),
     shifted=(lambda a, b, M: abs(f(a, b, M)) <= 100, LAWS),
     of_an_empty_bin=(lambda a, b, M: fn.ptp(f(a, b, M)) <= 100, LAWS),
     not_only_shifted=(
@@ -167,6 +182,11 @@ FALSE_OF_OTHER_FUNCTIONS = claims(
     ),
     flat_and_superlinear=(lambda h: fn.implies(h(0) == h(-1), h.recession < INF), RISING),
     normalised=(lambda h: fn.implies((h(1) == 0) & (h(3) == 1), h.conjugate(5) < INF), STRICT),
+    nearly_quadratic=(
+        lambda h: third_difference(h, 0) * third_difference(h, 10) == 0,
+        {"h": H(kinks=1)},
+    ),
+    many_kinks=(lambda h: fn.min(jumps(h, fn.arange(5))) <= 0.01, {"h": H()}),
     two_functions=(
         lambda h, g: (h.recession == INF) | (g.recession == INF),
         {"h": H(strict=True), "g": H(strict=True, kinks=1)},

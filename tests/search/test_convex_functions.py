@@ -11,10 +11,15 @@ from hypothesis import given, settings
 
 import otcheck as oc
 from otcheck import fn
+from otcheck.kernel import witness
 from otcheck.kernel.arrays import Rigorous
 from otcheck.kernel.atoms.convex import ConvexTerms
+from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.precision import working_precision
 from otcheck.kernel.rationals import each
+from otcheck.kernel.smooth_terms import SMOOTH_TERMS, allowed_terms
+from otcheck.outcomes.functions import written
+from otcheck.search import probes
 from otcheck.search.domains.functions import FloatFunction
 from tests.report.samples import report_of
 
@@ -51,6 +56,59 @@ def test_values_slopes_and_conjugates_are_those_of_a_fine_grid(smooth):
             expected = np.where(gains.max(1) > inner + 1, math.inf, inner)
             found = ours.conjugate(at, lo if lo is None else exactly(lo)).entries
             assert found.astype(float) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("smooth", SMOOTH_TERMS)
+@working_precision(256)
+def test_each_family_is_the_printed_function_with_its_slopes_and_conjugates(smooth):
+    """Far out the grid is geometric, since some suprema are only approached."""
+    far = np.geomspace(40, 1e8, 400)
+    grid, rng = np.concatenate([-far[::-1], GRID, far]), np.random.default_rng(0)
+    for q in (0, 1, 1, 2):
+        terms = [*rng.integers(-1, 2, 2), q, *rng.integers(2, size=2), -1, 2]
+        text = written([*map(Fraction, map(int, terms))], smooth, str).replace("^", "**")
+        text = text.replace("log(1 + exp(t))", "logaddexp(0, t)")
+        names = {"max": sympy.Function("maximum"), "logaddexp": sympy.Function("logaddexp")}
+        formula = sympy.parse_expr(text, names | {"abs": sympy.Abs}, transformations="all")
+        h = sympy.lambdify("t", formula, [vars(np)])
+        ours, at = ConvexTerms(exactly(np.array(terms, float)), smooth), exactly(SLOPES)
+        assert ours.value(at).entries.astype(float) == pytest.approx(h(SLOPES))
+        slopes = (h(SLOPES + 1e-9) - h(SLOPES)) * 1e9
+        assert ours.derivative(at).entries.astype(float) == pytest.approx(slopes, 1e-4, 1e-3)
+        with np.errstate(over="ignore"):
+            values = h(grid)
+        rate = values[-1] / grid[-1]
+        recession = float(ours.recession().entries[()])
+        assert recession == pytest.approx(math.inf if rate > 50 else rate, abs=1e-4)
+        for lo in (None, -1.5):
+            gains = np.where(grid >= (lo or -math.inf), SLOPES[:, None] * grid - values, -math.inf)
+            inner = gains[:, np.abs(grid) <= 1e5].max(1)
+            expected = np.where(gains.max(1) > inner + 1, math.inf, gains.max(1))
+            found = ours.conjugate(at, lo if lo is None else exactly(lo)).entries
+            assert found.astype(float) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("smooth", SMOOTH_TERMS)
+def test_a_smooth_term_is_allowed_where_it_is_strictly_convex_or_increasing(smooth):
+    values = FloatFunction((0, 0, 1, 0, 0), smooth)(np.arange(-5.0, 6))
+    assert np.diff(values, 2).min() >= 0
+    assert (smooth in allowed_terms(True, False)) == (np.diff(values, 2).min() > 0)
+    assert (smooth in allowed_terms(False, True)) == (np.diff(values).min() >= 0)
+
+
+@pytest.mark.parametrize(
+    ("options", "smooth"), [({"increasing": True}, "decay"), ({"strict": True}, "right_square")]
+)
+def test_a_witness_from_a_family_outside_the_domain_is_rejected(options, smooth):
+    def confirm(**options):
+        claim = oc.claim(id="rises", h=oc.ConvexFunction(**options))(lambda h: h(-1) > h(-2))
+        terms = [0, 0, 1, 0, 0]
+        parameters = {"h": {f"{smooth}_terms": terms}}
+        return witness.confirm(claim._statement, {"h": terms}, parameters, 256, None)
+
+    assert confirm().refutes
+    with pytest.raises(RejectedError, match="outside its domain"):
+        confirm(**options)
 
 
 def test_the_printed_witness_is_a_convex_function_that_breaks_the_claim(tmp_path):
@@ -112,7 +170,10 @@ def test_a_kink_is_found_far_from_0():
     assert bends_evenly.check(budget="quick").verdict == "refuted"
 
 
-def test_a_term_that_is_not_rational_is_shown_as_such(tmp_path):
+def test_a_term_that_is_not_rational_is_shown_as_such(tmp_path, monkeypatch):
+    # Other families have rational witnesses.
+    monkeypatch.setattr(probes, "KINDS", {})
+
     @oc.claim(h=oc.ConvexFunction(strict=True, increasing=True))
     def steep(h):
         return fn.implies((h(0) == 0) & (h(1) == 1), h(0.5) >= 0.4)

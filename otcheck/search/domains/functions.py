@@ -1,6 +1,5 @@
 """Convex functions, as the vectors of terms that `otcheck.kernel.atoms.convex` defines."""
 
-from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,12 +15,15 @@ from otcheck.search.domains.base import Described, per_case
 from otcheck.search.domains.numbers import Real
 from otcheck.search.estimates import Estimates
 
+_STEEP_TERMS = ("exp", "decay", "softplus", "quartic")
+"""A test in plain floats would meet overflow, or rounding beyond its tolerance, with these."""
+
 
 class ConvexFunction(Described):
     """Convex functions on the real line, which a claim calls: `h(x)`.
 
-    The search tries an affine part, a smooth term and as many hinges as `kinks` says. With
-    `strict` they are strictly convex, and with `increasing` they never fall.
+    With `strict` they are strictly convex, and with `increasing` they never fall. The search tries
+    an affine part, one of several smooth terms, and hinges: mostly as many as `kinks` says.
     """
 
     _smooth = ""
@@ -40,8 +42,8 @@ class ConvexFunction(Described):
         self._floors[:3] = -np.inf, 0.0 if increasing else -np.inf, strict / ranges.FAR
         self._least = np.append(self._floors, [-np.inf] * kinks)
 
-    def _with_smooth_term(self, smooth: str) -> "ConvexFunction":
-        family = copy(self)
+    def _family(self, smooth: str, kinks: int) -> "ConvexFunction":
+        family = ConvexFunction(self.strict, self.increasing, kinks)
         family._smooth = smooth
         family.parameter_name = family._description.parameter_name
         return family
@@ -127,7 +129,8 @@ class ConvexFunction(Described):
         from hypothesis import strategies as st
 
         terms = self._from_integers(lambda unit: np.where(self._least < 0, 2 * unit - 1, unit) * 4)
-        smooth = st.sampled_from(allowed_terms(self.strict, self.increasing))
+        usual, *others = allowed_terms(self.strict, self.increasing)
+        smooth = st.sampled_from([usual, *(x for x in others if x not in _STEEP_TERMS)])
         return st.builds(FloatFunction, terms.map(lambda x: tuple(x.tolist())), smooth)
 
     def arguments(self) -> dict[str, Any]:
@@ -145,6 +148,8 @@ class FloatFunction:
         weights, knots = np.split(np.array(rest), 2)
         at = Estimates.constant(x if q else np.zeros(x.shape))
         smooth = SMOOTH_TERMS[self.smooth].value(at).data.reshape(x.shape)
+        # An overflow has left NaN.
+        smooth = np.where(np.isnan(smooth), np.inf, smooth)
         return c + s * x + q * smooth + np.maximum(x[..., None] - knots, 0) @ weights
 
     def __repr__(self) -> str:

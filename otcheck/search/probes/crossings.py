@@ -19,6 +19,7 @@ from otcheck.search.program import Batch, FloatProgram
 from otcheck.search.scores import size, take
 
 FLOAT_STEPS, EXACT_STEPS = 14, 9
+CONVERGED = 1e-14
 LEAST_SHARE = 1e-4
 """A crossing that is nearer to an end of its segment leaves no room for a trend."""
 
@@ -46,7 +47,7 @@ class Crossings:
     ) -> "Crossings | None":
         """For the pairs of cases that have one, by the Illinois method."""
         end = towards(program, start, end, np.ones(size(start)))
-        before, after = _gaps(program, start), _gaps(program, end)
+        before, after = _gaps(program, start, clear=True), _gaps(program, end, clear=True)
         crosses = np.sign(before) * np.sign(after) == -1
         if not len(pairs := np.flatnonzero(crosses.any(0))):
             return None
@@ -56,13 +57,13 @@ class Crossings:
         at_old, at_new = before[rows, pairs], after[rows, pairs]
         for _ in range(FLOAT_STEPS):
             step = np.nan_to_num(at_new / (at_new - at_old), nan=0.5).clip(0, 1) * (old - new)
-            if np.abs(step).max() < 1e-15:
+            if np.mean(np.abs(step) < CONVERGED * new) > 0.5:
                 break
             gap = _gaps(program, towards(program, start, end, new + step))[rows, cases]
             has_crossed = np.sign(gap) != np.sign(at_new)
             old, at_old = np.where(has_crossed, (new, at_new), (old, at_old / 2))
             new, at_new = new + step, gap
-        is_found = (np.abs(step) < 1e-12 * new) & (np.minimum(new, 1 - new) > LEAST_SHARE)
+        is_found = (np.abs(step) < CONVERGED * new) & (np.minimum(new, 1 - new) > LEAST_SHARE)
         if not len(found := np.flatnonzero(is_found)):
             return None
         twice, sides = np.tile(found, 2), np.repeat([-1, 1], len(found))
@@ -111,7 +112,8 @@ class Crossings:
             )
         except (RejectedError, NoMeaningError):
             return None
-        sides = [np.broadcast_arrays(*x) for x in sides_of_comparisons(program, judged.values)]
+        steps = (program.statement.steps[position] for position in program.comparisons)
+        sides = [np.broadcast_arrays(*(judged.values[i].data for i in x.args)) for x in steps]
         left, right = (np.concatenate(x, axis=None)[self.rows[0]] for x in zip(*sides, strict=True))
         gap = left - right
         if not gap.finite or not 1e-300 < abs(float(gap)) < 1e300:
@@ -119,14 +121,13 @@ class Crossings:
         return as_fraction(gap.value if gap.exact else arb(gap.value).mid().fmpq())
 
 
-def sides_of_comparisons(program: FloatProgram, values: list) -> list[list[np.ndarray]]:
-    return [[values[i].data for i in program.statement.steps[x].args] for x in program.comparisons]
-
-
-def _gaps(program: FloatProgram, batch: Batch) -> np.ndarray:
-    """A row for each entry of each comparison, and a column for each case."""
+def _gaps(program: FloatProgram, batch: Batch, clear: bool = False) -> np.ndarray:
+    """A row for each entry of each comparison. With `clear`, a gap within the noise is 0."""
     count, rows = size(batch), []
-    for left, right in sides_of_comparisons(program, program.floats(batch)):
-        gap = left - right
+    values = program.floats(batch)
+    for position in program.comparisons:
+        left, right = (values[i] for i in program.statement.steps[position].args)
+        gap = left.data - right.data
+        gap = np.where(np.abs(gap) > left.noise(right), gap, 0.0) if clear else gap
         rows.append(np.broadcast_to(gap, (*gap.shape[:-1], count)).reshape(-1, count))
     return np.concatenate(rows)

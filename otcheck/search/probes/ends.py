@@ -36,8 +36,8 @@ class Ends(Probe):
     def run(self) -> None:
         if all(x._is_whole for x in self.statement.domains.values()):
             return
-        visited = [self.log.program(x) for x in self.sizes(self.rounds + 1)]
-        visited += [x for x, _ in self.closest()[: self.rounds] if x not in visited]
+        visited = [self.log.program(x) for x in self.sizes(max(self.rounds, 2))]
+        visited += [x for x, _ in self.closest()[: self.rounds // 2] if x not in visited]
         queues: list[list[tuple[FloatProgram, Attempt]]] = []
         for program in (visited * self.rounds)[: max(len(visited), self.rounds)]:
             if self.is_over:

@@ -18,12 +18,13 @@ from otcheck.search.log import Found, alarm_size
 from otcheck.search.program import Batch, FloatProgram
 from otcheck.search.schedule import BATCH, NUMBERS_PER_BATCH
 from otcheck.search.scores import Scores, take
+from otcheck.search.simplify import complexity
 from otcheck.search.trial import PRECISIONS, Status, Trial, try_exactly
 
 BATCHES_PER_BUDGET = 64
 """A probe's batch holds about this fraction of the budget's cases."""
 
-CASES_PER_ROUND = 50_000
+CASES_PER_ROUND = 35_000
 RIGOROUS_SHARE, LEAST_ALLOWANCE = 0.03, 4_000.0
 """What one kind of probe may spend on the kernel: a share of the budget's work, or else so much."""
 
@@ -111,11 +112,11 @@ class Probe(ABC):
         self.confirm(self.read(start.program, climb.best))
 
     def confirm(self, scored: Scores) -> None:
-        """Has the loudest alarm checked on the coarsest grid that keeps one, and then as it is."""
+        """Checks the simplest alarm on the coarsest grid that keeps one, then the loudest."""
         if not scored.alarms.any():
             return
         program = scored.program
-        alarmed = take(scored.batch, np.argsort(-alarm_size(scored), kind="stable")[:32])
+        alarmed = take(scored.batch, np.flatnonzero(scored.alarms))
         tried_a_grid = False
         for denominator in GRIDS:
             if self.is_over or self.allowance <= 0:
@@ -124,8 +125,9 @@ class Probe(ABC):
                 continue
             rounded = proposals.snapped(program, alarmed, denominator) if denominator else alarmed
             if (rescored := Scores(program, rounded)).alarms.any():
-                loudest = take(rounded, [int(alarm_size(rescored).argmax())])
-                self.keep(self.judge_floats(program, loudest))
+                merit = -complexity(rounded) if denominator else alarm_size(rescored)
+                best = np.where(rescored.alarms, merit, -np.inf).argmax()
+                self.keep(self.judge_floats(program, take(rounded, [int(best)])))
                 tried_a_grid = True
 
 
