@@ -30,6 +30,11 @@ class Annotations:
     chains: tuple[tuple[WrittenLink, ...], ...] = ()
     """All that were written, those among the assumptions too."""
 
+    @property
+    def layout(self) -> object:
+        """As plain data, with the number of each link's hints in place of those."""
+        return self.calls, [[(x.step, len(x.hints)) for x in links] for links in self.chains]
+
     def renumbered(self, moved: Mapping[int, int]) -> "Annotations":
         """For steps that have moved. What is about a step that is gone goes too."""
         calls = (

@@ -30,14 +30,20 @@ class Hint:
     refusal: str | None = None
     """Why its lemma may not be used."""
     is_flat: bool = False
-    own_steps: tuple[Step, ...] = ()
-    """Once written, the steps that stand for its `values`."""
-    annotations: Annotations = field(default_factory=Annotations)
-    """Of its own steps."""
     statement: Any = None
     """Once stated: a claim's steps, and then its own."""
     steps: dict[str, int] = field(default_factory=dict)
     """The step of each value: among its own, and once stated, in that statement."""
+    own_steps: tuple[Step, ...] = ()
+    """Once written, the steps that stand for its `values`."""
+    annotations: Annotations = field(default_factory=Annotations)
+    """Of its own steps."""
+
+    @property
+    def content(self) -> object:
+        """What a stated hint says and where, as plain data. That leaves out its lemma."""
+        options = self.kind, self.site, self.power, self.is_flat
+        return *options, self.steps, self.statement.steps, self.annotations.layout
 
     def written(self, watcher: Watcher) -> "Hint":
         """With steps in place of its expressions, once the function that made it has returned."""

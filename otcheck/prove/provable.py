@@ -175,12 +175,9 @@ class Provable:
     @cached_property
     def _own_content(self) -> str:
         domains = [(name, x._built_in) for name, x in self.statement.domains.items()]
-        hints = [
-            (x.kind, x.site, x.power, x.is_flat, x.steps, x.statement.steps, _layout(x.annotations))
-            for x in self.every_hint
-        ]
+        hints = [hint.content for hint in self.every_hint]
         marks = type(self), self.id, self.library, self.citation, self.is_false, self.work
-        return digest([marks, domains, self.statement.steps, _layout(self.annotations), hints])
+        return digest([marks, domains, self.statement.steps, self.annotations.layout, hints])
 
     def _vetted(self, hint: Hint) -> Hint:
         """Whether a lemma is refused must not depend on which claim was asked for first."""
@@ -298,11 +295,6 @@ def _entries(certificate: Any, lemmas: Mapping[str, Proved]) -> Iterator[dict[st
     for id in kernel.uses({"method": "indices", "certificate": certificate}):
         yield from lemmas[id].proof["lemmas"]
         yield {"id": id, **lemmas[id].entry}
-
-
-def _layout(annotations: Annotations) -> object:
-    links = [[(x.step, len(x.hints)) for x in chain] for chain in annotations.chains]
-    return annotations.calls, links
 
 
 def digest(content: object) -> str:
