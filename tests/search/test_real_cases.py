@@ -7,6 +7,7 @@ import pytest
 
 import otcheck as oc
 from otcheck import fn
+from otcheck.search.budget import Budget
 
 UNIT, TWO = oc.Real(0, 1), oc.Real(0, 2)
 
@@ -224,9 +225,9 @@ def test_special_functions_at_high_precision_are_charged_to_the_budget():
         third, small = Fraction(1, 3), fn.exp(-2000)
         return fn.factorial(n + third) * small <= fn.factorial(n - 2 * third) * (n + third) * small
 
-    outcome = check(claim, n=oc.Dim(1, 2000))
+    outcome = oc.claim(n=oc.Dim(1, 200))(claim)._search(0, Budget(3000, work=100_000))
     assert outcome.verdict == "supported"
-    assert outcome.counts.rigorous_checks < 200
+    assert outcome.counts.rigorous_checks < 20
 
 
 def test_a_closing_check_that_the_budget_cuts_short_serves_every_clause():
