@@ -66,7 +66,7 @@ def _fresh_results(log: PlacingLog, clause: Clause) -> list[bool]:
     log.place(program, batch, clause, typical=False)
     scored = Scores(program, batch)
     chosen = scored.decided(clause) & ~scored.alarms & ~is_corner(program, batch)
-    cases = ((program, take(batch, [index])) for index in np.flatnonzero(chosen))
+    cases = ((program, take(batch, [int(i)])) for i in np.flatnonzero(chosen))
     return [_meets(log, clause, case) for case in cases if not log.is_late()]
 
 
