@@ -83,8 +83,8 @@ class Crossings:
 
     def exactly(self, share: Fraction) -> Case:
         """On the first segment."""
-        ends = (self.program.in_fractions(x, 0) for x in (self.start, self.end))
-        return exactly_towards(self.program, *ends, share)
+        start, end = (self.program.in_fractions(x, 0) for x in (self.start, self.end))
+        return exactly_towards(self.program, start, end, share)
 
     def exact_share(self) -> tuple[Fraction | None, int]:
         """Of the first crossing, by the secant method, and the evaluations that this took."""

@@ -52,13 +52,13 @@ class Ends(Probe):
                         [(program, partial(attempt, int(i))) for i in x] for x in found.queues
                     ]
         for turn, entries in enumerate(zip_longest(*queues)):
-            for program, attempt in filter(None, entries):
+            for program, at_depth in filter(None, entries):
                 if self.is_over or self.allowance <= 0:
                     return
                 # Most claims that fail near an end fail all the way to it.
                 depth = DEPTHS[-1] if turn % 3 < 2 else int(self.rng.choice(DEPTHS))
                 if self.allowance > rigorous_cost(program):
-                    attempt(depth)
+                    at_depth(depth)
 
     def _surveys(
         self, program: FloatProgram

@@ -83,14 +83,12 @@ class ChoosingProgram(FloatProgram):
             if step not in self.chosen or not problem.rational:
                 return usual(step, number, part, problem)
             found = {x: each(fmpq, usual(step, number, x, problem)) for x in ExactOT.ambiguous}
-            choice = _choice(step, case).items()
+            (r, c, M), choice = problem.inputs, _choice(step, case).items()
             rows = {name: each(as_fmpq, x[number % len(x)]) for name, x in choice}
             if part == "plan" and "shares" in rows:
-                return faces.exact_plan(*problem.inputs, found, rows["ranks"], rows["shares"])
+                return faces.exact_plan(r, c, M, found, rows["ranks"], rows["shares"])
             if part != "plan" and "wishes" in rows:
-                return faces.exact_potentials(problem.inputs[2], found["plan"], rows["wishes"])[
-                    part
-                ]
+                return faces.exact_potentials(M, found["plan"], rows["wishes"])[part]
             return found[part]
 
         return supply

@@ -35,8 +35,8 @@ def towards(program: FloatProgram, start: Batch, target: Batch, shares: np.ndarr
 
 
 def exactly_towards(program: FloatProgram, start: Case, target: Case, share: Fraction) -> Case:
-    ends = ({name: case[name][None] for name in program.free} for case in (start, target))
-    moved = towards(program, *ends, np.array([share]))
+    first, last = ({name: case[name][None] for name in program.free} for case in (start, target))
+    moved = towards(program, first, last, np.array([share]))
     return program.settled(start | {name: each(Fraction, x[0]) for name, x in moved.items()})
 
 

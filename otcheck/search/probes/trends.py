@@ -39,8 +39,8 @@ def suspects(program: FloatProgram, batch: Batch, rng: Generator) -> Suspects:
     count = stages(scored.defined).shape[1]
     conclusions, others, tied = np.zeros(count), np.zeros(count), np.zeros(count, dtype=bool)
     for position in program.comparisons:
-        sides = (scored.values[i] for i in program.statement.steps[position].args)
-        reach = _reach(*sides, scored.size)
+        left, right = (scored.values[i] for i in program.statement.steps[position].args)
+        reach = _reach(left, right, scored.size)
         owners = [i for i, x in enumerate(scored.clauses) if x.conclusion == position]
         if not owners:
             others = np.maximum(others, reach)

@@ -151,6 +151,16 @@ def members():
             OUTSIDE,
             refutation(FALSE, found=terms, x=(CONVEX | options, x)),
         )
+    falling = [0, 0, 1, 0, 0, 0, 0]
+    yield (
+        "ConvexFunction-family",
+        OUTSIDE,
+        refutation(
+            FALSE,
+            found={"parameters": {"x": {"decay_terms": falling}}},
+            x=(CONVEX | {"increasing": True}, falling),
+        ),
+    )
     for name, entry in {"lower": -2, "upper": 2}.items():
         points, factor = (
             {"parameters": {"x": {label: [[entry]]}}} for label in ("points", "factor")
