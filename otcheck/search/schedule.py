@@ -216,7 +216,7 @@ class Schedule:
 
     def _ascent(self, sizes: Sequence[dict[str, int]], clause: Clause) -> Iterator[None]:
         """From a typical case at one of the larger sizes, where chance is least likely to serve."""
-        program = self.log.program(sizes[self.rng.integers(len(sizes) // 2, len(sizes))])
+        program = self.log.program(sizes[int(self.rng.integers(len(sizes) // 2, len(sizes)))])
         if program.layout.width <= ASCENT_STEP * self.log.meter.expected_cases(program):
             start = proposals.typical(program, self.rng, 1)
             yield from ascend(program, start, partial(_score, Scores.violation, clause), self._read)

@@ -122,7 +122,8 @@ def exp(x: Germ) -> Function:
     if not has_scale or (x.rest and x.rest > CONSTANT):
         vanishes = x.sign == -1 and x.scale >= LINEAR
         return Germ({}, (0, -MAX_EXPANDED_POWER, 0)) if vanishes else UNKNOWN
-    scale = (*(as_fraction(growing.get(s, ZERO).value) for s in (LINEAR, LOG)), 0)
+    k, a = (as_fraction(growing.get(s, ZERO).value) for s in (LINEAR, LOG))
+    scale: Scale = (k, a, 0)
     is_whole = x.rest is None and all(s >= CONSTANT for s in x.terms)
     return collected([(scale, x.terms.get(CONSTANT, ZERO).exp())], None if is_whole else scale)
 
@@ -134,7 +135,8 @@ def power(x: Function, exponent: Function) -> Function:
         return UNKNOWN
     p = as_fraction(exponent.value)
     if p.denominator == 1 and 0 <= p <= MAX_EXPANDED_POWER:
-        return reduce(multiply, [x] * int(p), ONE)
+        factors: list[Function] = [x] * int(p)
+        return reduce(multiply, factors) if factors else ONE
     if x.sign not in (-1, 1):
         return UNKNOWN
     scale = tuple(p * a for a in x.scale)

@@ -52,7 +52,7 @@ def directions(conic: Conic, d: np.ndarray) -> Iterator[np.ndarray]:
     for near in dict.fromkeys(tuple(_rounded(x, n) for x in d) for n in (12, 10**4, 10**15)):
         exact = np.array([as_fmpq(x) for x in near])
         # Rows in which only entries of 0 take part need no projection.
-        if G[np.ix_(rows, np.flatnonzero(near))].any():
+        if G[np.ix_(rows, np.flatnonzero(np.array(near)))].any():
             kept = rows[_are_exact(conic)[rows]].tolist()
             exact = _projected(conic, kept, exact, np.abs(d), is_direction=True)
         yield exact
