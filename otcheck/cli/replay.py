@@ -33,7 +33,8 @@ def replay(
     results = replay_all(report, seconds)
     for result in results:
         _show(result, verbose)
-    for theorem in dict.fromkeys(x for result in results for x in result.assumed):
+    every_line = [line for result in results for line in result.every_line]
+    for theorem in dict.fromkeys(x for result in (*results, *every_line) for x in result.assumed):
         terminal.say(f"Assumed, {theorem.scope}: {theorem.id} ({theorem.source})", "yellow")
         lines = (*theorem.formula.clauses, *theorem.formula.definitions)
         _indented([as_text(line) or line for line in lines])
@@ -44,6 +45,7 @@ def replay(
             "confirmed, and its own text is not. Compare that with the above, or with --verbose.",
             "yellow",
         )
+    _count_lines(every_line)
     if proofs := [result.confirmed for result in proved]:
         terminal.say(f"{sum(proofs)} of {len(proofs)} proofs confirmed.", "bold")
     if resting := sum(result.confirmed and bool(result.assumed) for result in proved):
@@ -55,6 +57,18 @@ def replay(
     refutations = [result.confirmed for result in results if result.verdict is Verdict.REFUTED]
     terminal.say(f"{sum(refutations)} of {len(refutations)} refutations confirmed.", "bold")
     raise typer.Exit(0 if all(result.confirmed for result in results) else 1)
+
+
+def _count_lines(lines: list["Replayed"]) -> None:
+    """Those that are marked proved or refuted. The others have nothing to confirm."""
+    if not (marked := [x for x in lines if x.verdict in ("proved", "refuted")]):
+        return
+    found = Counter(str(x.verdict) for x in marked if x.confirmed and (x.instance or x.scope))
+    text = f"{found.total()} of {len(marked)} lines confirmed"
+    text += f": {found['proved']} proved, {found['refuted']} refuted."
+    if skipped := sum(x.confirmed for x in marked) - found.total():
+        text += f" Not replayable without their author's own code: {skipped}."
+    terminal.say(text, "bold")
 
 
 def _is_reworded(result: "Replayed") -> bool:
@@ -87,6 +101,10 @@ def _show(result: "Replayed", verbose: bool) -> None:
         terminal.say("  the report displays other steps; these were checked:", "yellow")
     if shows_steps:
         _indented(display.numbered(result.steps))
+    if verbose:
+        for line in (*result.lines, *filter(None, [result.conclusion])):
+            if line.failure or line.instance or line.scope or line.lines:
+                _show(line, verbose)
 
 
 def _indented(lines: list[str]) -> None:

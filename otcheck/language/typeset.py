@@ -5,19 +5,36 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
+from otcheck.kernel.atoms.logic import Compare
 from otcheck.kernel.atoms.scopes import BoundVariable
 from otcheck.kernel.atoms.sources import Constant, Let
 from otcheck.kernel.statement import Statement
 from otcheck.language import binders, latex, tex
-from otcheck.language.axes import AxisRole, StepAxes, broadcast
+from otcheck.language.annotations import Chain
+from otcheck.language.axes import AxisRole, NamedAxis, StepAxes, broadcast
 from otcheck.language.calls import Call
 from otcheck.language.definitions import Definitions, Helper
 from otcheck.language.entries import NeedsIndicesError
-from otcheck.language.letters import ZERO, Letters, in_subscript, ranges
+from otcheck.language.letters import ZERO, Letter, Letters, in_subscript, ranges
 from otcheck.language.matrix_notation import is_linear_algebra
 from otcheck.language.names import naming
 from otcheck.language.positions import Positions
 from otcheck.language.tex import Binding, Tex
+
+AND, IMPLIES = r" \;\land\; ", r" \;\Rightarrow\; "
+
+
+@dataclass(frozen=True)
+class Display:
+    """A chain as a paper sets it, in LaTeX: each term once, with a relation before all but one."""
+
+    clauses: tuple[int, ...]
+    """For each link, its position among the formula's clauses."""
+    assumptions: str
+    """Empty if there are none, as are the `indices`."""
+    indices: str
+    terms: tuple[str, ...]
+    relations: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -30,12 +47,17 @@ class Formula:
     definitions: tuple[str, ...]
     calls: tuple[Call, ...] = ()
     """The helpers that were offered as names. With the statement, they give the lines again."""
+    displays: tuple[Display, ...] = ()
+    """The clauses that are links of chains, once more."""
 
 
-def typeset(statement: Statement, calls: Sequence[Call] = ()) -> Formula:
+def typeset(
+    statement: Statement, calls: Sequence[Call] = (), chains: Sequence[Chain] = ()
+) -> Formula:
     with _typesetting(statement, calls) as page:
         clauses = [page.clause(x.conclusion, x.assumptions, True) for x in statement.clauses]
-        return Formula(domains(statement), tuple(clauses), page.where(), tuple(calls))
+        displays = tuple(map(page.display, chains))
+        return Formula(domains(statement), tuple(clauses), page.where(), tuple(calls), displays)
 
 
 def fragment(statement: Statement, step: int) -> str:
@@ -96,16 +118,42 @@ class _Page:
         may_be_whole = self._shows_matrices and not any(self.axes.of[x] for x in assumptions)
         if may_be_whole and (equation := entries.as_matrices(conclusion)):
             return _implication([*map(entries.whole, assumptions), equation]), []
-        arrays = {self.axes.of[step] for step in steps} - {()}
-        if len(arrays) > 1 and any(axes[0].sort is AxisRole.TUPLE for axes in arrays):
+        if self._has_no_common_index(steps):
             return _implication([*map(entries.whole, steps)]) + r" \quad \text{(entrywise)}", []
         axes = broadcast(*(self.axes.of[step] for step in steps))
         with entries.bound(axes) as at:
             line = _implication([entries.show(x, entries.spread(x, at)) for x in steps])
-        free = ranges(at, axes)
-        if any(index.neighbour for index in at):
-            free[-1] += r" \;\text{(at most one draw differs)}"
-        return line, free
+        return line, _free(at, axes)
+
+    def _has_no_common_index(self, steps: Sequence[int]) -> bool:
+        arrays = {self.axes.of[step] for step in steps} - {()}
+        return len(arrays) > 1 and any(axes[0].sort is AxisRole.TUPLE for axes in arrays)
+
+    def display(self, chain: Chain) -> Display:
+        """All its terms share their indices."""
+        statement, entries = self.axes.statement, Positions(self.definitions, self.letters)
+        links = [statement.steps[link] for link in chain.links]
+        parts = (*chain.assumptions, links[0].args[0], *(link.args[1] for link in links))
+        conditions = (*chain.assumptions, *chain.links)
+        may_be_whole = self._shows_matrices and not any(self.axes.of[x] for x in chain.assumptions)
+        if may_be_whole and all(map(entries.as_matrices, chain.links)):
+            shown, indices = [*map(entries.whole, parts)], []
+        elif self._has_no_common_index(conditions):
+            shown, indices = [*map(entries.whole, parts)], [r"\text{entries}"]
+        else:
+            axes = broadcast(*(self.axes.of[step] for step in conditions))
+            with entries.bound(axes) as at:
+                shown = [entries.show(x, entries.spread(x, at)) for x in parts]
+            indices = _free(at, axes)
+        clauses = [(x.assumptions, x.conclusion) for x in statement.clauses]
+        assumed, terms = shown[: len(chain.assumptions)], shown[len(chain.assumptions) :]
+        return Display(
+            tuple(clauses.index((chain.assumptions, link)) for link in chain.links),
+            AND.join(part.at(Binding.AND) for part in assumed),
+            ", ".join(indices),
+            tuple(term.text for term in terms),
+            tuple(latex.RELATIONS[x.atom.relation] for x in links if isinstance(x.atom, Compare)),
+        )
 
     def where(self, known: Container[str] = ()) -> tuple[str, ...]:
         """The definitions that have been used, each after those that it uses."""
@@ -133,9 +181,16 @@ class _Page:
         return rf"{line} \quad ({', '.join(limits)})" if limits else line
 
 
+def _free(at: Sequence[Letter], axes: Sequence[NamedAxis]) -> list[str]:
+    free = ranges(at, axes)
+    if any(index.neighbour for index in at):
+        free[-1] += r" \;\text{(at most one draw differs)}"
+    return free
+
+
 def _implication(parts: Sequence[Tex]) -> str:
     *assumptions, conclusion = parts
     if not assumptions:
         return conclusion.text
-    assumed = r" \;\land\; ".join(part.at(Binding.AND) for part in assumptions)
-    return rf"{assumed} \;\Rightarrow\; {conclusion.at(Binding.OR)}"
+    assumed = AND.join(part.at(Binding.AND) for part in assumptions)
+    return f"{assumed}{IMPLIES}{conclusion.at(Binding.OR)}"

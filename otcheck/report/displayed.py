@@ -33,7 +33,8 @@ _ARITHMETIC = ("compare", "subtract", "multiply", "divide", "power")
 
 
 def formula(statement: Statement, outcome: Outcome) -> Formula:
-    return typeset(statement, outcome.formula.calls if outcome.formula else ())
+    shown = outcome.formula or Formula((), (), ())
+    return typeset(statement, shown.calls, outcome.chains if shown.displays else ())
 
 
 def variations(statement: Statement, outcome: Outcome) -> tuple[Variation, ...]:
@@ -49,6 +50,12 @@ def variations(statement: Statement, outcome: Outcome) -> tuple[Variation, ...]:
 
 def afresh(outcome: Outcome, accepted: proof.Accepted) -> Outcome:
     """An outcome of an older notation, in today's. Text that cannot be derived is withheld."""
+    steps = tuple(afresh(step, accepted) for step in outcome.steps)
+    conclusion = outcome.conclusion and afresh(outcome.conclusion, accepted)
+    return _own_afresh(replace(outcome, steps=steps, conclusion=conclusion), accepted)
+
+
+def _own_afresh(outcome: Outcome, accepted: proof.Accepted) -> Outcome:
     if outcome.statement is None:
         return outcome
     try:

@@ -14,7 +14,7 @@ from otcheck.garbage import few_collections
 from otcheck.kernel.proof import Accepted
 from otcheck.outcomes.outcome import Outcome, Report
 from otcheck.outcomes.verdict import Verdict
-from otcheck.report import displayed, schema, shared_lemmas
+from otcheck.report import displayed, schema, shared_lemmas, shared_lines
 from otcheck.report.displayed import NOTATION
 
 FORMAT = 3
@@ -50,6 +50,7 @@ def dumps(report: Report) -> str:
     top = {"format": FORMAT if complete else 1, "notation": NOTATION} | schema.REPORT.write(report)
     signed = [claim | {"fingerprint": _digest(claim)} for claim in top.pop("claims")]
     folded, lemmas = shared_lemmas.fold(signed)
+    folded = list(map(shared_lines.fold, folded))
     claims = ",\n".join(f"  {{\n{members(claim, '   ')}\n  }}" for claim in folded)
     shared = f',\n "lemmas": {{\n{members(lemmas, "  ")}\n }}' * bool(lemmas)
     return f'{{\n{members(top, " ")},\n "claims": [\n{claims}\n ]{shared}\n}}\n'
@@ -75,7 +76,8 @@ def read(path: str | os.PathLike[str]) -> tuple[Report, list[StoredClaim]]:
     try:
         data = _parse(Path(path))
         versions = data["format"], _notation(data)
-        data["claims"] = shared_lemmas.unfold(data["claims"], data.get("lemmas"))
+        whole = list(map(shared_lines.unfold, data["claims"]))
+        data["claims"] = shared_lemmas.unfold(whole, data.get("lemmas"))
         report = schema.REPORT.read(data, "the report")
     except InputError as error:
         raise InputError(f"{Path(path).name} is not a usable report: {error}") from None
@@ -97,22 +99,26 @@ def _notation(data: dict[str, Any]) -> int:
 
 
 def fingerprint(outcome: Outcome) -> str | None:
-    """Shows an edit to a statement, its witness, its sides or its proof. It is no signature."""
+    """Shows an edit to a statement, its witness, its sides, proof or lines. It is no signature."""
     return _digest(schema.CLAIM.write(outcome))
 
 
 def _digest(claim: dict[str, Any]) -> str | None:
     found, formula = claim["counterexample"], claim["formula"]
-    if found is None and claim["proof"] is None:
+    lines = [*claim["steps"], *filter(None, [claim["conclusion"]])]
+    if found is None and claim["proof"] is None and not lines:
         return None
     shown = formula and [formula["domains"], formula["clauses"], formula["definitions"]]
     content = [claim["statement"], shown]
     if found is not None:
         sides = [side and [side["lower"], side["upper"]] for side in (found["lhs"], found["rhs"])]
         content += [claim["witness"], found["parameters"], sides]
-        content += [found["unknowns"]] * (found["unknowns"] is not None)
+        if found["unknowns"] is not None:
+            content.append(found["unknowns"])
     if claim["proof"] is not None:
         content += [claim["proof"], claim["scope"], claim["given"]]
+    if lines:
+        content += [claim["chains"], [[x["verdict"], x["source"], _digest(x)] for x in lines]]
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 

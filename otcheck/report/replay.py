@@ -24,7 +24,7 @@ from otcheck.outcomes.verdict import UNSOUND, Verdict
 from otcheck.prove import scope
 from otcheck.prove.failure import NoProofError
 from otcheck.prove.steps import steps as steps_of
-from otcheck.report import displayed, json_format, witnesses, work_limit
+from otcheck.report import displayed, json_format, lines, witnesses, work_limit
 from otcheck.report.json_format import StoredClaim
 
 BYTES_PER_LIMIT = 400_000
@@ -71,22 +71,32 @@ class Replayed:
     scope_differs: bool = False
     """Whether the report displays another scope. As for the formula and the steps, that is a
     failure unless its notation is older. Then only the text here is confirmed, and not its own."""
+    lines: tuple["Replayed", ...] = ()
+    """One for each of the outcome's `steps`. If one fails, so does the claim."""
+    conclusion: "Replayed | None" = None
 
     @property
     def confirmed(self) -> bool:
         return self.failure is None
+
+    @property
+    def every_line(self) -> Iterator["Replayed"]:
+        """Its lines and its conclusion, each followed by its own."""
+        for line in (*self.lines, *filter(None, [self.conclusion])):
+            yield line
+            yield from line.every_line
 
 
 def replay(path: str | os.PathLike[str], *, seconds: float = 10.0) -> list[Replayed]:
     """Rechecks every witness and proof. Raises InputError for a malformed or too large file.
 
     There is a result for each refuted claim, in order, and then for each other claim that is
-    proved or that fails. `seconds` limits the work, in seconds of a standard processor.
+    proved, is a chain or fails. `seconds` limits the work, in seconds of a standard processor.
     """
     results = replay_all(path, seconds)
     refuted = [x for x in results if x.verdict is Verdict.REFUTED]
     others = (x for x in results if x.verdict is not Verdict.REFUTED)
-    return refuted + [x for x in others if x.verdict is Verdict.PROVED or x.failure]
+    return refuted + [x for x in others if x.verdict is Verdict.PROVED or x.conclusion or x.failure]
 
 
 def replay_all(path: str | os.PathLike[str], seconds: float) -> list[Replayed]:
@@ -120,18 +130,56 @@ def recheck(claims: Sequence[StoredClaim], found: Mapping[int, Certificate] = {}
     results, accepted = [], proof.Accepted()
     refuted = [x.outcome.statement for x in claims if x.outcome.verdict is Verdict.REFUTED]
     for position, claim in enumerate(claims):
-        outcome = claim.outcome
-        with _refusing(outcome):
-            result = Replayed(outcome.id, verdict=outcome.verdict)
-            if outcome.verdict is Verdict.REFUTED:
-                result = _refutation(claim)
-            if outcome.verdict is Verdict.PROVED or outcome.proof:
-                certificate = outcome.proof.certificate if outcome.proof else found.get(position)
-                result = _with_proof(result, claim, certificate, accepted, refuted)
-            result = _with_formula(_with_further(result, claim), claim)
-        if result.failure or _has_evidence(outcome):
+        result = _replayed(claim, found.get(position), accepted, refuted)
+        if result.failure or _has_evidence(claim.outcome):
             results.append(result)
     return results
+
+
+def _replayed(
+    claim: StoredClaim, found: Certificate | None, accepted: proof.Accepted, refuted: list[Any]
+) -> Replayed:
+    outcome = claim.outcome
+    with _refusing(outcome):
+        # A fault in a line is named before the change to the claim's fingerprint that it makes.
+        of_lines = _of_lines(claim, accepted, refuted)
+        result = Replayed(outcome.id, verdict=outcome.verdict)
+        if outcome.verdict is Verdict.REFUTED:
+            result = _refutation(claim)
+        if outcome.verdict is Verdict.PROVED or outcome.proof:
+            certificate = outcome.proof.certificate if outcome.proof else found
+            result = _with_proof(result, claim, certificate, accepted, refuted)
+        result = _with_further(result, claim)
+        result = replace(result, failure=of_lines.failure or result.failure)
+        if not (of_lines.failure and outcome.chains):
+            result = _with_formula(result, claim)
+    failure = result.failure
+    if outcome.steps and claim.fingerprint != json_format.fingerprint(outcome):
+        failure = failure or "its lines have been changed."
+    return replace(result, failure=failure, lines=of_lines.lines, conclusion=of_lines.conclusion)
+
+
+def _of_lines(claim: StoredClaim, accepted: proof.Accepted, refuted: list[Any]) -> Replayed:
+    """The results of its lines and of its conclusion, and the first failure among them."""
+    outcome = claim.outcome
+    try:
+        replayable = lines.require_own(outcome)
+    except RejectedError as error:
+        return Replayed(outcome.id, f"its lines are not its own: {error}")
+
+    def replayed(line: Outcome) -> Replayed:
+        if not any(line is x for x in replayable):
+            return Replayed(line.id, verdict=line.verdict)
+        stored = replace(claim, outcome=line, fingerprint=json_format.fingerprint(line))
+        return _replayed(stored, None, accepted, refuted)
+
+    steps = tuple(map(replayed, outcome.steps))
+    conclusion = replayed(outcome.conclusion) if outcome.conclusion else None
+    failures = [f"in line {n}, {x.failure}" for n, x in enumerate(steps, 1) if x.failure]
+    if conclusion and conclusion.failure:
+        failures.append(f"in the conclusion, {conclusion.failure}")
+    failure = failures[0] if failures else lines.wrong_mark(outcome)
+    return Replayed(outcome.id, failure, lines=steps, conclusion=conclusion)
 
 
 def _refutation(claim: StoredClaim) -> Replayed:
@@ -279,7 +327,7 @@ def _with_further(result: Replayed, claim: StoredClaim) -> Replayed:
 
 def _has_evidence(outcome: Outcome) -> bool:
     is_decided = outcome.verdict in (Verdict.REFUTED, Verdict.PROVED)
-    return is_decided or outcome.proof is not None or any(_further(outcome))
+    return is_decided or bool(outcome.proof or outcome.steps) or any(_further(outcome))
 
 
 @contextmanager

@@ -8,8 +8,9 @@ from typing import Any
 
 from otcheck import exhibits
 from otcheck.kernel.irrational.point import Unknown
+from otcheck.language.annotations import Chain
 from otcheck.language.calls import Call
-from otcheck.language.typeset import Formula
+from otcheck.language.typeset import Display, Formula
 from otcheck.outcomes import outcome as kinds
 from otcheck.outcomes.verdict import Verdict
 from otcheck.report.codec import (
@@ -105,9 +106,20 @@ _VARIATION = record(
     step=optional(WHOLE),
 )
 _CALL = record(Call, {"name": TEXT, "step": WHOLE, "arguments": map_of(WHOLE)}, numbers=_TEXTS)
-_FORMULA = record(
-    Formula, {"domains": _TEXTS, "clauses": _TEXTS, "definitions": _TEXTS}, calls=list_of(_CALL)
+_DISPLAY = record(
+    Display,
+    {"clauses": list_of(WHOLE), "assumptions": TEXT, "indices": TEXT}
+    | {"terms": _TEXTS, "relations": _TEXTS},
 )
+_FORMULA = record(
+    Formula,
+    {"domains": _TEXTS, "clauses": _TEXTS, "definitions": _TEXTS},
+    calls=list_of(_CALL),
+    displays=list_of(_DISPLAY),
+)
+_CHAIN = record(Chain, {"assumptions": list_of(WHOLE), "links": list_of(WHOLE)})
+_LINE = Codec(lambda line: CLAIM.write(line), lambda data, where: CLAIM.read(data, where))
+"""A line of a claim is stored as a claim is."""
 _OUTCOME = record(
     kinds.Outcome,
     {"id": TEXT, "verdict": _VERDICT},
@@ -117,6 +129,7 @@ _OUTCOME = record(
     kind=_REMARK,
     uses=_TEXTS,
     repairs=_TEXTS,
+    restates=_TEXTS,
     cited=_REMARK,
     beyond=_TEXTS,
     control=FLAG,
@@ -137,6 +150,9 @@ _OUTCOME = record(
     variations=list_of(_VARIATION),
     seed=WHOLE,
     reproduce=_REMARK,
+    chains=list_of(_CHAIN),
+    steps=list_of(_LINE),
+    conclusion=optional(_LINE),
 )
 
 
@@ -163,7 +179,7 @@ def _read_claim(data: Any, where: str) -> kinds.Outcome:
     return _OUTCOME.read(data | {"counterexample": found}, where)
 
 
-CLAIM = Codec(_write_claim, _read_claim)
+CLAIM: Codec = Codec(_write_claim, _read_claim)
 
 _SERIES = record(
     exhibits.Series,

@@ -3,9 +3,11 @@
 A lemma that is a claim of the report is that claim. The others are in the report's `lemmas`.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from otcheck.kernel.proof import CITED
+from otcheck.report.stored_proofs import proof_of, with_proofs
 
 
 def fold(claims: list[dict[str, Any]]) -> tuple[list[dict[str, Any]], dict[str, Any]]:
@@ -34,7 +36,7 @@ def _of_claims(claims: list[Any]) -> dict[str, Any]:
     found = {}
     for claim in (x for x in claims if isinstance(x, dict) and isinstance(x.get("id"), str)):
         stated = {"id": claim["id"], "statement": claim.get("statement")}
-        if proof := _proof(claim):
+        if proof := proof_of(claim):
             found[claim["id"]] = stated | {key: proof.get(key) for key in ("method", "certificate")}
         elif claim.get("cited") and claim.get("verdict") == "supported":
             citation = {"source": claim["cited"], "beyond": claim.get("beyond", [])}
@@ -42,15 +44,5 @@ def _of_claims(claims: list[Any]) -> dict[str, Any]:
     return found
 
 
-def _proof(claim: Any) -> dict[str, Any] | None:
-    match claim:
-        case {"proof": {"certificate": {"lemmas": list()} as proof}}:
-            return proof
-    return None
-
-
-def _with_lemmas(claim: Any, change: Any) -> Any:
-    if (proof := _proof(claim)) is None:
-        return claim
-    changed = proof | {"lemmas": list(map(change, proof["lemmas"]))}
-    return claim | {"proof": claim["proof"] | {"certificate": changed}}
+def _with_lemmas(claim: Any, change: Callable[[Any], Any]) -> Any:
+    return with_proofs(claim, lambda _, x: x | {"lemmas": list(map(change, x["lemmas"]))})
