@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from otcheck.errors import InputError
-from otcheck.kernel.atom import Kind
+from otcheck.kernel.atom import Kind, Size
 from otcheck.kernel.atoms.arithmetic import (
     Binomial,
 )
@@ -59,6 +59,7 @@ def arange(d: Any, stop: Any = None, step: Any = 1) -> Expr:
         raise InputError("the step of arange must be a fixed, finite number other than 0.")
     start, stop = (0, d) if stop is None else (d, stop)
     is_from_zero = not isinstance(start, Expr) and start == 0
+    size: Size | Expr
     if not isinstance(start, Expr) and not isinstance(stop, Expr | str):
         count = (literals.exact(stop) - literals.exact(start)) / literals.exact(step)
         if not 0 < count < math.inf:
