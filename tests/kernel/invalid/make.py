@@ -154,7 +154,7 @@ def members():
     falling = [0, 0, 1, 0, 0, 0, 0]
     yield (
         "ConvexFunction-family",
-        OUTSIDE,
+        "the term decay is outside its domain",
         refutation(
             FALSE,
             found={"parameters": {"x": {"decay_terms": falling}}},
