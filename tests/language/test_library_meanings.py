@@ -65,5 +65,5 @@ def test_logsumexp_takes_infinite_entries(entries, expected):
     ],
 )
 def test_what_has_no_meaning_here_is_named(function, message):
-    with pytest.raises(oc.InputError, match=message):
+    with pytest.raises(oc.InputError, match=f"^.*{message}"):
         oc.claim(d=oc.Dim(2, 3), x=oc.Real(0, 1, "d"))(lambda d, x: function(d, x) <= 0).check()
