@@ -240,7 +240,7 @@ def test_gradient_descent_with_too_long_a_step_is_refuted_and_stored():
     assert descends.check().witness["T"] == 1
     stored = encode_statement(descends._statement)
     assert encode_statement(decode_statement(stored)) == stored
-    formula = typeset(descends._statement, descends._traced.calls)
+    formula = typeset(descends._statement, descends._traced.annotations.calls)
     assert "z ↦ z − η ∇" in " ".join(map(as_text, formula.definitions))
 
 

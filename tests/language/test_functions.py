@@ -223,7 +223,7 @@ def test_a_statement_is_stored_and_typeset(name):
     text = json.dumps(stored.encode_statement(found.statement))
     again = stored.decode_statement(json.loads(text))
     assert again.steps == found.statement.steps
-    formula = typeset(again, found.calls)
+    formula = typeset(again, found.annotations.calls)
     for line in formula.clauses + formula.definitions:
         assert "None" not in line
         assert "\\" not in as_text(line)
