@@ -58,7 +58,7 @@ def test_lines_break_only_outside_brackets():
 @pytest.mark.parametrize("name", ["lalot", "ot4ml", "classics"])
 def test_every_formula_of_a_suite_converts_and_suits_github_and_the_font(name):
     for claim in import_module(f"otcheck.suites.{name}").suite.claims:
-        formula = typeset(claim._statement, claim._traced.calls)
+        formula = typeset(claim._statement, claim._traced.annotations.calls)
         for latex in (*formula.domains, *formula.clauses, *formula.definitions):
             assert converts(latex), claim.id
             signs = set(parsed(latex).get_text())

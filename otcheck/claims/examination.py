@@ -228,7 +228,7 @@ class _Haves:
 
 
 def _stated(found: Outcome, provable: Provable, seed: int) -> Outcome:
-    formula = typeset(provable.statement, provable.annotations.calls)
+    formula = typeset(provable.statement, provable.annotations.calls, found.chains)
     statement = encode_statement(provable.statement)
     return replace(found, formula=formula, statement=statement, seed=int(seed))
 

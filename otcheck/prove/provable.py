@@ -224,7 +224,8 @@ class Provable:
         for method in methods:
             deadline.check()
             try:
-                return method()
+                with deadline.enforced():
+                    return method()
             except NoProofError as error:
                 failures.append(error)
             except InputError:

@@ -35,7 +35,7 @@ def made(function, domains=DOMAINS):
 
 
 def formula_of(claim):
-    return typeset(claim._statement, claim._traced.calls)
+    return typeset(claim._statement, claim._traced.annotations.calls)
 
 
 def lines(function, domains=DOMAINS):
@@ -251,7 +251,7 @@ def test_a_reader_computes_the_same_values_from_the_latex(seed):
     values = {"r": rng.random(4), "c": rng.random(4), "M": rng.random((4, 4)), "t": rng.random()}
     expected = program(seed, NUMPY, **values | {"t": np.float64(values["t"])})
     claim = made(claim)
-    statement, calls = claim._statement, list(claim._traced.calls)
+    statement, calls = claim._statement, list(claim._traced.annotations.calls)
     # Calls from a file may say anything, and the formula must still be the statement.
     lying = random.Random(seed)
     pick = functools.partial(lying.randrange, -1, len(statement.steps) + 1)

@@ -20,7 +20,7 @@ UNIT, VECTOR = oc.Real(0, 1), oc.Real(0, 1, 2)
 
 def formula(function, **domains):
     claim = oc.claim(**domains)(function)
-    return typeset(claim._statement, claim._traced.calls)
+    return typeset(claim._statement, claim._traced.annotations.calls)
 
 
 def text(formula):
@@ -174,7 +174,7 @@ def clashes(seed, rounds):
             names = {"fn": fn, "twice": twice, "head": head}
             claim = oc.claim(**DOMAINS)(eval(f"lambda k, x, K: {source} <= 9", names))
             meaning = values(claim._statement)
-            shown = typeset(claim._statement, claim._traced.calls)
+            shown = typeset(claim._statement, claim._traced.annotations.calls)
             for look in ((shown.clauses, shown.definitions), tuple(text(shown))):
                 first, its_meaning = seen.setdefault(look, (source, meaning))
                 if its_meaning != meaning:

@@ -72,7 +72,7 @@ def test_the_prover_knows_traces_and_small_inverses_where_they_are_defined():
 
 
 def formula(claim):
-    return typeset(claim._statement, claim._traced.calls)
+    return typeset(claim._statement, claim._traced.annotations.calls)
 
 
 @pytest.mark.parametrize(
