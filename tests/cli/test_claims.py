@@ -192,7 +192,7 @@ def test_the_summary_counts_a_broken_claim():
 
 
 def test_a_fault_of_otcheck_is_not_blamed_on_the_user(monkeypatch):
-    monkeypatch.setattr("otcheck.claims.claim.Claim._rng", math.log)
+    monkeypatch.setattr("otcheck.claims.claim.Claim._examine", math.log)
     result = otcheck("verify", source=TRUE)
     assert result.exit_code == 2
     assert "otcheck itself failed, in otcheck.claims." in result.stderr
