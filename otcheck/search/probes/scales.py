@@ -13,6 +13,7 @@ from otcheck.search.domains import Real
 from otcheck.search.domains.base import per_case
 from otcheck.search.domains.ranges import FAR
 from otcheck.search.log import Found
+from otcheck.search.optimiser.starts import WIDE
 from otcheck.search.probes.probe import Probe
 from otcheck.search.program import Batch, FloatProgram
 from otcheck.search.scores import Scores, join, size, take
@@ -24,11 +25,13 @@ BLIND_CHECKS = 6
 class FarScales(Probe):
     def run(self) -> None:
         free = self.log.program(self.statement.combinations[0]).free.values()
-        if not any(domain._largest_scale and not isinstance(domain, Real) for domain in free):
+        largest = max((x._largest_scale for x in free if not isinstance(x, Real)), default=0.0)
+        if not largest:
             return
         for _ in range(max(self.rounds - 1, 1)):
             starts = [self._start(self.log.program(sizes)) for sizes in self.sizes(2)]
-            self.hunt(starts)
+            # Bounded domains only shrink here, and a climb would lead them back.
+            self.hunt(starts, climbs=largest > WIDE)
             for program, batch in reversed(starts):
                 if not self.is_over:
                     self._check_blind(Scores(program, batch))
