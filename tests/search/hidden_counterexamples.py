@@ -39,8 +39,8 @@ def third_difference(h, x):
 
 
 def jumps(h, x):
-    """How much more the slope rises just before x than just after it."""
-    return 2 * h.derivative(x) - h.derivative(x - 0.5) - h.derivative(x + 0.5)
+    """The rise of the slope just before x."""
+    return h.derivative(x) - h.derivative(x - Fraction(1, 10**6))
 
 
 FALSE_OF_OTHER_OPTIMA = claims(
@@ -186,7 +186,10 @@ FALSE_OF_OTHER_FUNCTIONS = claims(
         lambda h: third_difference(h, 0) * third_difference(h, 10) == 0,
         {"h": H(kinks=1)},
     ),
-    many_kinks=(lambda h: fn.min(jumps(h, fn.arange(5))) <= 0.01, {"h": H()}),
+    many_kinks=(
+        lambda h: fn.min(jumps(h, fn.arange(4))) <= (h.derivative(5) - h.derivative(-1)) / 100,
+        {"h": H()},
+    ),
     two_functions=(
         lambda h, g: (h.recession == INF) | (g.recession == INF),
         {"h": H(strict=True), "g": H(strict=True, kinks=1)},
