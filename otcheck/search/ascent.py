@@ -1,15 +1,17 @@
-"""Long steps along a gradient, where cases are too costly for walkers to find corners."""
+"""Short cuts to corners, where cases are too costly for walkers to find them."""
 
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.random import Generator
 
+from otcheck.search import proposals
 from otcheck.search.climb import Read, Score
 from otcheck.search.program import Batch, FloatProgram
 from otcheck.search.scores import take
 from otcheck.search.smooth.entries import Entries
 
-STEPS, REAL_GAIN = 5, 0.02
+STEPS, REAL_GAIN = 6, 0.02
 SPACING = 1e-3
 """Of differences, as a share of a long step. It is wide, since inner values are rough."""
 
@@ -17,6 +19,25 @@ STRIDES = ((1, 0.3), (1, 1), (1, 4), (1, 30), (4, 1), (4, 30), (30, 30))
 """Each is a power of the gradient, which favours its largest entries, and a multiple of that."""
 
 MAX_ENTRIES = 100
+FAR = 1e6
+"""An end beyond this is left to other proposals."""
+
+
+def spikes(program: FloatProgram, rng: Generator, count: int) -> Batch:
+    """In each variable one entry is at one end, and the rest at the other.
+
+    It is the first or the second, so that those of different variables often meet, as they seldom
+    do by chance. In the first case all are first, and high.
+    """
+    entries, others = Entries(program, program.free), proposals.typical(program, rng, count)
+    low = np.where(np.abs(entries.low) < FAR, entries.low, np.minimum(entries.high - 1, 0))
+    high = np.where(np.abs(entries.high) < FAR, entries.high, low + 1)
+    is_high = np.zeros((count, entries.size), dtype=bool)
+    for block in entries.blocks.values():
+        is_second, is_inverted = rng.random((2, count, 1)) < [[[0.3]], [[0.15]]]
+        is_second[0] = is_inverted[0] = False
+        is_high[:, block.columns] = (np.arange(len(block.positions)) == is_second) ^ is_inverted
+    return entries.cases(np.where(is_high, high, low), others)
 
 
 def ascend(program: FloatProgram, start: Batch, score: Score, read: Read) -> Iterator[None]:

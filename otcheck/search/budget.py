@@ -41,7 +41,7 @@ CLOSING_CHECKS = 3
 GRACE = 0.3
 """The seconds by which work on a witness may overrun a limit in time."""
 
-INNER_WORTH, LEAST_CASES = 40.0, 48
+INNER_WORTH, LEAST_CASES = 22.0, 48
 """For each of its cases a named budget allows so much work on inner problems, unless that buys
 fewer than so many cases."""
 

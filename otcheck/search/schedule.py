@@ -10,7 +10,7 @@ from numpy.random import Generator
 from otcheck.kernel.proof import is_finite
 from otcheck.kernel.statement import Clause
 from otcheck.search import proposals
-from otcheck.search.ascent import ascend
+from otcheck.search.ascent import ascend, spikes
 from otcheck.search.budget import LEAST_RUN
 from otcheck.search.climb import Climb, Read, Stages, step
 from otcheck.search.constraints.placing import PlacingLog
@@ -30,8 +30,8 @@ STAGES = ((16, 3), (4, 25))
 FEW_CASES, FEW_STAGES = 3_000, ((4, 2), (1, 25))
 """A budget that buys fewer cases than these is spent on short steps of a single walker."""
 
-ASCENT_SHARE, ASCENT_STEP = 0.7, 0.1
-"""How many of those climbs follow an ascent, and the most of the cases that a gradient may take."""
+ASCENTS, ASCENT_STEP = 3, 0.1
+"""The ascents before each of those climbs, and the most of the cases that a gradient may take."""
 
 CASES_PER_HERD, FIRST_HERD, MAX_HERD, NUMBERS_PER_HERD = 10_000, 4, 12, 1_500_000
 """Climbs share a batch, while its arrays stay small: one for so many cases of the budget, and
@@ -92,6 +92,8 @@ class Schedule:
         if starts.longest_axis(largest) >= 6 and not self.done():
             count = self.batch_size(largest)
             self.log.read(largest, starts.blocks(largest, self.rng, count, corners=True))
+        if largest.free and self._is_dear(largest) and not self.done():
+            self._read(largest, spikes(largest, self.rng, 2 * self.batch_size(largest)))
         episodes = self._episodes(sizes, herds=True)
         while not self.done() and self.log.meter.progress < POLISH_FROM:
             self._take_turn(sizes, episodes)
@@ -159,6 +161,8 @@ class Schedule:
                 continue
             program = log.program(dict(zip(ranges, sizes, strict=True)))
             cases = min(log.meter.expected_cases(program), budget)
+            if self._is_dear(program):
+                cases /= 2
             share = int(SURVEY_SHARE * cases / len(chosen))
             count = max(min(self.batch_size(program), share), 2)
             unusual = [proposals.corners(program, self.rng, count)]
@@ -195,7 +199,7 @@ class Schedule:
         clauses, rng = cycle(self.log.statement.clauses), self.rng
         for turn in self._turns(sizes):
             program = self.log.program(turn)
-            if herds and self._is_dear(program) and rng.random() < ASCENT_SHARE:
+            for _ in range(ASCENTS if herds and self._is_dear(program) else 0):
                 yield from self._ascent(sizes, next(clauses))
             cases, herd = 2 * self.batch_size(program), self._herd(program) if herds else 1
             wide = starts.is_wide(program) and rng.random() < 0.5
