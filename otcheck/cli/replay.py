@@ -77,12 +77,12 @@ def _is_reworded(result: "Replayed") -> bool:
 
 
 def _show(result: "Replayed", verbose: bool) -> None:
-    from otcheck.outcomes import display
+    from otcheck.outcomes import display, exact
 
     if result.failure:
         terminal.say(f"{result.id}: FAILED: {result.failure}", "red")
     elif result.instance and result.instance.margin is not None:
-        size = "0" if result.instance.is_tie else display.margin(result.instance.margin)
+        size = "0" if result.instance.is_tie else exact.margin(result.instance.margin)
         terminal.say(f"{result.id}: confirmed, margin {size}")
     elif result.scope:
         given = f", given {' and '.join(x.id for x in result.assumed)}" * bool(result.assumed)
@@ -94,7 +94,7 @@ def _show(result: "Replayed", verbose: bool) -> None:
         remark = f"  the report displays {other.format('formula')}; this one was checked:"
         terminal.say(remark, "yellow")
     if (verbose or result.shown_differently) and (formula := result.formula):
-        witness = display.instance(result.instance) if result.instance else []
+        witness = exact.instance(result.instance) if result.instance else []
         _indented([*formula.domains, *formula.clauses, *formula.definitions, *witness])
     shows_steps = verbose or (result.steps_differ and not result.confirmed)
     if shows_steps and result.steps_differ:

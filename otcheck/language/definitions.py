@@ -7,7 +7,7 @@ calls that come from a file.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
 
@@ -56,7 +56,8 @@ class Usage:
 
 
 class Definitions:
-    def __init__(self, axes: StepAxes, calls: Sequence[Call]) -> None:
+    def __init__(self, axes: StepAxes, calls: Sequence[Call], links: Collection[int] = ()) -> None:
+        """The `links` of chains are written out at any length, as are terms that only they use."""
         self.axes, self.statement, self.steps = axes, axes.statement, axes.statement.steps
         self._by_name: dict[str, list[Helper]] = defaultdict(list)
         self._named: dict[int, Usage] = {}
@@ -74,7 +75,9 @@ class Definitions:
             helpers[call.name].append(call)
         for same in helpers.values():
             self._name_helper(same)
-        self._name_the_rest()
+        terms = {arg for link in links for arg in self.steps[link].args}
+        parts = {arg for i, step in enumerate(self.steps) if i not in links for arg in step.args}
+        self._name_the_rest({*links, *terms - parts})
 
     def application(self, step: int, within: Helper | None) -> Usage | None:
         """Within another definition, it also takes those parameters that it depends on."""
@@ -154,7 +157,7 @@ class Definitions:
     def _is_number(self, step: int) -> bool:
         return self.steps[step].atom.gives is Kind.NUMBER
 
-    def _name_the_rest(self) -> None:
+    def _name_the_rest(self, written_out: set[int]) -> None:
         lengths: list[int] = []
         costs = {step.args[2] for step in self.steps if isinstance(step.atom, Transport)}
         for position, step in enumerate(self.steps):
@@ -173,7 +176,7 @@ class Definitions:
                 self._named[position], length = self._new(short, position, ()), 1
             elif position in costs and length > LONGEST_COST and position not in self._named:
                 self._named[position], length = self._new(self._spare("C"), position, ()), 1
-            elif length > limit.get(step.atom.gives, length):
+            elif length > limit.get(step.atom.gives, length) and position not in written_out:
                 # An application that is too long gives way, as its arguments have no name.
                 name = self._spare("T" if self._is_number(position) else "Q")
                 self._named[position], length = self._new(name, position, ()), 1

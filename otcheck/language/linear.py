@@ -7,6 +7,8 @@ from xml.etree.ElementTree import Element
 _BELOW = dict(zip("0123456789+−aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))
 _ABOVE = dict(zip("0123456789+−()m⊤∗", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵐᵀ*", strict=True))
 _SPACED = set("↦+−=<>≤≥≠⇒∧∨∼≃∈·⋅")
+_BEFORE_SUMMAND = re.compile(r"(^|[({]|[+−=<>≤≥≠⇒∧∨,] )$")
+_AFTER_SUMMAND = re.compile(r"$|[)},]| [+−=<>≤≥≠⇒∧∨] ")
 _ACCENTS = {"^": "\u0302", "¯": "\u0304", "~": "\u0303", "∼": "\u0303"}
 
 
@@ -20,6 +22,25 @@ def as_text(latex: str) -> str | None:
     for operator, letter in ("∑Σ", "∏Π"):
         text = text if letter in text else text.replace(operator, letter)
     return text
+
+
+def with_bare_fractions(text: str) -> str:
+    """Text from `as_text`, less the brackets around each fraction that is a whole summand."""
+    idle: set[int] = set()
+    opened: list[tuple[int, list[str]]] = []
+    for position, sign in enumerate(text):
+        if sign == "(":
+            opened.append((position, []))
+        elif sign == ")" and opened:
+            start, own = opened.pop()
+            is_alone = _BEFORE_SUMMAND.search(
+                text, max(start - 2, 0), start
+            ) and _AFTER_SUMMAND.match(text, position + 1)
+            if is_alone and own.count("/") == 1 and not {" ", ","} & set(own):
+                idle |= {start, position}
+        elif opened:
+            opened[-1][1].append(sign)
+    return "".join(sign for position, sign in enumerate(text) if position not in idle)
 
 
 @lru_cache(maxsize=4096)

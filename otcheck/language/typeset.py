@@ -1,6 +1,6 @@
 """A statement in LaTeX, produced from the very steps that are evaluated."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -54,7 +54,8 @@ class Formula:
 def typeset(
     statement: Statement, calls: Sequence[Call] = (), chains: Sequence[Chain] = ()
 ) -> Formula:
-    with _typesetting(statement, calls) as page:
+    links = {link for chain in chains for link in chain.links}
+    with _typesetting(statement, calls, links) as page:
         clauses = [page.clause(x.conclusion, x.assumptions, True) for x in statement.clauses]
         displays = tuple(map(page.display, chains))
         return Formula(domains(statement), tuple(clauses), page.where(), tuple(calls), displays)
@@ -83,17 +84,21 @@ def _set(domain: Any) -> str:
 
 
 @contextmanager
-def _typesetting(statement: Statement, calls: Sequence[Call]) -> Iterator["_Page"]:
+def _typesetting(
+    statement: Statement, calls: Sequence[Call], links: Collection[int] = ()
+) -> Iterator["_Page"]:
     lets = [step.atom.label for step in statement.steps if isinstance(step.atom, Let)]
     names = [*statement.domains, *lets]
     with naming(statement, calls):
-        yield _Page(statement, calls, [*names, *(call.name for call in calls)])
+        yield _Page(statement, calls, [*names, *(call.name for call in calls)], links)
 
 
 class _Page:
-    def __init__(self, statement: Statement, calls: Sequence[Call], names: list[str]) -> None:
+    def __init__(
+        self, statement: Statement, calls: Sequence[Call], names: list[str], links: Collection[int]
+    ) -> None:
         self.axes = StepAxes(statement)
-        self.definitions = Definitions(self.axes, calls)
+        self.definitions = Definitions(self.axes, calls, links)
         self._shows_matrices = is_linear_algebra(statement)
         steps = [i for body in statement.bodies.values() for i in body.variables]
         bound = [binders.variable(statement, step) for step in steps]

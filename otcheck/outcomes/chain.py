@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from otcheck.errors import InputError
+from otcheck.kernel.stored import decode_statement
+from otcheck.language.typeset import Formula, typeset
+
 
 @dataclass(frozen=True)
 class ChainLink:
@@ -12,6 +16,13 @@ class ChainLink:
     uses: tuple[str, ...]
     source: str | None
     """Set if it is cited, and so has no proof."""
+
+    @property
+    def formula(self) -> Formula | None:
+        try:
+            return typeset(decode_statement(self.statement))
+        except (InputError, ArithmeticError, TypeError, ValueError, LookupError):
+            return None  # Replay says what is wrong with it.
 
 
 def used_by(proof: Any) -> tuple[str, ...]:

@@ -2,158 +2,22 @@
 
 from __future__ import annotations
 
-import codecs
-import math
-import sys
-import unicodedata
 from collections.abc import Sequence
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
-from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from otcheck.outcomes import controls, functions, irrational
+from otcheck.outcomes import lines_text
+from otcheck.outcomes.exact import decimal, instance, margin
+from otcheck.outcomes.lines import arranged, has_false_hint, in_brief, shows_witness
+from otcheck.outcomes.spelling import printable as printable
+from otcheck.outcomes.standing import citation_line
 from otcheck.outcomes.verdict import Verdict
 
 if TYPE_CHECKING:
-    from otcheck.outcomes.outcome import BestConstant, Instance, Interval, Outcome, Variation
+    from otcheck.outcomes.outcome import BestConstant, Outcome, Proof, Variation
 
 MAX_STEPS, MAX_STEP_LENGTH = 24, 240
 """Of a proof that is shown with its outcome."""
-
-_SPELLINGS = {
-    "≈": "~",
-    "≤": "<=",
-    "≥": ">=",
-    "≠": "!=",
-    "−": "-",
-    "–": "-",
-    "…": "...",
-    "·": "*",
-    "×": "x",
-    "±": "+/-",
-    "√": "sqrt",
-    "∞": "inf",
-    "‖": "||",
-    "′": "'",
-    "λ": "lambda",
-    "⇒": "=>",
-    "∎": "QED",
-    "Σ": "sum",
-    "∀": "for all",
-    "∃": "exists",
-    "∧": "and",
-    "∨": "or",
-}
-
-
-def _spelled_out(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    sign = error.object[error.start]
-    plain = unicodedata.normalize("NFKD", sign).encode("ascii", "ignore").decode()
-    name = unicodedata.name(sign, "?").lower()
-    other = name.split()[-1] if name.startswith("greek") else f"<{name}>"
-    return _SPELLINGS.get(sign) or plain or other, error.start + 1
-
-
-codecs.register_error("otcheck-spell", _spelled_out)
-
-
-def printable(text: str) -> str:
-    """The text, with control characters and what standard output cannot encode spelled out."""
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    return controls.spelled_out(text).encode(encoding, "otcheck-spell").decode(encoding)
-
-
-def decimal(value: Fraction | float, rounding: str = ROUND_HALF_EVEN, digits: int = 6) -> str:
-    if isinstance(value, float) and not math.isfinite(value):
-        return str(value)
-    top, bottom = value.as_integer_ratio()
-    rounded = Context(digits, rounding).divide(Decimal(top), Decimal(bottom)).normalize()
-    return f"{rounded:f}" if -5 < rounded.adjusted() < 9 else f"{rounded:e}"
-
-
-def _is_short(value: Fraction | float) -> bool:
-    return isinstance(value, float) or max(abs(value.numerator), value.denominator) < 10**5
-
-
-def interval(value: Interval) -> str:
-    """Exactly if that is short, to six digits if the bounds agree so far, or else both bounds."""
-    if value.lower == value.upper and _is_short(value.lower):
-        return str(value.lower)
-    if decimal(value.lower, digits=8) == decimal(value.upper, digits=8):
-        return f"≈ {decimal(value.lower)}"
-    return f"[{decimal(value.lower, ROUND_FLOOR, 3)}, {decimal(value.upper, ROUND_CEILING, 3)}]"
-
-
-def margin(value: Fraction | Decimal | float) -> str:
-    """A lower bound, rounded down so that it stays one."""
-    if value == 0:
-        return "positive, but too small to write"
-    if isinstance(value, Decimal):
-        return f"at least {value:e}"
-    return str(value) if _is_short(value) else f"at least {decimal(value, ROUND_FLOOR)}"
-
-
-def number(value: Any) -> str:
-    """An exact value: a fraction, or a decimal where that is no longer. Text stays as it is."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, irrational.Irrational):
-        return value.text
-    if isinstance(value, float) and not math.isfinite(value):
-        return str(value)
-    exact = Fraction(value)
-    if exact.denominator > 100 and 10**40 % exact.denominator == 0:
-        text = decimal(exact, digits=100)
-        return text if Fraction(text) == exact else str(exact)
-    return str(exact)
-
-
-def array(value: Any) -> str:
-    return f"[{', '.join(map(array, value))}]" if isinstance(value, list) else number(value)
-
-
-def _variable(name: str, value: Any) -> list[str]:
-    lengths = (
-        {len(x) if isinstance(x, list) else 0 for x in value} if isinstance(value, list) else {0}
-    )
-    if isinstance(value, irrational.Irrational) and value.is_closed:
-        return [f"{name} = {value} ≈ {decimal(value)}"]
-    if len(lengths) != 1 or lengths == {0}:
-        return [f"{name} = {array(value)}"]
-    rows = [[array(entry) for entry in row] for row in value]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["[" + "  ".join(map(str.rjust, row, widths)) + "]" for row in rows]
-    return [f"{name} = {lines[0]}", *(" " * (len(name) + 3) + line for line in lines[1:])]
-
-
-def labelled(value: Instance) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
-    """Its values and its parameters as they are shown. A function is a formula."""
-    values, parameters = irrational.labelled(value)
-    shown = {}
-    for name, x in values.items():
-        if smooth := functions.smooth_term(value.parameters.get(name, {}), value.values[name]):
-            (terms,) = parameters.pop(name).values()
-            shown[f"{name}(t)"] = functions.written(terms, smooth, number)
-        else:
-            shown[name] = x
-    return shown, parameters
-
-
-def instance(value: Instance) -> list[str]:
-    values, parameters = labelled(value)
-    lines = [line for name, x in values.items() for line in _variable(name, x)]
-    for name, generators in parameters.items():
-        lines += [f"{name}'s {label}: {array(x)}" for label, x in generators.items()]
-    lines += filter(None, [irrational.remark(value)])
-    if value.lhs and value.rhs:
-        lines += [f"claimed: lhs {value.relation} rhs"]
-        source = " (in floats)" * value.estimated
-        lines += [f"lhs: {interval(value.lhs)}{source}", f"rhs: {interval(value.rhs)}{source}"]
-    if value.margin is not None:
-        size = "0 (the sides are exactly equal)" if value.is_tie else margin(value.margin)
-        lines.append(f"certified margin: {size}")
-    return lines
+MAX_STEPS_BESIDE_LEMMAS = 12
 
 
 def paragraphs(text: str) -> list[str]:
@@ -205,9 +69,12 @@ def summary(value: Outcome) -> str:
 
 def mark(value: Outcome) -> str:
     """What must be read with the verdict, to stand before the summary."""
+    standing = "control" if value.control else "cited" if value.cited else ""
     if value.given:
-        return f"given {', '.join(value.given)}: "
-    return "control: " if value.control else "cited: " if value.cited else ""
+        standing = f"given {', '.join(value.given)}"
+    elif value.restates:
+        standing = "restates a finding" if len(value.restates) == 1 else "restates findings"
+    return "".join(f"{part}: " for part in (standing, in_brief(value)) if part)
 
 
 def outcome(value: Outcome, steps: bool = True) -> str:
@@ -215,14 +82,53 @@ def outcome(value: Outcome, steps: bool = True) -> str:
     lines = [
         f"{value.id}: {value.verdict}{surprise}",
         in_words(value.description),
-        *evidence(value, steps),
+        *(_lines(value) if value.chains else []),
+        *evidence(value, _argument(value, steps)),
     ]
     return "\n  ".join(filter(None, lines))
 
 
-def evidence(value: Outcome, steps: bool = True) -> list[str]:
+def for_summary(value: Outcome) -> str:
+    """What the summary of a test run must say of a claim, though its test may have passed."""
+    parts = [citation_line(value)]
+    if value.as_expected and has_false_hint(value):
+        heading = f"{value.id}: {value.verdict}, but a hint is FALSE"
+        parts.append("\n  ".join([heading, *_lines(value)]))
+    return "\n".join(filter(None, parts))
+
+
+def _lines(value: Outcome, indent: int = 0) -> list[str]:
+    found = arranged(value)
+    return lines_text.written(found, lines_text.WIDTH - indent) if found else []
+
+
+def _argument(value: Outcome, steps: bool) -> list[str]:
+    """The `have` hints and the lemmas. Beside those, routine steps are only counted."""
+    body = [] if value.chains else _lines(value, 2)
+    if value.proof and steps:
+        body += lines_text.lemmas(value.proof, lines_text.WIDTH - 2)
+        if has_outline(value):
+            body.append(f"{routine(value.proof)}: see the report, or print(outcome.proof)")
+        else:
+            body += abridged(value.proof.steps)
+    return ["proof:" if value.proof else "lines:", *(f"  {x}" for x in body)] if body else []
+
+
+def has_outline(value: Outcome) -> bool:
+    """Whether its lines or its lemmas tell its proof better than the steps do."""
+    proof = value.proof
+    is_long = proof and proof.lemmas and len(proof.steps) > MAX_STEPS_BESIDE_LEMMAS
+    return bool(value.steps or is_long)
+
+
+def routine(proof: Proof) -> str:
+    return f"{len(proof.steps):,} routine step{'' if len(proof.steps) == 1 else 's'}"
+
+
+def evidence(value: Outcome, argument: Sequence[str] = ()) -> list[str]:
+    """All but its lines and its proof, which the caller may give as the `argument`."""
     lines: list[str] = []
-    if value.counterexample:
+    if value.counterexample and not shows_witness(value):
         lines += ["witness:", *(f"  {line}" for line in instance(value.counterexample))]
         if value.worst and value.worst.margin:
             lines.append(f"worst violation found: {margin(value.worst.margin)}")
@@ -231,16 +137,17 @@ def evidence(value: Outcome, steps: bool = True) -> list[str]:
             f"no counterexample in {value.cases:,} cases; this is not a proof",
             summary(value),
         ]
-    else:
+    elif not value.counterexample:
         lines += summary(value).splitlines()
     if value.control:
         lines.append("control: it is false on purpose")
+    if value.restates:
+        lines.append(f"restates: {', '.join(value.restates)}")
     if value.cited:
         lines.append(f"cited: {value.cited}")
     if value.given:
         lines.append(f"given: {', '.join(value.given)}")
-    if value.proof and steps:
-        lines += ["proof:", *(f"  {line}" for line in abridged(value.proof.steps))]
+    lines += argument
     if value.candidate:
         lines += ["uncertified candidate:", *(f"  {line}" for line in instance(value.candidate))]
     if value.counts.dismissed or value.counts.solver_failures:

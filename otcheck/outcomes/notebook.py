@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import TYPE_CHECKING
 
 from otcheck.language.typeset import Formula
 from otcheck.mathml import mathml
-from otcheck.outcomes import controls, display
+from otcheck.outcomes import chain, controls, display, lines_text
+from otcheck.outcomes.lines import Lines, Passage, arranged, is_displayed
 from otcheck.outcomes.verdict import Verdict
 
 if TYPE_CHECKING:
-    from otcheck.outcomes.outcome import Outcome
+    from otcheck.outcomes.outcome import Outcome, Proof
 
 COLOURS = {
     Verdict.REFUTED: "#b3261e",
@@ -24,8 +26,7 @@ COLOURS = {
 def outcome(value: Outcome) -> str:
     """The verdict and the typeset statement, above the evidence that a terminal shows."""
     colour = COLOURS[value.verdict]
-    badge = f"background: {colour}; color: white; padding: 0.1em 0.5em; border-radius: 0.3em"
-    heading = f'<b style="{badge}">{value.verdict}</b> <b>{escape(value.id)}</b>'
+    heading = f"{_badge(value.verdict)} <b>{escape(value.id)}</b>"
     if value.given:
         heading += f" · given {escape(', '.join(value.given))}"
     if value.source:
@@ -33,29 +34,96 @@ def outcome(value: Outcome) -> str:
     if not value.as_expected:
         heading += f" <i>(expected: {escape(value.expected)})</i>"
     words = display.in_words(value.description)
-    evidence = escape("\n".join(display.evidence(value, steps=False)))
-    parts = [heading, escape(words), *_statement(value.formula)]
-    parts.append(evidence and f'<pre style="margin: 0; background: none">{evidence}</pre>')
-    parts.append(_proof(value.proof.steps) if value.proof else "")
-    rows = "".join(f'<div style="margin: 0.4em 0">{part}</div>' for part in parts if part)
+    evidence = _text(display.evidence(value))
+    if is_displayed(value):
+        body = [_domains(value.formula), _lines(arranged(value)), evidence]
+    else:
+        body = [*_statement(value.formula), evidence, _lines(arranged(value, is_stated=True))]
+    proof = _proof(value.proof, display.has_outline(value)) if value.proof else []
+    rows = _rows([heading, escape(words), *body, *proof])
     frame = f"border-left: 3px solid {colour}; padding: 0.1em 0.8em; overflow-x: auto"
     # The classes keep a notebook from typesetting what stands between two dollar signs.
     page = f'<div class="tex2jax_ignore mathjax_ignore" style="{frame}">{rows}</div>'
     return controls.spelled_out(page)
 
 
-def _proof(steps: tuple[str, ...]) -> str:
-    """All of it, and folded if it is long."""
-    text = escape("\n".join(display.numbered(steps)))
-    return (
-        f"<details{' open' * (len(steps) <= display.MAX_STEPS)}><summary>Proof</summary>"
-        f'<pre style="margin: 0; background: none; white-space: pre-wrap">{text}</pre></details>'
-    )
+def _badge(verdict: Verdict) -> str:
+    look = "color: white; padding: 0.1em 0.5em; border-radius: 0.3em"
+    return f'<b style="background: {COLOURS[verdict]}; {look}">{verdict}</b>'
+
+
+def _rows(parts: Iterable[str]) -> str:
+    return "".join(f'<div style="margin: 0.4em 0">{part}</div>' for part in parts if part)
+
+
+def _text(lines: Sequence[str]) -> str:
+    text = escape("\n".join(lines))
+    look = "margin: 0; background: none; white-space: pre-wrap; overflow-wrap: anywhere"
+    return text and f'<pre style="{look}">{text}</pre>'
+
+
+def _proof(proof: Proof, has_outline: bool) -> list[str]:
+    """Its lemmas, and then all its steps, which are folded if they are many or routine."""
+    lemmas, parts = chain.lemmas(proof.certificate), []
+    for id in proof.lemmas:
+        stated = _statement(lemmas[id].formula if id in lemmas else None)
+        parts += [f"By the lemma <b>{escape(id)}</b>", _indented(_rows(stated))]
+    is_open = not has_outline and len(proof.steps) <= display.MAX_STEPS
+    title = f"Proof: {display.routine(proof)}" if has_outline else "Proof"
+    steps = _text(display.numbered(proof.steps))
+    return [
+        *parts,
+        f"<details{' open' if is_open else ''}><summary>{title}</summary>{steps}</details>",
+    ]
+
+
+def _indented(content: str) -> str:
+    return content and f'<div style="margin-left: 1.5em">{content}</div>'
+
+
+def _domains(formula: Formula | None) -> str:
+    domains = ", ".join(map(mathml, formula.domains)) if formula else ""
+    return domains and f"For all {domains}:"
+
+
+def _where(definitions: Sequence[str]) -> list[str]:
+    return [f"where {mathml(definition)}" for definition in definitions]
 
 
 def _statement(formula: Formula | None) -> list[str]:
     if formula is None:
         return []
-    domains = ", ".join(map(mathml, formula.domains))
-    definitions = [f"where {mathml(definition)}" for definition in formula.definitions]
-    return [domains and f"For all {domains}:", *map(mathml, formula.clauses), *definitions]
+    return [_domains(formula), *map(mathml, formula.clauses), *_where(formula.definitions)]
+
+
+def _lines(lines: Lines | None) -> str:
+    if lines is None:
+        return ""
+    parts = [part for passage in lines.passages for part in _passage(passage)]
+    parts += [f"and {mathml(clause)}" for clause in lines.beside] + _where(lines.definitions)
+    if ends := lines.conclusion:
+        parts.append(f"<b>Conclusion</b> {_badge(ends.outcome.verdict)} {escape(ends.words)}")
+        evidence = _text(lines_text.evidence(ends.outcome)) if ends.shows_evidence else ""
+        parts.append(_indented(evidence + _lines(ends.within)))
+    return _rows(parts)
+
+
+def _passage(passage: Passage) -> list[str]:
+    """A grid of marks, relations and terms."""
+    cells = [("", "", mathml(passage.first))] if passage.first else []
+    for row in passage.rows:
+        line, term = row.outcome, "<br>".join(map(mathml, row.formulas))
+        if line.source:
+            look = "display: inline-block; margin-left: 1.5em; opacity: 0.7"
+            term += f'<span style="{look}">({escape(line.source)})</span>'
+        below = _rows([_text(lines_text.evidence(line)), _lines(row.within)])
+        relation = mathml(row.relation) if row.relation else "have"
+        cells.append((f"{row.number} {_badge(line.verdict)}", relation, term + below))
+    look = "display: grid; grid-template-columns: max-content max-content minmax(0, 1fr)"
+    look += "; gap: 0.6em 0.5em; align-items: baseline"
+    grid = "".join(f"<div>{cell}</div>" for row in cells for cell in row)
+    return [
+        passage.indices and f"for all {mathml(passage.indices)}",
+        passage.assumptions and f"assuming {mathml(passage.assumptions)}",
+        f'<div style="{look}">{grid}</div>',
+    ]

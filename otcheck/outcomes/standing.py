@@ -21,6 +21,7 @@ class Standing(StrEnum):
     CITED = "cited"
     SUPPORTED = "supported"
     INCONCLUSIVE = "inconclusive"
+    RESTATED = "restated"
     CONTROL = "control"
 
     @classmethod
@@ -29,6 +30,8 @@ class Standing(StrEnum):
         match outcome.verdict:
             case Verdict.REFUTED if outcome.control:
                 return cls.CONTROL
+            case Verdict.REFUTED if outcome.restates:
+                return cls.RESTATED
             case Verdict.PROVED if outcome.given:
                 return cls.GIVEN
             case Verdict.SUPPORTED if outcome.cited:
@@ -41,7 +44,12 @@ class Standing(StrEnum):
         return _WORDS.get(self, self.value)
 
 
-_WORDS = {Standing.GIVEN: "proved given a citation", Standing.CONTROL: "refuted control"}
+_WORDS = {
+    Standing.GIVEN: "proved given a citation",
+    Standing.RESTATED: "faulty display",
+    Standing.CONTROL: "refuted control",
+}
+_NO_FINDINGS = (Standing.RESTATED, Standing.CONTROL)
 _BESIDE_CITATIONS = {Standing.PROVED: "proved outright", Standing.SUPPORTED: "only supported"}
 
 
@@ -53,13 +61,14 @@ class Count:
 
 
 def tally(standings: Iterable[Standing]) -> list[Count]:
-    """The four verdicts always. Citations and controls are counted where a run has any."""
+    """The four verdicts always. The other standings are counted where a run has any."""
     found = Counter(standings)
     cites = bool(found[Standing.GIVEN] or found[Standing.CITED])
     words = {x: x.words for x in Standing} | (_BESIDE_CITATIONS if cites else {})
-    words[Standing.CONTROL] += "s" * (found[Standing.CONTROL] != 1)
-    hidden = [Standing.GIVEN, Standing.CITED] * (not cites)
-    hidden += [Standing.CONTROL] * (not found[Standing.CONTROL])
+    words |= {x: f"{x.words}s" for x in _NO_FINDINGS if found[x] != 1}
+    hidden = [x for x in _NO_FINDINGS if not found[x]]
+    if not cites:
+        hidden += [Standing.GIVEN, Standing.CITED]
     return [Count(x, found[x], words[x]) for x in Standing if x not in hidden]
 
 

@@ -5,7 +5,7 @@ name more constraints than the proof needs, as "law" does, and never fewer.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from otcheck.kernel.atoms.logic import And, Or
 from otcheck.kernel.domains import BuiltIn
@@ -19,8 +19,6 @@ from otcheck.language.linear import look
 from otcheck.language.names import naming
 from otcheck.language.plain import letter
 from otcheck.language.tex import symbol
-from otcheck.prove import reals
-from otcheck.prove.indices import description
 
 _PROPERTIES = {
     "diagonal": "a zero diagonal",
@@ -192,11 +190,3 @@ def _said_to_exist(statement: Statement) -> Iterator[int]:
     for step in parts:
         if (problem := binders.existence(statement, step)) is not None:
             yield from statement.bodies[problem].variables
-
-
-def steps(statement: Statement, theorem: Theorem) -> tuple[str, ...]:
-    if theorem.method == "exhaustion":
-        return ("Each case is evaluated, in rationals or in balls, and is certainly true. ∎",)
-    describe: Any = reals.describe if theorem.method == "reals" else description.describe
-    with naming(statement):
-        return tuple(describe(theorem.derivation))

@@ -2,19 +2,32 @@
 
 from otcheck.kernel.proof import LINES, Theorem
 from otcheck.kernel.statement import Statement
+from otcheck.language.names import naming
 from otcheck.language.plain import plain
-from otcheck.prove import scope
+from otcheck.prove import reals
+from otcheck.prove.indices import description
 
 
 def steps(statement: Statement, theorem: Theorem) -> tuple[str, ...]:
     """A proof by lines gives each line, with the steps of its own proof indented under it."""
     if theorem.method != LINES:
-        return scope.steps(statement, theorem)
-    if len(theorem.derivation) == 1:
-        return scope.steps(*theorem.derivation[0])
+        return _of_method(statement, theorem)
+    # A line may lack some of the statement's variables, but its signs must not look like them.
+    lines = [(Statement(statement.domains, x.steps), proved) for x, proved in theorem.derivation]
+    if len(lines) == 1:
+        return _of_method(*lines[0])
     found = []
-    for line, proved in theorem.derivation:
+    for line, proved in lines:
         conclusions = (plain(line, clause.conclusion) for clause in line.clauses)
         found.append(" and ".join(conclusions))
-        found += [f"  {step.removesuffix(' ∎')}" for step in scope.steps(line, proved)]
+        found += [f"  {step.removesuffix(' ∎')}" for step in _of_method(line, proved)]
     return (*found, "The statement follows from these lines. ∎")
+
+
+def _of_method(statement: Statement, theorem: Theorem) -> tuple[str, ...]:
+    if theorem.method == "exhaustion":
+        return ("Each case is evaluated, in rationals or in balls, and is certainly true. ∎",)
+    with naming(statement):
+        if theorem.method == "reals":
+            return tuple(reals.describe(theorem.derivation))
+        return tuple(description.describe(theorem.derivation))

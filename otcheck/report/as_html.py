@@ -25,7 +25,7 @@ def document(title: str, chapters: Sequence[Chapter]) -> str:
 def report(audit: Audit) -> str:
     from otcheck.language.names import symbol_among
     from otcheck.mathml import mathml
-    from otcheck.outcomes.display import number
+    from otcheck.outcomes.exact import number
 
     script = (files("otcheck.report") / "templates" / "report.js").read_text("utf-8")
     return render(

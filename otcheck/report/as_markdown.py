@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import math
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -101,16 +102,16 @@ def _index(entries: Sequence[Entry]) -> b.Grid:
 
 
 def _assignments(values: b.Values) -> str:
-    from otcheck.outcomes import display
+    from otcheck.outcomes import exact
     from otcheck.outcomes.outcome import Instance
 
-    return "\n".join(display.instance(Instance(dict(values.entries))))
+    return "\n".join(exact.instance(Instance(dict(values.entries))))
 
 
 def _one_line(values: b.Values) -> str:
-    from otcheck.outcomes import display
+    from otcheck.outcomes import exact
 
-    return ", ".join(code(f"{name} = {display.array(value)}") for name, value in values.entries)
+    return ", ".join(code(f"{name} = {exact.array(value)}") for name, value in values.entries)
 
 
 class _Page:
@@ -152,6 +153,8 @@ class _Page:
         falsehood = finding.falsehood and f". It would need {escape(finding.falsehood)}"
         yield f"  - Counterexample: {witness}{falsehood}."
         yield from (f"  - Repair: {self.line(repair).strip()}" for repair in finding.repairs)
+        for shown in finding.places:
+            yield f"  - In its place: {escape(shown.words)} ({self.line(shown.link)})"
 
     def unit(self, unit: Entry | b.Chapter) -> str:
         return self.chapter(unit) if isinstance(unit, b.Chapter) else _joined(self.entry(unit))
@@ -214,6 +217,11 @@ class _Page:
             case b.Equation():
                 number = rf"({block.number}) \quad " if block.number else ""
                 return self.formulas.display(number + block.latex)
+            case b.Aligned():
+                first = block.first and self.formulas.inline(rf"\displaystyle {block.first}")
+                return _joined(
+                    [first and f"&emsp;&emsp;&emsp;{first}", *map(self._marked, block.rows)]
+                )
             case b.Definitions():
                 return f"where {'; '.join(map(self.formulas.inline, block.formulas))}."
             case b.Figure():
@@ -227,6 +235,15 @@ class _Page:
                 summary = anchor + summary.replace("$", "<span>$</span>")
                 opening = f"<details><summary>{summary}</summary>"
                 return _joined([opening, *map(self.block, block.blocks), "</details>"])
+
+    def _marked(self, row: b.Marked) -> str:
+        """An item of a numbered list. The mark follows the term, so that the relations align."""
+        start = rf"\displaystyle {{}} {row.relation}" if row.relation else r"\displaystyle"
+        formulas = "<br>".join(self.formulas.inline(f"{start} {x}") for x in row.formulas)
+        parts = formulas, self.line(b.Badge(row.standing)), escape(row.label).strip()
+        number = f"{row.number}. "
+        beneath = textwrap.indent(_joined(map(self.block, row.beneath)), " " * len(number))
+        return _joined([number + " · ".join(filter(None, parts)), beneath])
 
     def _caption(self, block: b.Grid | b.Figure) -> str:
         title = _strong(block.title.strip())

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from otcheck.outcomes.display import in_words, paragraphs
+from otcheck.outcomes.lines import arranged, in_brief, is_displayed
 from otcheck.outcomes.outcome import Outcome, Report
 from otcheck.outcomes.standing import Standing
 from otcheck.outcomes.verdict import Verdict
@@ -25,6 +26,7 @@ from otcheck.report.blocks import (
 from otcheck.report.dependencies import Dependencies
 from otcheck.report.evidence import counted
 from otcheck.report.layout import Layout
+from otcheck.report.line_blocks import LineBlocks
 from otcheck.report.links import Anchors
 from otcheck.report.opening import Opening, opening, surprise
 from otcheck.report.proof_map import ProofMap
@@ -45,6 +47,9 @@ READING = (
     "searched. Replay checks proofs and witnesses again, from report.json alone.",
     "A cited theorem is searched like any claim, but not proved, and each proof that assumes it "
     "says so. A control is false on purpose: its refutation shows that the search would notice.",
+    "Each line of a chain or of a proof has its own verdict. A chain's conclusion is its first "
+    "term against its last, which may be true though a line is false. A faulty display restates "
+    "findings in their place, and is not counted again.",
     "A case is admissible if it meets the assumptions and was decided. An alarm is one with a "
     "violation in floating point. It is dismissed if the rigorous check finds none.",
     "Transport problems inside a witness or a closest approach are solved again by independent "
@@ -65,6 +70,15 @@ MAX_BARS = 16
 
 
 @dataclass(frozen=True)
+class Place:
+    """A display in which a finding is a false line."""
+
+    link: Link
+    words: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
 class Finding:
     link: Link
     source: str
@@ -74,6 +88,7 @@ class Finding:
     falsehood: str
     """The comparison that the claim asserts of the values."""
     repairs: Sequence[Line]
+    places: Sequence[Place]
 
 
 @dataclass(frozen=True)
@@ -168,19 +183,24 @@ class _Claims:
             route[1]: users,
             "Repairs": outcome.repairs,
             "Repaired by": self.dependencies.repairs_of(outcome.id),
+            "Restates": outcome.restates,
+            "Shown in its place in": [x.id for x in self._restating(outcome.id)],
             "Assumed by": self.routes.resting_on(outcome.id),
         }
         given = self.links.listed(self.routes.given[outcome.id])
+        lines = arranged(outcome, is_stated=not is_displayed(outcome))
+        shown = LineBlocks(self.routes, self.links).of(lines, bool(outcome.proof)) if lines else []
+        chains, haves = (shown, []) if is_displayed(outcome) else ([], shown)
         return Entry(
             outcome,
             Standing.of(outcome),
             anchor,
             words,
             [] if outcome.as_expected else [Paragraph(unexpected, "warning")],
-            evidence.statement(outcome.formula, bool(outcome.proof and outcome.scope)),
+            evidence.statement(outcome.formula, bool(outcome.proof and outcome.scope), chains),
             notes,
             [(name, self.links.listed(ids)) for name, ids in relations.items() if ids],
-            evidence.aspects(outcome, self._outline(outcome.id), given),
+            evidence.aspects(outcome, self._outline(outcome.id), given, haves),
         )
 
     def tightness(self) -> list[Chapter]:
@@ -239,7 +259,19 @@ class _Claims:
             sentence,
             *(evidence.glance(witness) if witness else (None, "")),
             [self._repair(self.dependencies.outcomes[id]) for id in repairs],
+            [x for shown in (outcome, *self._restating(outcome.id)) if (x := self._place(shown))],
         )
+
+    def _restating(self, id: str) -> list[Outcome]:
+        return [x for x in self.outcomes if id in x.restates and x.id != id]
+
+    def _place(self, display: Outcome) -> Place | None:
+        lines = arranged(display)
+        if not (lines and display.chains and display.verdict is Verdict.REFUTED):
+            return None
+        words = ", ".join(filter(None, [display.source, in_brief(display)]))
+        blocks = LineBlocks(self.routes, self.links, is_brief=True).of(lines, is_proved=False)
+        return Place(self.links.to(display.id), words, blocks)
 
     def _repair(self, repair: Outcome) -> Line:
         words = "".join(paragraphs(repair.description)[:1])

@@ -37,7 +37,7 @@ Line = Inline | tuple[Inline, ...]
 @dataclass(frozen=True)
 class Paragraph:
     line: Line
-    tone: Literal["plain", "quiet", "warning"] = "plain"
+    tone: Literal["plain", "quiet", "warning", "verdict"] = "plain"
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,26 @@ class Equation:
 
 
 @dataclass(frozen=True)
+class Marked:
+    """A line of a proof, with its verdict. The relation and the formulas are LaTeX."""
+
+    number: int
+    standing: Standing
+    relation: str
+    formulas: Sequence[str]
+    label: str
+    beneath: Sequence["Block"]
+
+
+@dataclass(frozen=True)
+class Aligned:
+    """A chain from its first term on. A list of `have` hints has no such term."""
+
+    first: str
+    rows: Sequence[Marked]
+
+
+@dataclass(frozen=True)
 class Definitions:
     formulas: Sequence[str]
 
@@ -118,6 +138,7 @@ Block = (
     | ProofLines
     | Values
     | Equation
+    | Aligned
     | Definitions
     | Figure
     | Gallery

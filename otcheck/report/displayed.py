@@ -19,7 +19,6 @@ from otcheck.language import latex, tex
 from otcheck.language.plain import plain
 from otcheck.language.typeset import Formula, fragment, typeset
 from otcheck.outcomes.outcome import Outcome, Variation
-from otcheck.outcomes.verdict import Verdict
 from otcheck.prove import scope
 from otcheck.prove.steps import steps as steps_of
 
@@ -33,8 +32,7 @@ _ARITHMETIC = ("compare", "subtract", "multiply", "divide", "power")
 
 
 def formula(statement: Statement, outcome: Outcome) -> Formula:
-    shown = outcome.formula or Formula((), (), ())
-    return typeset(statement, shown.calls, outcome.chains if shown.displays else ())
+    return typeset(statement, outcome.formula.calls if outcome.formula else (), outcome.chains)
 
 
 def variations(statement: Statement, outcome: Outcome) -> tuple[Variation, ...]:
@@ -49,7 +47,7 @@ def variations(statement: Statement, outcome: Outcome) -> tuple[Variation, ...]:
 
 
 def afresh(outcome: Outcome, accepted: proof.Accepted) -> Outcome:
-    """An outcome of an older notation, in today's. Text that cannot be derived is withheld."""
+    """An outcome of an older notation, in today's. Text that its data belies is withheld."""
     steps = tuple(afresh(step, accepted) for step in outcome.steps)
     conclusion = outcome.conclusion and afresh(outcome.conclusion, accepted)
     return _own_afresh(replace(outcome, steps=steps, conclusion=conclusion), accepted)
@@ -68,10 +66,7 @@ def _own_afresh(outcome: Outcome, accepted: proof.Accepted) -> Outcome:
         note = f"The stored statement cannot be read: {error!s:.200}"
         return _without_scope(replace(outcome, formula=None), note)
     if outcome.proof is None:
-        if outcome.verdict is not Verdict.PROVED or outcome.scope is None:
-            return outcome
-        note = f"No proof is stored. The report gave this scope, unchecked: {outcome.scope}."
-        return _without_scope(outcome, note)
+        return outcome
     try:
         theorem = _theorem(statement, outcome.proof.certificate, accepted)
         covered, steps = scope.scope(statement, theorem), steps_of(statement, theorem)

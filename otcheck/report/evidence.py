@@ -7,9 +7,9 @@ from decimal import ROUND_CEILING, ROUND_FLOOR
 from typing import Any
 
 from otcheck.language.typeset import Formula
-from otcheck.outcomes import display, irrational
+from otcheck.outcomes import display, exact, irrational
+from otcheck.outcomes.lines import shows_witness
 from otcheck.outcomes.outcome import (
-    Approach,
     BestConstant,
     CrossCheck,
     Instance,
@@ -45,8 +45,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def statement(formula: Formula | None, has_scope: bool = False) -> list[Block]:
-    """The scope of a proof may be wider than the domains, which were only searched."""
+def statement(
+    formula: Formula | None, has_scope: bool = False, chains: Sequence[Block] = ()
+) -> list[Block]:
+    """The scope of a proof may be wider than the domains, which were only searched.
+
+    The `chains` stand in place of the clauses and their definitions.
+    """
     if formula is None:
         return []
     blocks: list[Block] = []
@@ -55,6 +60,8 @@ def statement(formula: Formula | None, has_scope: bool = False) -> list[Block]:
             ("Searched on ", ", and proved on the scope below:") if has_scope else ("For all ", ":")
         )
         blocks.append(Paragraph((ends[0], *listed(map(Math, formula.domains)), ends[1]), "quiet"))
+    if chains:
+        return [*blocks, *chains]
     for position, clause in enumerate(formula.clauses, 1):
         blocks.append(Equation(clause, position if len(formula.clauses) > 1 else None))
     if formula.definitions:
@@ -63,28 +70,39 @@ def statement(formula: Formula | None, has_scope: bool = False) -> list[Block]:
 
 
 def aspects(
-    outcome: Outcome, outline: Sequence[Line] = (), given: Sequence[Inline] = ()
+    outcome: Outcome,
+    outline: Sequence[Line] = (),
+    given: Sequence[Inline] = (),
+    haves: Sequence[Block] = (),
 ) -> list[tuple[str, list[Block]]]:
     """The evidence under short headings, without those that have nothing to show.
 
-    `outline` names the lemmas of its proof, and `given` links to what that assumes.
+    `outline` names the lemmas of its proof, and `given` links to what that assumes. Its `haves`
+    open the proof, or stand in its place.
     """
     is_settled = outcome.verdict is Verdict.PROVED
     numbered = bool(outcome.formula and len(outcome.formula.clauses) > 1)
-    witness = _instance(outcome.counterexample, numbered)
-    if outcome.worst:
+    numbered &= not outcome.chains
+    witness = of_instance(outcome.counterexample, numbered)
+    if shows_witness(outcome):
+        witness = []
+    elif outcome.worst:
         size = outcome.worst.margin
-        title = "Worst violation found" + (f": margin {display.margin(size)}" if size else "")
+        title = "Worst violation found" + (f": margin {exact.margin(size)}" if size else "")
         witness.append(_aside(title, outcome.worst, numbered))
     found: list[tuple[str, list[Block]]] = [
         ("Verdict", _verdict(outcome, given)),
         ("Cited from", [Paragraph(outcome.cited)] if outcome.cited else []),
-        ("Proof", _proof(outcome, outline)),
+        (
+            "Proof",
+            [*haves, *map(Paragraph, outline), routine_steps(outcome)] if outcome.proof else [],
+        ),
         ("Witness", witness),
-        ("Uncertified candidate", _instance(outcome.candidate, numbered)),
-        ("Closest approach", [] if is_settled else list(_approaches(outcome.approaches))),
+        ("Lines", [] if outcome.proof else list(haves)),
+        ("Uncertified candidate", of_instance(outcome.candidate, numbered)),
+        ("Closest approach", [] if is_settled else list(_approaches(outcome))),
         ("Search", _brief_search(outcome) if is_settled else _counts(outcome)),
-        ("Notes", [block for note in outcome.notes for block in _message(note)]),
+        ("Notes", [block for note in outcome.notes for block in message(note)]),
         ("Best constant", [block for x in outcome.best_constants for block in _constant(x)]),
         ("Hypotheses", _variations(outcome.variations)),
         ("Reproduce", [Verbatim(outcome.reproduce)] if outcome.reproduce else []),
@@ -94,16 +112,16 @@ def aspects(
 
 def glance(instance: Instance) -> tuple[Values | None, str]:
     """A witness's values if they are few, and the false comparison that they lead to."""
-    named = display.labelled(instance)[0]
-    length = sum(len(display.array(value)) for value in named.values())
+    named = exact.labelled(instance)[0]
+    length = sum(len(exact.array(value)) for value in named.values())
     values = _values(named) if 0 < length <= LONGEST_GLANCE else None
     if not (instance.lhs and instance.rhs and instance.relation):
         return values, ""
-    sides = [display.interval(side) for side in (instance.lhs, instance.rhs)]
+    sides = [exact.interval(side) for side in (instance.lhs, instance.rhs)]
     left, right = (side.removeprefix("≈ ") for side in sides)
     remark = "" if [left, right] == sides else " (rounded)"
     if left == right and instance.margin:
-        remark = f" (rounded; the sides differ by {display.margin(instance.margin)})"
+        remark = f" (rounded; the sides differ by {exact.margin(instance.margin)})"
     relation = RELATIONS.get(instance.relation, instance.relation)
     return values, f"{left} {relation} {right}{remark}"
 
@@ -112,6 +130,10 @@ def _verdict(outcome: Outcome, given: Sequence[Inline]) -> list[Block]:
     match outcome.verdict:
         case Verdict.REFUTED if outcome.control:
             text = "False, as this control is meant to be. Its violation is certified."
+        case Verdict.REFUTED if shows_witness(outcome):
+            text = "False as it is written. The witness under each false line is certified."
+            if outcome.restates:
+                text += " It restates what is found elsewhere, and is no further finding."
         case Verdict.REFUTED:
             text = "False. The witness is exact, and its violation is certified."
         case Verdict.PROVED:
@@ -126,16 +148,16 @@ def _verdict(outcome: Outcome, given: Sequence[Inline]) -> list[Block]:
             cause = "The claim could not be checked as it is written"
             text = cause if outcome.broken else "This run says nothing about the claim"
             text += f": {outcome.reason}" if outcome.reason else "."
-    return _message(text)
+    return message(text)
 
 
-def _proof(outcome: Outcome, outline: Sequence[Line]) -> list[Block]:
-    """The lemmas are in view, and the steps are folded."""
-    if outcome.proof is None:
-        return []
-    lines = display.numbered(outcome.proof.steps)
-    steps = Fold(f"{counted(len(lines), 'step')}, from a checked certificate", [ProofLines(lines)])
-    return [*map(Paragraph, outline), steps]
+def routine_steps(outcome: Outcome, with_scope: bool = False) -> Fold:
+    """Folded, since the author's lines and the lemmas tell a proof better."""
+    lines = display.numbered(outcome.proof.steps if outcome.proof else ())
+    noun = "routine step" if display.has_outline(outcome) or with_scope else "step"
+    scope = [Paragraph(f"Proved {outcome.scope}.")] if with_scope and outcome.scope else []
+    title = f"{counted(len(lines), noun)}, from a checked certificate"
+    return Fold(title, [*scope, ProofLines(lines)])
 
 
 def _brief_search(outcome: Outcome) -> list[Block]:
@@ -159,18 +181,18 @@ def _aside(title: str, instance: Instance | None, numbered: bool = False) -> Blo
     if instance is None:
         return Paragraph(title)
     if _is_short(instance):
-        return Fold(title, _instance(instance, numbered))
+        return Fold(title, of_instance(instance, numbered))
     pointer = Paragraph("The exact values are long, and are in report.json.", "quiet")
     bare = replace(instance, values={}, parameters={}, choices={}, unknowns=None)
-    return Fold(title, [*_instance(bare, numbered), pointer])
+    return Fold(title, [*of_instance(bare, numbered), pointer])
 
 
 def _is_short(instance: Instance) -> bool:
-    text = " ".join(display.array(value) for value in display.labelled(instance)[0].values())
+    text = " ".join(exact.array(value) for value in exact.labelled(instance)[0].values())
     return len(text) <= LONGEST_ASIDE and not re.search(r"\d{12}", text)
 
 
-def _message(text: str) -> list[Block]:
+def message(text: str) -> list[Block]:
     """Lines after the first quote source code."""
     first, _, code = text.partition("\n")
     return [Paragraph(first), Verbatim(code)] if code.strip() else [Paragraph(first)]
@@ -214,10 +236,10 @@ def _depth(value: Any) -> int:
     return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0
 
 
-def _instance(instance: Instance | None, numbered: bool = False) -> list[Block]:
+def of_instance(instance: Instance | None, numbered: bool = False) -> list[Block]:
     if instance is None:
         return []
-    named, parameters = display.labelled(instance)
+    named, parameters = exact.labelled(instance)
     for name, generators in parameters.items():
         named |= {f"{label} of {name}": value for label, value in generators.items()}
     chosen = [part for _, part in _flat_parts(list(instance.choices.values()))]
@@ -234,7 +256,7 @@ def _instance(instance: Instance | None, numbered: bool = False) -> list[Block]:
 def _sides(instance: Instance, numbered: bool) -> str:
     if not (instance.lhs and instance.rhs and instance.relation):
         return ""
-    sides = (display.interval(side) for side in (instance.lhs, instance.rhs))
+    sides = (exact.interval(side) for side in (instance.lhs, instance.rhs))
     left, right = ({"≈": "", "[": "in "}.get(side[0], "= ") + side for side in sides)
     clause = f" in ({instance.clause + 1})" if numbered and instance.clause is not None else ""
     relation = RELATIONS.get(instance.relation, instance.relation)
@@ -243,7 +265,7 @@ def _sides(instance: Instance, numbered: bool) -> str:
         return text + " These are floats." * instance.estimated
     if instance.is_tie:
         return f"{text} The sides are exactly equal."
-    return f"{text} Certified margin: {display.margin(instance.margin)}."
+    return f"{text} Certified margin: {exact.margin(instance.margin)}."
 
 
 def _dissent(check: CrossCheck) -> str:
@@ -275,7 +297,10 @@ def _cross_checks(checks: Sequence[CrossCheck]) -> list[Block]:
     return [Fold(f"Independent solvers: {_agreement(checks)}", [table])] if checks else []
 
 
-def _approaches(approaches: Sequence[Approach]) -> Iterator[Block]:
+def _approaches(outcome: Outcome) -> Iterator[Block]:
+    approaches = outcome.approaches
+    displays = outcome.formula.displays if outcome.formula else ()
+    links = [position + 1 for x in displays for position in x.clauses]
     for position, approach in enumerate(approaches, 1):
         facts = []
         if approach.tightness is not None:
@@ -286,7 +311,10 @@ def _approaches(approaches: Sequence[Approach]) -> Iterator[Block]:
         if approach.instance and approach.instance.cross_checks:
             facts.append(_agreement(approach.instance.cross_checks))
         text = " · ".join(facts)
-        text = f"Clause ({position}): {text}" if len(approaches) > 1 else text[0].upper() + text[1:]
+        name = f"Clause ({position})"
+        if links:
+            name = f"Line {links.index(position) + 1}" if position in links else "Beside the chain"
+        text = f"{name}: {text}" if len(approaches) > 1 else text[0].upper() + text[1:]
         yield _aside(text, approach.instance)
 
 
@@ -298,10 +326,10 @@ def _constant(constant: BestConstant) -> list[Block]:
         size = ", ".join(f"{name} = {value}" for name, value in row.at.items()) or "any size"
         forced = "nothing forced"
         if row.bound is not None:
-            forced = f"{constant.name} {constant.side} {display.decimal(row.bound, rounding)}"
+            forced = f"{constant.name} {constant.side} {exact.decimal(row.bound, rounding)}"
         rows.append((size, f"{row.stated:.6g}", forced))
         if row.witness and row.bound is not None:
-            false_at = f"{constant.name} = {display.number(row.bound)}"
+            false_at = f"{constant.name} = {exact.number(row.bound)}"
             witnesses += [_aside(f"False with {false_at} ({size})", row.witness)] * _is_short(
                 row.witness
             )
@@ -319,5 +347,5 @@ def _variations(variations: Sequence[Variation]) -> list[Block]:
         else display.variation(x)
         for x in variations
     ]
-    folds = [Fold(f"Witness: {x.change}", _instance(x.witness)) for x in variations if x.witness]
+    folds = [Fold(f"Witness: {x.change}", of_instance(x.witness)) for x in variations if x.witness]
     return [Items(lines), *folds] if lines else []

@@ -21,6 +21,7 @@ MEANINGS = {
     Standing.CITED: "assumed; searched, not proved",
     Standing.SUPPORTED: "no counterexample; not a proof",
     Standing.INCONCLUSIVE: "the run says nothing",
+    Standing.RESTATED: "a finding in its place",
     Standing.CONTROL: "false on purpose; no finding",
 }
 MAX_SCOPES = 3
@@ -61,13 +62,21 @@ def surprise(outcome: Outcome) -> str:
 def _answer(outcomes: Sequence[Outcome]) -> Iterator[str]:
     """For a report without a conclusion of its own."""
     found = Counter(map(Standing.of, outcomes))
-    total, given = found.total() - found[Standing.CONTROL], found[Standing.GIVEN]
+    displays, given = found[Standing.RESTATED], found[Standing.GIVEN]
+    total = found.total() - found[Standing.CONTROL] - displays
     proved = found[Standing.PROVED] + given
     sentences = ["No claim was refuted." if total else "No claim was checked."]
     if refuted := found[Standing.REFUTED]:
         sentences = [f"{refuted:,} of {counted(total, 'claim')} {_are(refuted)} false."]
+    elif displays:
+        sentences = []
     elif found[Standing.CONTROL]:
         sentences = ["Only controls were refuted, and those are false on purpose."]
+    if displays:
+        have = "has" if displays == 1 else "have"
+        sentences.append(
+            f"{counted(displays, 'display')} {have} false lines that restate findings."
+        )
     if proved:
         names = " and ".join(dict.fromkeys(id for outcome in outcomes for id in outcome.given))
         part = "" if given == proved else f"{given:,} of them "

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from otcheck.errors import InputError
-from otcheck.kernel.stored import decode_statement
-from otcheck.language.typeset import Formula, typeset
 from otcheck.outcomes.chain import ChainLink
 from otcheck.outcomes.verdict import Verdict
 from otcheck.report import evidence, graph
@@ -115,17 +112,10 @@ class ProofMap:
         return list(kept)
 
     def _lemma(self, node: str, lemma: ChainLink) -> Fold:
-        blocks = evidence.statement(_formula(lemma)) or [Paragraph("No statement can be shown.")]
+        blocks = evidence.statement(lemma.formula) or [Paragraph("No statement can be shown.")]
         if lemma.source:
             blocks.append(Paragraph(f"Cited, and not proved: {lemma.source}"))
         users = [user for user, lemmas in self.routes.uses.items() if node in lemmas]
         for words, ids in (("Its proof uses ", self.routes.uses[node]), ("Used by ", users)):
             blocks += [Paragraph((words, *self.links.listed(ids), "."), "quiet")] * bool(ids)
         return Fold(node + " (cited)" * bool(lemma.source), blocks, self.links.anchors[node])
-
-
-def _formula(lemma: ChainLink) -> Formula | None:
-    try:
-        return typeset(decode_statement(lemma.statement))
-    except (InputError, ArithmeticError, TypeError, ValueError, LookupError):
-        return None  # Replay says what is wrong with it.

@@ -238,10 +238,10 @@ def _with_proof(
     # A `proved` without a proof and a scope is displayed as holding on its domains.
     scope_differs = outcome.scope != covered and bool(outcome.proof or outcome.scope)
     steps_differ = outcome.proof is not None and steps != outcome.proof.steps
-    is_wider = outcome.proof and displayed.cannot_be_scope(statement, theorem, outcome.scope or "")
+    is_wider = displayed.cannot_be_scope(statement, theorem, outcome.scope or "")
     if outcome.verdict is not Verdict.PROVED:
         fault = f"the report calls the claim {outcome.verdict}."
-    elif scope_differs and (is_current or is_wider):
+    elif scope_differs and outcome.proof and (is_current or is_wider):
         fault = f"the report gives another scope than its own, which is: {covered}."
     elif false := [x["id"] for x in cited if x["statement"] in refuted]:
         fault = f"it assumes {false[0]!r:.60}, which the report refutes."

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from otcheck.outcomes import chain
+from otcheck.outcomes.lines import every_line
 from otcheck.outcomes.outcome import Outcome
 from otcheck.outcomes.standing import Standing
 from otcheck.report.layering import Edge
@@ -20,9 +21,15 @@ class Routes:
         self.given: dict[str, list[str]] = {}
         """For each claim, the nodes of the cited theorems that it assumes."""
         for outcome in outcomes:
-            self._add(outcome)
+            self.uses[outcome.id], self.given[outcome.id] = self._add(outcome)
+        for line in (line for outcome in outcomes for line in every_line(outcome)):
+            self._add(line)
 
-    def _add(self, outcome: Outcome) -> None:
+    def of_line(self, line: Outcome) -> tuple[list[str], list[str]]:
+        """The nodes that a line's proof uses, and those that it assumes. A line is no node."""
+        return self._add(line)
+
+    def _add(self, outcome: Outcome) -> tuple[list[str], list[str]]:
         lemmas = chain.lemmas(outcome.proof.certificate) if outcome.proof else {}
         direct = outcome.proof.lemmas if outcome.proof else ()
         for id in (*direct, *outcome.given):
@@ -32,11 +39,10 @@ class Routes:
         def named(ids: Iterable[str], user: str) -> list[str]:
             return [nodes[id] for id in ids if nodes.get(id, user) != user]
 
-        self.uses[outcome.id] = named(direct, outcome.id)
-        self.given[outcome.id] = named(outcome.given, outcome.id)
         for id, node in nodes.items():
             if node in self.outside:
                 self.uses.setdefault(node, named(lemmas[id].uses, node))
+        return named(direct, outcome.id), named(outcome.given, outcome.id)
 
     def _node(self, lemma: chain.ChainLink) -> str:
         """A lemma that only shares its id with a claim, or with another lemma, is told apart."""

@@ -16,6 +16,8 @@ COLOURS = {
     "given-wash": "#dff3f5",
     "cited": "#8a4b8f",
     "cited-wash": "#f7e9f7",
+    "restated": "#a1461c",
+    "restated-wash": "#fbeee6",
     "control": "#66707c",
     "control-wash": "#eef0f2",
     "supported": "#1f5fa8",

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from otcheck.errors import InputError
 from otcheck.kernel.statement import Clause, Statement
-from otcheck.outcomes import constants, display
+from otcheck.outcomes import constants, exact
 from otcheck.outcomes.outcome import BestConstant, ConstantBound, Instance
 from otcheck.search import proposals
 from otcheck.search.budget import FIRST_RATE, Budget
@@ -176,7 +176,7 @@ class _Forcing:
         rounding = ROUND_FLOOR if self.direction > 0 else ROUND_CEILING
         for retreat in (0.0, 1e-3, 1e-1):
             inside = constant - self.direction * retreat * abs(constant)
-            bound = Fraction(display.decimal(inside, rounding, digits=4))
+            bound = Fraction(exact.decimal(inside, rounding, digits=4))
             log = self._fixed(statement, bound)
             program, case = (
                 log.program(best[0].sizes),

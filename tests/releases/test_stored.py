@@ -37,7 +37,7 @@ def without_notation(claim):
     """All but the text that is derived from the rest, and the fingerprint that covers it."""
     if "custom" in str(claim["statement"]):
         return claim
-    derived = ("formula", "scope", "fingerprint", *(["notes"] if "proof" not in claim else []))
+    derived = ("formula", "scope", "fingerprint")
     kept = {key: x for key, x in claim.items() if key not in derived}
     if claim.get("proof"):
         kept["proof"] = {"certificate": claim["proof"]["certificate"]}
@@ -56,7 +56,7 @@ def test_a_report_opens_whole_and_in_todays_notation(path, tmp_path):
     assert is_contained(old | {"claims": list(map(without_notation, old["claims"]))}, new)
     for before, after in zip(old["claims"], new["claims"], strict=True):
         assert set(before["notes"]) <= set(after["notes"]) and after["formula"]
-        assert not before["scope"] or after["scope"] or before["scope"] in after["notes"][-1]
+        assert after["scope"] if before.get("proof") else after["scope"] == before["scope"]
     claims = json_format.read(tmp_path / "r.json")[1]
     assert not [x.failure for x in replay.recheck(claims, replay.find_proofs(claims)) if x.failure]
 

@@ -131,7 +131,7 @@ def test_a_proof_over_a_users_function_cannot_be_replayed(tmp_path):
 def test_format_1_stays_so_when_written_again_and_its_proofs_are_found(tmp_path):
     old = oc.load_report(FORMAT_1)
     proved = tuple(outcome for outcome in old.outcomes if outcome.verdict == "proved")
-    assert all(x.scope is None and "by sympy" in x.notes[-1] for x in proved)
+    assert all("by sympy" in x.scope for x in proved)
     (tmp_path / "r.json").write_text(json_format.dumps(replace(old, outcomes=proved)))
     stored = json_format.read(tmp_path / "r.json")[1]
     results = replay.recheck(stored, replay.find_proofs(stored))

@@ -152,3 +152,11 @@ def test_lines_that_need_their_authors_code_are_not_counted_as_confirmed(stored)
     result = CliRunner().invoke(app, ["replay", str(stored(claim.prove(cases=300)))])
     assert result.exit_code == 0
     assert "0 of 1 lines confirmed" in result.output and "own code: 1" in result.output
+
+
+@pytest.mark.parametrize("change", [{"terms": ("x", "x", "x", "1")}, {"assumptions": ""}, None])
+def test_another_display_fails(stored, change):
+    outcome = checked("slip")
+    shown = (replace(outcome.formula.displays[0], **change),) if change else ()
+    outcome = replace(outcome, formula=replace(outcome.formula, displays=shown))
+    assert "another formula" in forged.objection(stored(outcome))

@@ -9,7 +9,7 @@ from otcheck.prove.indices.notation import Notation
 
 REASONS = {
     "square": "as a square",
-    "distinct": "as δ is 0 or 1",
+    "distinct": "as an indicator is 0 or 1",
     "equal": "from both inequalities",
     "divide": "dividing by a positive number",
     "powers": "comparing powers",

@@ -117,7 +117,8 @@ class Notation:
             return f"[{self._tuple(at[0])}{s}{t} = {x.translate(_UPRIGHT)}]"
         if (found := self.known.application(symbol, at)) is None:
             if symbol == DELTA:
-                return unless_taken("δ", "𝟏") + self.subscript(at)
+                # Kronecker's δ would read as a variable, in a field where every bound has one.
+                return "𝟏" + "₌".join(self.subscript([i]) for i in at)
             return self._size(symbol)
         of, role = found
         kind, data = of.definition.kind, of.definition.data
