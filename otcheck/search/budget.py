@@ -18,7 +18,6 @@ from otcheck.kernel.program import Program
 from otcheck.search import effort
 from otcheck.search.costs import count_floats as count_floats
 from otcheck.search.costs import count_rigorous as count_rigorous
-from otcheck.search.costs import exact_cost as exact_cost
 from otcheck.search.costs import numbers_cost
 
 ATTEMPTS_PER_CASE = 3
