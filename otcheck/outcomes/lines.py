@@ -156,6 +156,8 @@ def _verdict(ends: Outcome, chain: Outcome) -> str:
             f"{fault}, but the result may stand: {search}" if false else f"The result has {search}"
         )
     holds = f"holds {ends.scope}" if ends.scope else "holds"
+    if any(x.assumptions for x in chain.chains):
+        holds += ", under the assumptions"
     if false:
         return f"{fault}, but the result stands: the first term against the last {holds}."
     if unproved:

@@ -149,7 +149,7 @@ def _formula(start: str, latex: str, width: int) -> list[str]:
     """A long one breaks before an operator, and within as few brackets as it can."""
     found, text, room = [], _text(latex), max(width - len(start), MIN_WIDTH)
     while len(text) > room:
-        places = [i for i in range(room, room // 3, -1) if text[i] == " "] or [room]
+        places = [i for i in range(room, room // 4, -1) if text[i] == " "] or [room]
         cut = min(places, key=partial(_cost_of_break, text))
         found.append(text[:cut])
         text, room = text[cut:].lstrip(), max(width - len(start) - 2, MIN_WIDTH)
@@ -160,6 +160,8 @@ def _formula(start: str, latex: str, width: int) -> list[str]:
 def _cost_of_break(text: str, place: int) -> int:
     before = text[:place]
     depth = sum(map(before.count, "([{⟨")) - sum(map(before.count, ")]}⟩"))
+    if any(_OPERATOR.fullmatch(text, start, place + 1) for start in (place - 2, place - 3)):
+        return len(text)
     if _CONNECTIVE.match(text, place):
         return 3 * depth
     return 3 * depth + (1 if _OPERATOR.match(text, place) else 5)

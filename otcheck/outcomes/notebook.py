@@ -38,7 +38,7 @@ def outcome(value: Outcome) -> str:
     if is_displayed(value):
         body = [_domains(value.formula), _lines(arranged(value)), evidence]
     else:
-        body = [*_statement(value.formula), evidence, _lines(arranged(value, is_stated=True))]
+        body = [*_statement(value.formula), _lines(arranged(value, is_stated=True)), evidence]
     proof = _proof(value.proof, display.has_outline(value)) if value.proof else []
     rows = _rows([heading, escape(words), *body, *proof])
     frame = f"border-left: 3px solid {colour}; padding: 0.1em 0.8em; overflow-x: auto"

@@ -213,7 +213,7 @@ class _Page:
             case b.ProofLines():
                 return fence("\n".join(block.lines))
             case b.Values():
-                return fence(_assignments(block))
+                return _joined([block.title and f"{block.title}:", fence(_assignments(block))])
             case b.Equation():
                 number = rf"({block.number}) \quad " if block.number else ""
                 return self.formulas.display(number + block.latex)

@@ -189,7 +189,7 @@ class _Claims:
         }
         given = self.links.listed(self.routes.given[outcome.id])
         lines = arranged(outcome, is_stated=not is_displayed(outcome))
-        shown = LineBlocks(self.routes, self.links).of(lines, bool(outcome.proof)) if lines else []
+        shown = LineBlocks(self.routes, self.links).of(lines) if lines else []
         chains, haves = (shown, []) if is_displayed(outcome) else ([], shown)
         return Entry(
             outcome,
@@ -267,10 +267,10 @@ class _Claims:
 
     def _place(self, display: Outcome) -> Place | None:
         lines = arranged(display)
-        if not (lines and display.chains and display.verdict is Verdict.REFUTED):
+        if not (lines and display.chains and any(x.counterexample for x in display.steps)):
             return None
         words = ", ".join(filter(None, [display.source, in_brief(display)]))
-        blocks = LineBlocks(self.routes, self.links, is_brief=True).of(lines, is_proved=False)
+        blocks = LineBlocks(self.routes, self.links, is_brief=True).of(lines)
         return Place(self.links.to(display.id), words, blocks)
 
     def _repair(self, repair: Outcome) -> Line:

@@ -37,7 +37,7 @@ Line = Inline | tuple[Inline, ...]
 @dataclass(frozen=True)
 class Paragraph:
     line: Line
-    tone: Literal["plain", "quiet", "warning", "verdict"] = "plain"
+    tone: Literal["plain", "quiet", "warning", "setting", "verdict"] = "plain"
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,7 @@ class Values:
     """Exact numbers, vectors and matrices by name."""
 
     entries: Sequence[tuple[str, Any]]
+    title: str = ""
 
 
 @dataclass(frozen=True)

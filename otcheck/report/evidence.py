@@ -95,10 +95,11 @@ def aspects(
         ("Cited from", [Paragraph(outcome.cited)] if outcome.cited else []),
         (
             "Proof",
-            [*haves, *map(Paragraph, outline), routine_steps(outcome)] if outcome.proof else [],
+            [*haves, *map(Paragraph, outline), _steps(outcome)] if outcome.proof else [],
         ),
         ("Witness", witness),
         ("Lines", [] if outcome.proof else list(haves)),
+        ("Proved lines", [] if outcome.proof else list(_proved_lines(outcome))),
         ("Uncertified candidate", of_instance(outcome.candidate, numbered)),
         ("Closest approach", [] if is_settled else list(_approaches(outcome))),
         ("Search", _brief_search(outcome) if is_settled else _counts(outcome)),
@@ -151,13 +152,26 @@ def _verdict(outcome: Outcome, given: Sequence[Inline]) -> list[Block]:
     return message(text)
 
 
-def routine_steps(outcome: Outcome, with_scope: bool = False) -> Fold:
+def _steps(outcome: Outcome) -> Fold:
     """Folded, since the author's lines and the lemmas tell a proof better."""
     lines = display.numbered(outcome.proof.steps if outcome.proof else ())
-    noun = "routine step" if display.has_outline(outcome) or with_scope else "step"
-    scope = [Paragraph(f"Proved {outcome.scope}.")] if with_scope and outcome.scope else []
-    title = f"{counted(len(lines), noun)}, from a checked certificate"
-    return Fold(title, [*scope, ProofLines(lines)])
+    noun = "routine step" if display.has_outline(outcome) else "step"
+    return Fold(f"{counted(len(lines), noun)}, from a checked certificate", [ProofLines(lines)])
+
+
+def _proved_lines(outcome: Outcome, within: str = "") -> Iterator[Block]:
+    """Where no proof of the whole has their steps."""
+    lines = {f"line {number}": step for number, step in enumerate(outcome.steps, 1)}
+    if outcome.conclusion:
+        lines["the conclusion"] = outcome.conclusion
+    for name, line in lines.items():
+        if line.proof:
+            steps = ProofLines(display.numbered(line.proof.steps))
+            scope = Paragraph(f"Proved {line.scope or 'on the stated domains'}.")
+            title = f"{name.capitalize()}{within}: {display.routine(line.proof)}"
+            yield Fold(title, [scope, steps])
+        else:
+            yield from _proved_lines(line, f" of {name}{within}")
 
 
 def _brief_search(outcome: Outcome) -> list[Block]:
@@ -236,7 +250,7 @@ def _depth(value: Any) -> int:
     return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0
 
 
-def of_instance(instance: Instance | None, numbered: bool = False) -> list[Block]:
+def of_instance(instance: Instance | None, numbered: bool = False, title: str = "") -> list[Block]:
     if instance is None:
         return []
     named, parameters = exact.labelled(instance)
@@ -246,7 +260,7 @@ def of_instance(instance: Instance | None, numbered: bool = False) -> list[Block
     plans = [part for part in chosen if _depth(part) == 2 and all(part)]
     for position, plan in enumerate(plans, 1):
         named["optimal plan" + (f" {position}" if len(plans) > 1 else "")] = plan
-    blocks: list[Block] = [_values(named)] if named else []
+    blocks: list[Block] = [replace(_values(named), title=title)] if named else []
     blocks += map(
         Paragraph, filter(None, [irrational.remark(instance), _sides(instance, numbered)])
     )

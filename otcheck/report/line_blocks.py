@@ -27,9 +27,8 @@ class LineBlocks:
         """If `is_brief`, only a false line has anything under it."""
         self.routes, self.links, self.is_brief = routes, links, is_brief
 
-    def of(self, lines: Lines, is_proved: bool) -> list[Block]:
-        """The routine steps stand with each line, unless a proof of the whole has them all."""
-        blocks = [x for passage in lines.passages for x in self._passage(passage, is_proved)]
+    def of(self, lines: Lines) -> list[Block]:
+        blocks = [x for passage in lines.passages for x in self._passage(passage)]
         if lines.beside:
             blocks += [Paragraph("and also", "quiet"), *map(Equation, lines.beside)]
         if lines.definitions:
@@ -40,32 +39,36 @@ class LineBlocks:
                 Paragraph((Strong("Conclusion"), " ", badge, f" {ends.words}"), "verdict")
             )
             if ends.shows_evidence:
-                blocks += self._evidence(ends.outcome, is_proved)
-            blocks += self._within(ends.within, ends.outcome, is_proved)
+                blocks += self._evidence(ends.outcome)
+            blocks += self._within(ends.within)
         return blocks
 
-    def _passage(self, passage: Passage, is_proved: bool) -> Iterator[Block]:
+    def _passage(self, passage: Passage) -> Iterator[Block]:
         setting: list[Inline] = ["For all ", Math(passage.indices)] if passage.indices else []
         if passage.assumptions:
             setting += [", assuming " if setting else "Assuming ", Math(passage.assumptions)]
         if setting:
-            yield Paragraph((*setting, ":"), "quiet")
-        yield Aligned(passage.first, [self._row(row, is_proved) for row in passage.rows])
+            yield Paragraph((*setting, ":"), "setting")
+        yield Aligned(passage.first, [self._row(row) for row in passage.rows])
 
-    def _row(self, row: Row, is_proved: bool) -> Marked:
+    def _row(self, row: Row) -> Marked:
         line = row.outcome
-        below = [*self._evidence(line, is_proved), *self._within(row.within, line, is_proved)]
+        below = [*self._evidence(line), *self._within(row.within)]
         return Marked(
             row.number, Standing.of(line), row.relation, row.formulas, line.source or "", below
         )
 
-    def _within(self, lines: Lines | None, line: Outcome, is_proved: bool) -> list[Block]:
+    def _within(self, lines: Lines | None) -> list[Block]:
         if lines is None or self.is_brief:
             return []
-        return self.of(lines, is_proved or line.proof is not None)
+        return self.of(lines)
 
-    def _evidence(self, line: Outcome, is_proved: bool) -> list[Block]:
-        blocks = [] if shows_witness(line) else evidence.of_instance(line.counterexample)
+    def _evidence(self, line: Outcome) -> list[Block]:
+        blocks = (
+            []
+            if shows_witness(line)
+            else evidence.of_instance(line.counterexample, title="Witness")
+        )
         if self.is_brief:
             return blocks
         lemmas, given = self.routes.of_line(line)
@@ -73,14 +76,9 @@ class LineBlocks:
             blocks.append(Paragraph(("By ", *self.links.listed(lemmas), "."), "quiet"))
         if given:
             blocks.append(Paragraph(("Given ", *self.links.listed(given), "."), "quiet"))
-        if line.proof and not is_proved:
-            blocks.append(evidence.routine_steps(line, with_scope=True))
         blocks += (
             x for remark in (line.reason, *line.notes) if remark for x in evidence.message(remark)
         )
         if line.candidate:
-            blocks += [
-                Paragraph("An uncertified candidate:"),
-                *evidence.of_instance(line.candidate),
-            ]
+            blocks += evidence.of_instance(line.candidate, title="Uncertified candidate")
         return blocks

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from otcheck.outcomes import standing
 from otcheck.outcomes.display import paragraphs
+from otcheck.outcomes.lines import has_false_hint
 from otcheck.outcomes.outcome import Outcome, Report
 from otcheck.outcomes.standing import Count, Standing
 from otcheck.outcomes.verdict import Verdict
@@ -43,7 +44,7 @@ def opening(report: Report, routes: Routes, links: Anchors) -> Opening:
     outcomes = report.outcomes
     texts = paragraphs(report.conclusion) or list(_answer(outcomes))
     return Opening(
-        [links.within(text) for text in texts],
+        [*(links.within(text) for text in texts), *_false_hints(outcomes, links)],
         [(x, MEANINGS[x.standing]) for x in standing.tally(map(Standing.of, outcomes))],
         list(_assumed(routes, links)),
         [_alarm(x, links) for x in outcomes if x.cited and x.verdict is Verdict.REFUTED],
@@ -90,6 +91,12 @@ def _answer(outcomes: Sequence[Outcome]) -> Iterator[str]:
     scoped = [x for x in outcomes if x.verdict is Verdict.PROVED and x.scope]
     if 0 < len(scoped) <= MAX_SCOPES:
         yield " ".join(f"{x.id} holds {str(x.scope).rstrip('.')}{_given(x)}." for x in scoped)
+
+
+def _false_hints(outcomes: Sequence[Outcome], links: Anchors) -> Iterator[Line]:
+    """No count shows a false line in the proof of a claim that is not itself refuted."""
+    if ids := [x.id for x in outcomes if has_false_hint(x) and x.verdict is not Verdict.REFUTED]:
+        yield "A hint is false in the proof of ", *links.listed(ids), "."
 
 
 def _are(count: int) -> str:

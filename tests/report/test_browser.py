@@ -2,8 +2,11 @@ import shutil
 
 import pytest
 
+import otcheck as oc
+from otcheck import fn
 from otcheck.language.typeset import Formula
 from otcheck.report import write_report
+from tests.report import displays
 from tests.report.samples import claim, report_of
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -111,3 +114,18 @@ def test_nothing_makes_the_page_scroll_sideways(visit, request, folder, width):
     page = visit(request.getfixturevalue(folder), width)
     page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_chain_is_aligned_and_a_wide_line_scrolls_by_itself(visit, tmp_path, width):
+    def wide(x):
+        term = fn.sqrt(sum(fn.exp(x + k) for k in range(12)))
+        return fn.implies(term >= 0, fn.chain(x, fn.link("<=", "label" * 60), term, "==", 1))
+
+    outcome = oc.claim(x=displays.UNIT)(wide).check(cases=50)
+    write_report(displays.report(outcome, displays.checked("hinted")), tmp_path)
+    page = visit(tmp_path, width)
+    page.click(".in-place summary")
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert len({x.bounding_box()["x"] for x in page.locator("#wide .relation").all()}) == 1
+    assert len({x.bounding_box()["x"] for x in page.locator("#wide .term").all()}) == 1

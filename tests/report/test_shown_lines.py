@@ -44,9 +44,18 @@ def test_a_chain_has_each_term_once_and_its_witness_under_the_false_line(page):
 
 def test_a_proof_opens_as_its_lines_with_the_routine_steps_folded(page):
     proof = page.find(id="hinted").find("dt", string="Proof").find_next("dd")
-    assert texts(proof.select(".line.refuted .values")) == ["x = 1/2"]
+    assert texts(proof.select(".line.refuted .values")) == ["Witness x = 1/2"]
     (fold,) = proof.select("details")
     assert "routine steps" in fold.summary.get_text() and not fold.has_attr("open")
+
+
+def test_the_steps_of_proved_lines_are_folded_beneath_the_display(page):
+    titles = [x.split(":")[0] for x in texts(page.select("#slip dl summary"))]
+    assert titles == ["Line 1", "Line 3", "The conclusion"]
+
+
+def test_the_first_screen_names_a_false_hint(page):
+    assert "A hint is false in the proof of hinted." in texts(page.select(".answer"))
 
 
 def test_a_line_links_to_its_lemma_and_is_no_node_of_the_graph(page):
