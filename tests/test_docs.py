@@ -19,22 +19,18 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES[1:] if blocks(p, "python")], ids=lambda p: p.name
-)
-def test_the_examples_run(page, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_the_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "example"}
     for block in blocks(page, "python"):
         exec(compile(block, page.name, "exec"), names)
     assert "oc" in names
-
-
-def test_the_readme_claims_are_refuted_and_proved(capsys):
-    exec(blocks(ROOT / "README.md", "python")[0], {})
-    printed = capsys.readouterr().out
-    assert "nearest-to-itself: refuted" in printed
-    assert "smoothing-is-cheap: proved" in printed
+    printed = capsys.readouterr().out.splitlines()
+    for transcript in blocks(page, "console"):
+        # Witnesses and counts depend on the processor's rounding.
+        marked = re.findall(r"^.*(?:refuted|REFUTED|proved|supported).*$", transcript, re.M)
+        assert marked and [line for line in marked if line not in printed] == []
 
 
 def test_the_cluster_example_runs(tmp_path):
