@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from otcheck.outcomes import lines_text
 from otcheck.outcomes.exact import decimal, instance, margin
-from otcheck.outcomes.lines import arranged, has_false_hint, in_brief, shows_witness
+from otcheck.outcomes.lines import arranged, has_false_hint, in_brief, own_notes, shows_witness
 from otcheck.outcomes.spelling import printable as printable
 from otcheck.outcomes.standing import citation_line
 from otcheck.outcomes.verdict import Verdict
@@ -155,7 +155,7 @@ def evidence(value: Outcome, argument: Sequence[str] = ()) -> list[str]:
         lines.append(
             f"{counts.dismissed:,} alarms dismissed, {counts.solver_failures:,} solver failures"
         )
-    remarks = (*value.notes, *value.best_constants)
+    remarks = (*own_notes(value), *value.best_constants)
     lines += [line for remark in remarks for line in str(remark).splitlines()]
     for changed in value.variations:
         witness = instance(changed.witness) if changed.witness else []

@@ -200,6 +200,12 @@ def every_line(outcome: Outcome) -> Iterator[Outcome]:
         yield from every_line(line)
 
 
+def own_notes(outcome: Outcome) -> list[str]:
+    """Those that do not stand under one of its steps already."""
+    shown = {note for step in outcome.steps for note in step.notes}
+    return [note for note in outcome.notes if note not in shown]
+
+
 def has_false_hint(outcome: Outcome) -> bool:
     """Whether a `have` is false, however deep it stands. The verdict alone never shows that."""
     hinted = (x for x in (outcome, *every_line(outcome)) if not x.chains)

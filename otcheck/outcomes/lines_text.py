@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from otcheck.language.linear import as_text, with_bare_fractions
 from otcheck.outcomes import chain, exact
-from otcheck.outcomes.lines import Lines, Passage, Row, shows_witness
+from otcheck.outcomes.lines import Lines, Passage, Row, own_notes, shows_witness
 from otcheck.outcomes.spelling import printable
 from otcheck.outcomes.verdict import Verdict
 
@@ -88,7 +88,7 @@ def evidence(line: Outcome, width: int = WIDTH) -> list[str]:
         found += _wrapped(f"by {', '.join(line.proof.lemmas)}", width)
     if line.given:
         found += _wrapped(f"given: {', '.join(line.given)}", width)
-    for remark in filter(None, [line.reason, *line.notes]):
+    for remark in filter(None, [line.reason, *own_notes(line)]):
         first, *quoted = remark.splitlines() or [""]
         found += _wrapped(first, width) + [x for text in quoted for x in _wrapped(text, width)]
     if line.candidate:

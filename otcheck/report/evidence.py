@@ -8,7 +8,7 @@ from typing import Any
 
 from otcheck.language.typeset import Formula
 from otcheck.outcomes import display, exact, irrational
-from otcheck.outcomes.lines import shows_witness
+from otcheck.outcomes.lines import own_notes, shows_witness
 from otcheck.outcomes.outcome import (
     BestConstant,
     CrossCheck,
@@ -103,7 +103,7 @@ def aspects(
         ("Uncertified candidate", of_instance(outcome.candidate, numbered)),
         ("Closest approach", [] if is_settled else list(_approaches(outcome))),
         ("Search", _brief_search(outcome) if is_settled else _counts(outcome)),
-        ("Notes", [block for note in outcome.notes for block in message(note)]),
+        ("Notes", [block for note in own_notes(outcome) for block in message(note)]),
         ("Best constant", [block for x in outcome.best_constants for block in _constant(x)]),
         ("Hypotheses", _variations(outcome.variations)),
         ("Reproduce", [Verbatim(outcome.reproduce)] if outcome.reproduce else []),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from otcheck.outcomes.lines import Lines, Passage, Row, shows_witness
+from otcheck.outcomes.lines import Lines, Passage, Row, own_notes, shows_witness
 from otcheck.outcomes.outcome import Outcome
 from otcheck.outcomes.standing import Standing
 from otcheck.report import evidence
@@ -77,7 +77,10 @@ class LineBlocks:
         if given:
             blocks.append(Paragraph(("Given ", *self.links.listed(given), "."), "quiet"))
         blocks += (
-            x for remark in (line.reason, *line.notes) if remark for x in evidence.message(remark)
+            x
+            for remark in (line.reason, *own_notes(line))
+            if remark
+            for x in evidence.message(remark)
         )
         if line.candidate:
             blocks += evidence.of_instance(line.candidate, title="Uncertified candidate")

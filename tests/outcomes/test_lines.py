@@ -62,6 +62,13 @@ def test_an_inconclusive_line_gives_its_reason():
     assert "log is undefined" in flat(outcome).split("1 inconclusive")[1].split("2 supported")[0]
 
 
+def test_a_note_that_stands_under_a_line_is_not_repeated():
+    slip = checked("slip")
+    steps = (replace(slip.steps[0], notes=("Shared.",)), *slip.steps[1:])
+    text = str(replace(slip, steps=steps, notes=("Shared.", "Its own.")))
+    assert (text.count("Shared."), text.count("Its own.")) == (1, 1)
+
+
 def test_a_false_have_shows_its_witness_under_a_proved_claim():
     outcome = checked("hinted")
     assert outcome.as_expected and has_work_left(outcome) and not has_work_left(checked("sound"))
