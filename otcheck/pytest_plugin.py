@@ -10,6 +10,7 @@ import pickle
 import re
 import shlex
 import sys
+from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -21,12 +22,14 @@ import pytest
 from otcheck.errors import InputError
 
 if TYPE_CHECKING:
+    from otcheck.claims.cache import Cache, Request
     from otcheck.claims.claim import Claim
     from otcheck.claims.imports import Imports
     from otcheck.outcomes.outcome import Outcome
 
 _COLLECTED = pytest.StashKey[list["Claim"]]()
 _IMPORTS: pytest.StashKey[Imports] = pytest.StashKey()
+_CACHE: pytest.StashKey[Cache | None] = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -40,6 +43,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--otcheck-seed", type=int, default=0, metavar="N", help="The search's seed.")
     group.addoption(
         "--otcheck-no-prove", action="store_true", help="Only search, and prove nothing."
+    )
+    group.addoption(
+        "--otcheck-no-cache",
+        action="store_true",
+        help="Check every claim afresh, and remember nothing.",
     )
     group.addoption(
         "--otcheck-report",
@@ -59,6 +67,20 @@ def pytest_configure(config: pytest.Config) -> None:
     folder = config.getoption("otcheck_report")
     if folder and not hasattr(config, "workerinput"):
         config.pluginmanager.register(_Reporter(config, config.invocation_params.dir / folder))
+
+
+def pytest_unconfigure(config: pytest.Config) -> None:
+    if cache := config.stash.get(_CACHE, None):
+        cache.close()
+
+
+def _cache(config: pytest.Config) -> Cache | None:
+    from otcheck.claims.cache import Cache
+
+    if _CACHE not in config.stash:
+        is_off = config.getoption("otcheck_no_cache")
+        config.stash[_CACHE] = None if is_off else Cache.usual(config.rootpath)
+    return config.stash[_CACHE]
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -185,10 +207,11 @@ class ClaimItem(pytest.Item):
         super().__init__(**options)
         self.claim = claim
         self.outcome: Outcome | None = None
+        self.is_reused = False
 
     def runtest(self) -> None:
+        from otcheck.claims.cache import Request
         from otcheck.claims.imports import within
-        from otcheck.claims.runner import examine
         from otcheck.report.commands import path_for_command
         from otcheck.search.stages import OWN_FAULT
 
@@ -197,7 +220,7 @@ class ClaimItem(pytest.Item):
         )
         module = self.getparent(pytest.Module)
         with within(module.stash.get(_IMPORTS, None) if module else None):
-            outcome = examine(self.claim, seed, budget, not no_prove, for_report=bool(folder))
+            outcome = self._examine(Request(seed, budget, not no_prove, for_report=bool(folder)))
         # A node id starts at the root folder, which need not be where pytest was called.
         path = path_for_command(self.path, self.config.invocation_params.dir)
         test = f"{path}::{self.nodeid.partition('::')[2]}"
@@ -210,6 +233,21 @@ class ClaimItem(pytest.Item):
                 self.warn(pytest.PytestWarning(_shown(note)))
         if not outcome.as_expected:
             pytest.fail(_shown(repr(self.outcome)), pytrace=False)
+
+    def _examine(self, request: Request) -> Outcome:
+        from otcheck.claims.runner import examine
+
+        cache = _cache(self.config)
+        slot = cache.slot(self.claim, request) if cache else None
+        if cache and slot and (outcome := cache.recall(slot)):
+            self.is_reused = True
+            return outcome
+        outcome = examine(self.claim, request)
+        if request.for_report:
+            outcome = outcome.cross_checked()
+        if cache and slot:
+            cache.keep(slot, outcome)
+        return outcome
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.claim._site.line - 1, f"claim {self.name}"
@@ -230,6 +268,7 @@ def pytest_runtest_makereport(
 
         counted = [str(Standing.of(outcome)), outcome.as_expected, citation_line(outcome)]
         result.get_result().otcheck_standing = counted
+        result.get_result().otcheck_reuse = [item.name, item.is_reused]
     if item.config.getoption("otcheck_report"):
         place = str(item.path), item.claim._site.line
         result.get_result().otcheck = pickle.dumps((place, item.outcome)).hex()
@@ -307,10 +346,16 @@ class _Tally:
 
     def __init__(self) -> None:
         self.found: dict[str, list[Any]] = {}
+        self.names: dict[str, str] = {}
+        self.reused: set[str] = set()
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if hasattr(report, "otcheck_standing"):
             self.found[report.nodeid] = report.otcheck_standing
+        if hasattr(report, "otcheck_reuse"):
+            self.names[report.nodeid], is_reused = report.otcheck_reuse
+            if is_reused:
+                self.reused.add(report.nodeid)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if not self.found:
@@ -325,6 +370,16 @@ class _Tally:
         for standing, _, line in (x for x in counted if x[2]):
             is_false = standing == Standing.REFUTED
             terminalreporter.write_line(printable(_shown(line)), red=is_false, bold=is_false)
+        if self.reused:
+            terminalreporter.write_line(printable(f"otcheck: {self._reuse_line()}"))
+
+    def _reuse_line(self) -> str:
+        """A claim goes by its id, unless two modules have that id."""
+        from otcheck.claims.cache import reuse_line
+
+        counts = Counter(self.names.values())
+        shown = {node: name if counts[name] == 1 else node for node, name in self.names.items()}
+        return reuse_line([shown[node] for node in sorted(shown)], {shown[x] for x in self.reused})
 
 
 class _Reporter:
@@ -348,7 +403,7 @@ class _Reporter:
     def pytest_sessionfinish(self) -> None:
         if not self.found:
             return
-        from otcheck.claims.runner import versions
+        from otcheck.claims.build import versions
         from otcheck.outcomes.outcome import Report
         from otcheck.report import write_report
 
@@ -357,7 +412,7 @@ class _Reporter:
             self.found.items(), key=lambda item: (item[1][0], item[0])
         ):
             id = node if outcome.id in outcomes else outcome.id
-            outcomes[id] = replace(outcome.cross_checked(), id=id)
+            outcomes[id] = replace(outcome, id=id)
         seed, budget = (self.config.getoption(f"otcheck_{x}") for x in ("seed", "budget"))
         title = "Claims checked by pytest"
         write_report(Report(title, tuple(outcomes.values()), seed, budget, versions()), self.folder)

@@ -13,6 +13,8 @@ from otcheck.cli.process import relax_garbage_collection
 
 # A fault that a search would only note fails the test, also in a process that the test starts.
 os.environ["OTCHECK_RAISE_FAULTS"] = "1"
+# Every run checks its claims afresh and leaves no cache, unless a test of the cache undoes this.
+os.environ["OTCHECK_NO_CACHE"] = "1"
 
 SLOW = Path(__file__).with_name("slow.txt")
 QUICK_CASES = 5

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from otcheck.claims import runner
+from otcheck.claims.build import versions
+from otcheck.claims.cache import Cache
 from otcheck.claims.claim import Claim, check_seed
 from otcheck.claims.imports import Imports, within
 from otcheck.claims.loader import load_file, with_unique_ids
@@ -101,6 +103,7 @@ class Selection:
         timeout: float | None = None,
         initializer: Callable[[], None] | None = None,
         prove: bool | None = None,
+        cache: Cache | None = None,
     ) -> Report:
         """A KeyboardInterrupt is passed on, with what was finished as its `report`."""
         Budget.of(budget)
@@ -117,9 +120,8 @@ class Selection:
         probed |= {claim.id for claim in self.claims if probe}
         limit = timeout and float(timeout)
         imports = {claim: x.imports for claim, x in self.origins.items() if x.imports}
-        run = runner.Run(
-            self.claims, seed, budget, jobs, probed, limit, announce, initializer, prove, imports
-        )
+        options = probed, limit, announce, initializer, prove, imports, cache
+        run = runner.Run(self.claims, seed, budget, jobs, *options)
         try:
             run.complete(on_outcome)
             return self._report(run, probe, not run.unfinished)
@@ -163,7 +165,7 @@ class Selection:
             tuple(outcomes.values()),
             int(run.seed),
             run.budget,
-            runner.versions(),
+            versions(),
             "\n\n".join([*(s.introduction for s in self.suites if s.introduction), *self.remarks]),
             "\n\n".join(conclusions),
             {kind: text for suite in self.suites for kind, text in suite.kinds.items()},
@@ -181,21 +183,34 @@ def verify(
     probe: bool = False,
     timeout: float | None = None,
     prove: bool | None = None,
+    cache: bool | str | os.PathLike[str] = False,
 ) -> Report:
     """Checks claims in parallel, as `otcheck verify` does, and returns the report unwritten.
 
     A target is a Claim, a Suite, the name of a built-in suite or the path of a Python file.
     A claim that takes more than `timeout` seconds is stopped, and is inconclusive.
     `prove=True` tries to prove every claim and `False` none. By default a claim is proved, as by
-    `check`, only if it has hints or is expected to be.
+    `check`, only if it has hints or is expected to be. `cache=True` reuses outcomes as the command
+    does, and a path names another folder for them.
     """
+    remembered = _cache(cache)
     selection = Selection.of(targets, keyword)
     for remark in selection.remarks:
         warnings.warn(remark, stacklevel=2)
-    report = selection.verify(budget, seed, jobs, probe, timeout=timeout, prove=prove)
+    report = selection.verify(
+        budget, seed, jobs, probe, timeout=timeout, prove=prove, cache=remembered
+    )
     if unsound := [str(outcome.reason) for outcome in report.outcomes if outcome._is_unsound]:
         raise SoundnessError("\n".join(unsound))
     return report
+
+
+def _cache(option: object) -> Cache | None:
+    if isinstance(option, bool):
+        return Cache.usual() if option else None
+    if not (isinstance(option, str | os.PathLike) and os.fspath(option)):
+        raise InputError(f"cache={option!r} is not True, False or the path of a folder.")
+    return Cache.at(option)
 
 
 def _searchable(text: str) -> str:

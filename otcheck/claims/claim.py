@@ -194,6 +194,15 @@ class Claim:
         notes = found.notes + self._traced.notes
         if found.verdict is Verdict.REFUTED:
             notes += self._traced.refutation_notes
+        return self._as_asked(replace(found, notes=notes), seed, options, prove)
+
+    def _as_asked(
+        self, found: Outcome, seed: int, options: dict[str, Any], prove: bool | None
+    ) -> Outcome:
+        """With the claim's labels, and the call that gives it again."""
+        found = self._labelled(found)
+        if prove is False and self.expect == "proved":
+            found = replace(found, expected="holds")
         given = {"seed": seed, **options}
         listed = ", ".join(f"{name}={x!r}" for name, x in given.items() if x is not None)
         name = self.function.__name__
@@ -202,7 +211,7 @@ class Claim:
             True: f"{name}.prove({listed})",
             False: f"oc.verify({name}, {listed}, prove=False)",
         }
-        return replace(found, notes=notes, reproduce=calls[prove])
+        return replace(found, seed=int(seed), reproduce=calls[prove])
 
     def best_constant(
         self,

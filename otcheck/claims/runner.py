@@ -1,19 +1,18 @@
 """Checking many claims at once: in this process, in workers, or on a joblib backend."""
 
-import platform
 import threading
 import time
 import traceback
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
-from importlib.metadata import version
 from types import FrameType, ModuleType
 
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import LokyBackend, MultiprocessingBackend, get_active_backend
 from threadpoolctl import threadpool_limits
 
+from otcheck.claims.cache import Cache, Request, Slot
 from otcheck.claims.claim import Claim
 from otcheck.claims.imports import Imports, within
 from otcheck.claims.locations import is_library_code, top_level
@@ -27,7 +26,6 @@ from otcheck.outcomes.verdict import Verdict
 from otcheck.search import stages
 from otcheck.solvers import jit
 
-LIBRARIES = ("otcheck", "numpy", "scipy", "numba", "python-flint", "cvxpy", "POT")
 PATIENCE = 30
 """After how many seconds a claim that is still running is named."""
 _COMPILING = "Compiling the numerical code. This happens once; later runs load it from disk."
@@ -37,24 +35,14 @@ _COMPILING_WITHOUT_CACHE = (
 )
 
 
-def versions() -> dict[str, str]:
-    return {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
-
-
 # BLAS may round differently on several threads, and one seed must give one result.
 @threadpool_limits.wrap(limits=1)
-def examine(
-    claim: Claim,
-    seed: int,
-    budget: str,
-    prove: bool | None,
-    probe: bool = False,
-    for_report: bool = True,
-) -> Outcome:
+def examine(claim: Claim, request: Request) -> Outcome:
     """The outcome with its probes. A mistake in the claim gives a broken one."""
+    seed, budget, probe = request.seed, request.budget, request.probe
     try:
-        outcome = claim._examine(seed, {"budget": budget}, prove)
-        wanted = probe or (for_report and budget != "quick")
+        outcome = claim._examine(seed, {"budget": budget}, request.prove)
+        wanted = probe or (request.for_report and budget != "quick")
         with stages.watching() as faults:
             if wanted and outcome.verdict is not Verdict.INCONCLUSIVE:
                 with stages.stage("the search for the best constants"):
@@ -111,9 +99,12 @@ class Run:
     """None proves what `Claim.check` does."""
     imports: Mapping[Claim, Imports] = field(default_factory=dict)
     """Those of the file that each claim comes from, if it does."""
+    cache: Cache | None = None
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     unfinished: set[str] = field(default_factory=set)
     """The ids whose outcome only says why there is no verdict."""
+    _slots: dict[str, Slot] = field(default_factory=dict)
+    """By id, where the cache keeps each outcome that it may keep."""
     _running: dict[str, float] = field(default_factory=dict)
     _compiling_announced: bool = False
 
@@ -124,6 +115,9 @@ class Run:
         workers = Workers(self.timeout, self._running, warm_up, self.initializer)
         with self._watched(), closing(self._results(claims, workers)) as results:
             try:
+                for outcome in self._remembered():
+                    self.outcomes[outcome.id] = outcome
+                    on_outcome(outcome)
                 for id, result in results:
                     if isinstance(result, Lost):
                         self._give_up(claims[id], result.reason)
@@ -132,6 +126,8 @@ class Run:
                         self.outcomes[id] = result or self._at_home(claims[id])
                         # cvxpy and POT take seconds to import, so only this process does.
                         self.outcomes[id] = self.outcomes[id].cross_checked()
+                        if self.cache and id in self._slots:
+                            self.cache.keep(self._slots[id], self.outcomes[id])
                     on_outcome(self.outcomes[id])
             except KeyboardInterrupt as interrupt:
                 self.outcomes |= {
@@ -144,11 +140,28 @@ class Run:
                     when = "while it was being checked" if id in running else "before its result"
                     self._give_up(claims[id], f"the run was interrupted {when}")
                 raise
+            finally:
+                if self.cache:
+                    self.cache.close()
+
+    def _remembered(self) -> Iterator[Outcome]:
+        if self.cache is None:
+            return
+        for claim in self.claims:
+            with within(self.imports.get(claim)):
+                slot = self.cache.slot(*self._task(claim))
+            if slot and (outcome := self.cache.recall(slot)):
+                yield outcome
+            elif slot:
+                self._slots[claim.id] = slot
 
     def _results(
         self, claims: dict[str, Claim], workers: Workers
     ) -> Generator[tuple[str, Outcome | Lost | None], None, None]:
-        """None stands for a claim that is to be checked in this process."""
+        """Of the claims without an outcome. None stands for one to be checked in this process."""
+        claims = {id: claim for id, claim in claims.items() if id not in self.outcomes}
+        if not claims:
+            return
         backend, _ = get_active_backend()
         local = isinstance(backend, LokyBackend | MultiprocessingBackend)
         # Threads would share FLINT's precision and the limit on BLAS, and gain nothing.
@@ -174,8 +187,8 @@ class Run:
         parallel = Parallel(self.jobs or -1, return_as=mode, batch_size=1)
         yield from parallel(delayed(_named_remote)(*task) for task in tasks.items())
 
-    def _task(self, claim: Claim) -> tuple[Claim, int, str, bool | None, bool]:
-        return claim, self.seed, self.budget, self.prove, claim.id in self.probed
+    def _task(self, claim: Claim) -> tuple[Claim, Request]:
+        return claim, Request(self.seed, self.budget, self.prove, claim.id in self.probed)
 
     def _prepare(self, claim: Claim) -> int:
         """Traces the claim and compiles what it needs. Returns a guess of its effort."""

@@ -13,6 +13,7 @@ from otcheck.cli.process import relax_garbage_collection
 from otcheck.cli.terminal import plain
 
 if TYPE_CHECKING:
+    from otcheck.claims.cache import Cache
     from otcheck.claims.catalogue import Selection
     from otcheck.outcomes.outcome import Outcome, Report
 
@@ -41,6 +42,9 @@ Timeout = Annotated[
     float | None, typer.Option(metavar="S", help="Stop a claim that takes more than S seconds.")
 ]
 NoProve = Annotated[bool, typer.Option("--no-prove", help="Only search, and prove nothing.")]
+NoCache = Annotated[
+    bool, typer.Option("--no-cache", help="Check every claim afresh, and remember nothing.")
+]
 Out = Annotated[
     Path, typer.Option(metavar="DIR", help="Where to write report.html, .md and .json.")
 ]
@@ -59,10 +63,13 @@ def verify(
     probe: Annotated[bool, typer.Option("--probe", help="Run both probes on every claim.")] = False,
     timeout: Timeout = None,
     no_prove: NoProve = False,
+    no_cache: NoCache = False,
 ) -> None:
     """Check claims and write a report."""
-    report = _run(targets, keyword, budget, seed, jobs, probe, out, timeout, not no_prove)
+    cache = _cache(no_cache)
+    report = _run(targets, keyword, budget, seed, jobs, probe, out, timeout, not no_prove, cache)
     _summarise(report)
+    _show_reused(report, cache)
     others = []
     for outcome in (outcome for outcome in report.outcomes if not outcome.broken):
         if probe or not outcome.as_expected or len(report.outcomes) == 1:
@@ -82,13 +89,16 @@ def probe(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write a report.")] = None,
     timeout: Timeout = None,
     no_prove: NoProve = False,
+    no_cache: NoCache = False,
 ) -> None:
     """Find best constants, and which hypotheses matter."""
-    report = _run(targets, keyword, budget, seed, jobs, True, out, timeout, not no_prove)
+    cache = _cache(no_cache)
+    report = _run(targets, keyword, budget, seed, jobs, True, out, timeout, not no_prove, cache)
     for outcome in (outcome for outcome in report.outcomes if not outcome.broken):
         terminal.say(_in_full(outcome, report))
         if not (outcome.best_constants or outcome.variations):
             terminal.say('  nothing to probe: mark a constant with fn.constant("C", value)', "dim")
+    _show_reused(report, cache)
     _finish(report, out)
 
 
@@ -122,6 +132,12 @@ def _select(targets: list[str] | None, keyword: str | None) -> "Selection":
     return selection
 
 
+def _cache(is_off: bool) -> "Cache | None":
+    from otcheck.claims.cache import Cache
+
+    return None if is_off else Cache.usual()
+
+
 def _run(
     targets: list[str] | None,
     keyword: str | None,
@@ -132,8 +148,13 @@ def _run(
     out: Path | None,
     timeout: float | None,
     prove: bool,
+    cache: "Cache | None",
 ) -> "Report":
     from otcheck.report import prepare_folder
+
+    def described(outcome: "Outcome") -> str:
+        is_reused = cache is not None and outcome.id in cache.reused
+        return f"{outcome.id}: {outcome.verdict}{' (reused)' if is_reused else ''}"
 
     selection = _select(targets, keyword)
     if out is not None:
@@ -145,11 +166,12 @@ def _run(
                 seed,
                 jobs,
                 probe,
-                lambda o: advance(f"{o.id}: {o.verdict}"),
+                lambda outcome: advance(described(outcome)),
                 terminal.remark,
                 timeout,
                 relax_garbage_collection,
                 prove,
+                cache,
             )
     except KeyboardInterrupt as interrupt:
         if report := getattr(interrupt, "report", None):
@@ -195,6 +217,13 @@ def _summarise(report: "Report") -> None:
     for outcome in outcomes:
         if line := standing.citation_line(outcome):
             terminal.say(line, "bold red" if outcome.counterexample else "")
+
+
+def _show_reused(report: "Report", cache: "Cache | None") -> None:
+    from otcheck.claims.cache import reuse_line
+
+    if cache and cache.reused:
+        terminal.say(reuse_line([outcome.id for outcome in report.outcomes], cache.reused))
 
 
 def _evidence(outcome: "Outcome") -> str:

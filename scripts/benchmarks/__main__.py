@@ -5,7 +5,17 @@ import os
 import subprocess
 import sys
 
-PARTS = ("solvers", "rademacher", "learner", "search", "hard", "throughput", "proving", "audit")
+PARTS = (
+    "solvers",
+    "rademacher",
+    "learner",
+    "search",
+    "hard",
+    "throughput",
+    "proving",
+    "audit",
+    "rerun",
+)
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 
@@ -15,7 +25,7 @@ def main() -> int:
     parts = parser.parse_args().parts or PARTS
     if unknown := set(parts) - set(PARTS):
         parser.error(f"no part named {min(unknown)}; choose from {', '.join(PARTS)}")
-    environment = os.environ | dict.fromkeys(THREAD_LIMITS, "1")
+    environment = os.environ | dict.fromkeys(THREAD_LIMITS, "1") | {"OTCHECK_NO_CACHE": "1"}
     statuses = [
         subprocess.call([sys.executable, "-m", f"benchmarks.{part}"], env=environment)
         for part in parts

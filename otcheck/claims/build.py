@@ -1,0 +1,38 @@
+"""Which otcheck is running, and on which libraries."""
+
+import os
+import platform
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
+
+import otcheck
+
+LIBRARIES = ("otcheck", "numpy", "scipy", "numba", "python-flint", "cvxpy", "POT")
+"""Those that a report names."""
+_BACK_ENDS = ("clarabel", "highspy", "llvmlite")
+
+
+def versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
+
+
+@cache
+def build_digest() -> str:
+    """It changes with otcheck's source, with a numerical library, and with the kind of machine."""
+    machine = platform.python_implementation(), platform.system(), platform.machine()
+    libraries = versions() | {name: version(name) for name in _BACK_ENDS}
+    libraries["compiling is off"] = os.environ.get("NUMBA_DISABLE_JIT", "0")
+    sources = source_digests(Path(otcheck.__file__).parent)
+    return sha256(ascii([machine, libraries, sources]).encode()).hexdigest()
+
+
+def source_digests(package: Path) -> dict[str, str]:
+    """The suites are left out: they are claims like a user's, and no part of what checks those."""
+    files = {path.relative_to(package).as_posix(): path for path in package.rglob("*.py")}
+    return {
+        name: sha256(files[name].read_bytes()).hexdigest()
+        for name in sorted(files)
+        if not name.startswith("suites/") and files[name].is_file()
+    }
