@@ -264,9 +264,10 @@ def pytest_runtest_makereport(
     if item.outcome and item.outcome._is_unsound:
         result.get_result().otcheck_unsound = item.outcome.reason
     if outcome := item.outcome:
-        from otcheck.outcomes.standing import Standing, citation_line
+        from otcheck.outcomes.display import for_summary
+        from otcheck.outcomes.standing import Standing
 
-        counted = [str(Standing.of(outcome)), outcome.as_expected, citation_line(outcome)]
+        counted = [str(Standing.of(outcome)), outcome.as_expected, for_summary(outcome)]
         result.get_result().otcheck_standing = counted
         result.get_result().otcheck_reuse = [item.name, item.is_reused]
     if item.config.getoption("otcheck_report"):

@@ -66,13 +66,15 @@ def verify(
     no_cache: NoCache = False,
 ) -> None:
     """Check claims and write a report."""
+    from otcheck.outcomes.lines import has_work_left
+
     cache = _cache(no_cache)
     report = _run(targets, keyword, budget, seed, jobs, probe, out, timeout, not no_prove, cache)
     _summarise(report)
     _show_reused(report, cache)
     others = []
     for outcome in (outcome for outcome in report.outcomes if not outcome.broken):
-        if probe or not outcome.as_expected or len(report.outcomes) == 1:
+        if probe or not outcome.as_expected or has_work_left(outcome) or len(report.outcomes) == 1:
             terminal.say(f"\n{_in_full(outcome, report)}")
         else:
             others.append(outcome)
