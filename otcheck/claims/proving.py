@@ -1,15 +1,16 @@
 """Adding a proof, or the reason that there is none, to what a search found."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 from otcheck.claims.citing import Doubt
+from otcheck.claims.examined import Examined
 from otcheck.errors import InputError, SoundnessError
+from otcheck.language.quotation import numbered
 from otcheck.outcomes.outcome import Outcome, Proof
 from otcheck.outcomes.verdict import NO_PROOF, UNSOUND, Verdict
 from otcheck.prove import deadline, scope
-from otcheck.prove.failure import NoProofError
-from otcheck.prove.hinting import Hint
+from otcheck.prove.failure import NoProofError, TimeIsUpError
 from otcheck.prove.provable import Provable, Proved
 from otcheck.prove.steps import steps
 from otcheck.search.stages import OWN_FAULT
@@ -45,17 +46,8 @@ def proof_or_none(provable: Provable) -> Proved | None:
         return None
 
 
-def with_proof(
-    outcome: Outcome,
-    provable: Provable,
-    own: Sequence[Hint],
-    insist: bool,
-    doubt: Doubt,
-) -> Outcome:
-    """A refuted claim gets a brief attempt too, unless `insist`: it must never succeed.
-
-    Remarks on hints are kept if the statement has some of its `own`.
-    """
+def with_proof(outcome: Outcome, provable: Provable, insist: bool, doubt: Doubt) -> Examined:
+    """A refuted claim gets a brief attempt too, unless `insist`: it must never succeed."""
     is_refuted = outcome.verdict is Verdict.REFUTED
     try:
         method = provable.prove_briefly if is_refuted and not insist else provable.prove
@@ -64,37 +56,17 @@ def with_proof(
         for reason in filter(None, map(doubt, citations)):
             raise NoProofError(reason)
     except NoProofError as error:
-        note = NO_PROOF + _sentence(error)
-        return outcome if is_refuted else replace(outcome, notes=(*outcome.notes, note))
+        return Examined(outcome, failure=None if is_refuted else error)
     if is_refuted and citations:
         cited = " or ".join(x.claim.id for x in citations)
         note = f"It follows from what it cites, so {cited} is false as it is assumed."
-        return replace(outcome, notes=(*outcome.notes, note))
+        return Examined(replace(outcome, notes=(*outcome.notes, note)))
     if is_refuted:
         raise SoundnessError(
             f"{UNSOUND}{provable.id} was both proved and refuted, so otcheck's kernel is "
             f"unsound. Trust neither verdict, and please report this with the claim.\n{outcome!r}"
         )
-    if not own:
-        proved = replace(proved, remarks=())
-    elif proved.theorem.method in ("reals", "exhaustion"):
-        proved = replace(proved, remarks=proved.remarks or _why_hints_failed(provable, own))
-    return _proved(outcome, proved)
-
-
-def _why_hints_failed(provable: Provable, own: Sequence[Hint]) -> tuple[str, ...]:
-    """Only the prover in index notation reads hints, and another method has found the proof."""
-    try:
-        return _attempt(provable._in_indices, provable).remarks
-    except NoProofError as error:
-        site = own[0].site
-        return (f"The proof does not use the hints at {site}. With them, {_sentence(error)}",)
-
-
-def _sentence(error: NoProofError) -> str:
-    """Lines after the first quote the hints that failed."""
-    first, newline, rest = str(error).partition("\n")
-    return f"{first.rstrip('.')}.{newline}{rest}"
+    return Examined(_proved(outcome, proved), proved)
 
 
 def _attempt(method: Callable[[], Proved], provable: Provable) -> Proved:
@@ -104,7 +76,7 @@ def _attempt(method: Callable[[], Proved], provable: Provable) -> Proved:
     except NoProofError:
         raise
     except deadline.OutOfTimeError:
-        raise NoProofError("the time that seconds= allows ran out") from None
+        raise TimeIsUpError("the time that seconds= allows ran out") from None
     except Exception as error:
         if isinstance(error, InputError) and provable.every_hint:
             raise
@@ -117,11 +89,13 @@ def _proved(outcome: Outcome, proved: Proved) -> Outcome:
     if not outcome.cases and outcome.reason and not outcome.counts.undecided:
         remark = "The claim has a proof, but its assumptions may contradict each other."
         return replace(outcome, notes=(*outcome.notes, remark))
-    vacuous = (
-        f"No decided case met the assumptions of clause {position}, so it may hold vacuously."
-        for position, approach in enumerate(outcome.approaches, 1)
-        if outcome.cases and not approach.cases
-    )
+    vacuous = []
+    unmet = [number for number, x in enumerate(outcome.approaches, 1) if not x.cases]
+    if unmet and outcome.cases:
+        vacuous.append(
+            f"No decided case met the assumptions of {numbered('clause', unmet)}, so "
+            f"{'it' if len(unmet) == 1 else 'they'} may hold vacuously."
+        )
     faults = (note for note in outcome.notes if note.startswith(OWN_FAULT))
     return replace(
         outcome,
@@ -131,5 +105,5 @@ def _proved(outcome: Outcome, proved: Proved) -> Outcome:
         given=tuple(lemma.id for lemma in proved.theorem.given),
         reason=None,
         candidate=None,
-        notes=(*vacuous, *faults, *proved.remarks),
+        notes=(*vacuous, *faults),
     )

@@ -1,6 +1,7 @@
 """Hints: lines of a proof that stand beside a claim. They only propose, and the kernel decides."""
 
 import inspect
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,7 +11,7 @@ from otcheck.kernel.atoms.logic import Compare
 from otcheck.kernel.atoms.sampling import OverSamples
 from otcheck.kernel.statement import Statement, Step
 from otcheck.language.annotations import Annotations
-from otcheck.language.calls import Watcher
+from otcheck.language.calls import Call, Watcher
 from otcheck.language.expression import Expr, Site, apply, expression
 from otcheck.language.functions.transport import ExactFields
 from otcheck.language.sizes import size_of
@@ -38,6 +39,10 @@ class Hint:
     """Once written, the steps that stand for its `values`."""
     annotations: Annotations = field(default_factory=Annotations)
     """Of its own steps."""
+    calls: tuple[Call, ...] = ()
+    """Once stated: the helpers of the claim and its own, in that statement."""
+    key: Hashable = None
+    """Once written: what tells it from other hints, and is the same for each copy of it."""
 
     @property
     def content(self) -> object:
@@ -50,16 +55,22 @@ class Hint:
         own, position_of = steps_of(self.values.values())
         places = {name: position_of[x] for name, x in self.values.items()}
         annotations = annotations_of(position_of, watcher)
-        return replace(self, values={}, own_steps=own, annotations=annotations, steps=places)
+        options = self.kind, self.site, self.power, self.is_flat, getattr(self.lemma, "id", None)
+        key = *options, *places.items(), own
+        return replace(
+            self, values={}, own_steps=own, annotations=annotations, steps=places, key=key
+        )
 
-    def stated(self, statement: Statement) -> "Hint":
+    def stated(self, statement: Statement, calls: Sequence[Call] = ()) -> "Hint":
         """A written hint beside a statement. A mistake is an InputError with its line."""
         if self.kind == "use":
             _check_use(self)
         steps, moved = joined(statement.steps, self.own_steps)
         extended = Statement(statement.domains, (*steps, statement.steps[-1]))
         places = {name: moved[step] for name, step in self.steps.items()}
-        return replace(self, statement=extended, steps=places)
+        own = self.annotations.renumbered(dict(enumerate(moved))).calls
+        named = tuple({call.step: call for call in (*own, *calls)}.values())
+        return replace(self, statement=extended, steps=places, calls=named)
 
     @property
     def link_hints(self) -> list["Hint"]:

@@ -1,7 +1,9 @@
 """Proving line by line. Each line has a budget of its own, and may assume those proved before."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,8 +13,10 @@ from otcheck.kernel import proof as kernel
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.domains import Domain
 from otcheck.kernel.lines import require_entailed
+from otcheck.kernel.statement import Statement
 from otcheck.language.annotations import Annotations
 from otcheck.language.sheet import Excerpt, Line, without_idle_variables
+from otcheck.prove import deadline
 from otcheck.prove.failure import NoProofError
 from otcheck.prove.hinting import Hint
 from otcheck.prove.outline import Have, Link, Outline
@@ -30,6 +34,8 @@ class Argument(Provable):
     """Statements about the same variables."""
     is_have: bool = False
     """If so, the `have` hints before it have had their turn, and are among the earlier lines."""
+    inherited: int = 0
+    """For a link, how many of its hints are those of the statement around it."""
 
     @cached_property
     def outline(self) -> Outline:
@@ -37,12 +43,15 @@ class Argument(Provable):
 
     @property
     def content(self) -> str:
-        return digest([super().content, self.is_have, [x.content for x in self.earlier]])
+        return digest(
+            [super().content, self.is_have, self.inherited, [x.content for x in self.earlier]]
+        )
 
     def of_link(self, link: Link, earlier: Iterable[Proved]) -> "Argument":
         """The hints of the whole statement serve each link, before its own."""
         excerpt = self.outline.sheet.excerpt([link.line])
-        return self._of(excerpt, [*self.hints, *link.hints], earlier)
+        line = self._of(excerpt, [*self.hints, *link.hints], earlier)
+        return replace(line, inherited=len(self.hints))
 
     def of_conclusion(self, earlier: Iterable[Proved]) -> "Argument":
         """The first term of each chain against its last."""
@@ -91,41 +100,87 @@ class Argument(Provable):
         # A line is stored as a statement, which cannot carry a function of the user's.
         if self.outline.chains and not self.calls_users_code:
             return self._link_by_link()
-        if (smaller := self._without_idle_arrays()) is not None:
-            with suppress(NoProofError):
+        smaller = self._without_idle_variables()
+        if smaller and self._is_hindered_by_more_than(smaller.statement):
+            try:
                 return self._assembled([smaller.prove()])
+            except NoProofError:
+                if not (self.hints or self.earlier):
+                    raise
+            smaller = None
+        whole = self.outline.sheet.whole
         if self.is_have and self.hints:
             # Most need none of the hints before them, which can be dear to follow.
             with suppress(NoProofError):
-                return self._at_once(self.outline.sheet.whole, ()).prove_briefly()
+                return self._at_once(whole, ()).prove_briefly()
         try:
-            return self._at_once(self.outline.sheet.whole, self.hints).prove()
-        except NoProofError:
-            proved, useless = self._proved_haves()
-            if lines := [*self.earlier, *proved]:
-                with suppress(NoProofError, InputError):
-                    assumed = [line for x in lines for line in self.lines_of(x)]
-                    last = self.assuming(assumed, _without(self.hints, useless)).prove()
-                    return self._assembled([*lines, last], last.remarks)
-            raise
+            return self._at_once(whole, self.hints).prove()
+        except NoProofError as error:
+            failure = copy(error)
+        for way in (self._by_earlier_lines, *self._as_a_claim_of_its_own(failure, smaller)):
+            try:
+                proved = way()
+            except NoProofError as error:
+                failure.hints = error.hints | failure.hints
+            except InputError:
+                continue
+            else:
+                return replace(proved, hints=proved.hints | failure.hints)
+        raise failure
 
-    def _without_idle_arrays(self) -> Provable | None:
-        """A line has all the claim's variables, and some can stand in the way of its proof.
+    def _by_earlier_lines(self) -> Proved:
+        proved, useless = self._proved_haves()
+        if not (lines := [*self.earlier, *proved]):
+            raise NoProofError("no line is proved")
+        if self._follows_from(lines):
+            return self._assembled(lines)
+        assumed = [line for x in lines for line in self.lines_of(x)]
+        last = self.assuming(assumed, _without(self.hints, useless)).prove()
+        return replace(self._assembled([*lines, last]), hints=last.hints)
 
-        Arrays keep the prover for a few real variables from it, and a convex function keeps both.
-        """
+    def _as_a_claim_of_its_own(
+        self, failure: NoProofError, smaller: Provable | None
+    ) -> Iterator[Callable[[], Proved]]:
+        """A line must not lose a proof to the hints or the variables that others need."""
+        own = self.hints[self.inherited :]
+        if self.inherited and not self.is_have:
+            yield self._at_once(self.outline.sheet.whole, own).prove
+        if smaller:
+            # An idle variable is no hindrance in index notation, once the claim is translated.
+            was_read = failure.stop and failure.stop.prover == "index notation"
+            way = smaller.prove_at_its_sizes if was_read else smaller.prove
+            yield lambda: self._assembled([way()])
+
+    def _without_idle_variables(self) -> Provable | None:
+        """A line has all the claim's variables. None if it needs all that could hinder a proof."""
         if self.owner is None or self.calls_users_code:
             return None
         smaller = without_idle_variables(self.statement)
-        before, after = self.statement.domains.values(), smaller.domains.values()
-        for is_obstacle in (_is_array, _is_function):
-            if any(map(is_obstacle, before)) and not any(map(is_obstacle, after)):
-                return self._at_once(replace(self.outline.sheet.whole, statement=smaller), ())
+        idle = (x for name, x in self.statement.domains.items() if name not in smaller.domains)
+        becomes_finite = kernel.is_finite(smaller) and not kernel.is_finite(self.statement)
+        if becomes_finite or any(_is_array(x) or _is_function(x) for x in idle):
+            return self._at_once(replace(self.outline.sheet.whole, statement=smaller), ())
         return None
 
+    def _is_hindered_by_more_than(self, smaller: Statement) -> bool:
+        """Arrays keep the prover in real variables away, and a convex function keeps both."""
+        before, after = self.statement.domains.values(), smaller.domains.values()
+        return any(
+            any(map(is_obstacle, before)) and not any(map(is_obstacle, after))
+            for is_obstacle in (_is_array, _is_function)
+        )
+
     def _link_by_link(self) -> Proved:
+        """Under a limit in time, each link first gets a share, so that none can starve the rest."""
+        links = [*self.outline.links, *self.outline.others]
         proved: list[Proved] = []
-        for link in (*self.outline.links, *self.outline.others):
+        if math.isfinite(deadline.seconds_left()):
+            for turn, link in enumerate(links):
+                share = deadline.seconds_left() / (len(links) - turn)
+                with suppress(NoProofError, deadline.OutOfTimeError), deadline.within(share):
+                    proved.append(self.of_link(link, proved).prove())
+            proved.clear()
+        for link in links:
             proved.append(self.of_link(link, proved).prove())
         return self._assembled([*self.earlier, *proved])
 
@@ -181,7 +236,7 @@ class Argument(Provable):
             return False
         return True
 
-    def _assembled(self, lines: Sequence[Proved], remarks: tuple[str, ...] = ()) -> Proved:
+    def _assembled(self, lines: Sequence[Proved]) -> Proved:
         """A line that was itself proved by lines gives those, each of them once."""
         entries: list[dict[str, Any]] = []
         for line in lines:
@@ -190,7 +245,7 @@ class Argument(Provable):
                 if entry not in entries:
                     entries.append(entry)
         lemmas = [entry for line in lines for entry in line.proof["lemmas"]]
-        return self._checked(kernel.LINES, {"lines": entries}, lemmas, remarks)
+        return self._checked(kernel.LINES, {"lines": entries}, lemmas)
 
 
 def _is_array(domain: Domain) -> bool:

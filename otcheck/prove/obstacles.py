@@ -6,8 +6,14 @@ from otcheck.kernel.atom import NoMeaningError
 from otcheck.kernel.constraints import Orientation, Spectrum, Whole
 from otcheck.kernel.statement import Statement
 from otcheck.language import words
-from otcheck.prove.failure import NoProofError
+from otcheck.language.quotation import Quoter, capitalised, numbered, shortened
+from otcheck.prove.failure import Ending, Need, NoProofError, OpenGoalError, Stop
 
+MAX_TERM = 100
+"""In characters."""
+
+_AGAINST = (Ending.SEEMS_FALSE, Ending.UNDEFINED)
+ENDINGS = {Ending.OUT_OF_WORK: "ran out of work", Ending.NOTHING_LEFT: "had nothing more to try"}
 _UNREAD = {
     Spectrum: "the signs of the eigenvalues of {}",
     Orientation: "the sign of the determinant of {}",
@@ -15,13 +21,72 @@ _UNREAD = {
 }
 
 
-class OpenGoalError(NoProofError):
-    """The claim was translated, and the message names a goal that has no proof."""
+class UntranslatedError(NoProofError):
+    advice = "put a variable in its place, and assume what the proof needs of it"
 
 
-def most_telling(failures: Sequence[NoProofError]) -> NoProofError:
+def explained(failures: Sequence[NoProofError], quote: Quoter) -> NoProofError:
     """Where one prover has read the claim, it is no obstacle that another could not."""
-    return next((x for x in failures if isinstance(x, OpenGoalError)), failures[0])
+    stops = [x.locate() for x in failures if isinstance(x, OpenGoalError)]
+    if not stops:
+        return failures[0]
+    # A point against the claim, or a goal beyond the side conditions, tells the most.
+    stop = min(stops, key=lambda x: (x.ending not in _AGAINST, x.need is not None))
+    sentences = [_open_goal(stop, quote)]
+    if stop.ending not in _AGAINST:
+        sentences.append(_endings(stops))
+    if stop.unreached:
+        later = [number + 1 for number in stop.unreached]
+        were = "was" if len(later) == 1 else "were"
+        sentences.append(f"{capitalised(numbered('clause', later))} {were} not reached.")
+    error = NoProofError(" ".join(sentences) + unread_constraints(quote.statement))
+    error.stop, error.advice = stop, _advice(stop)
+    return error
+
+
+def needs(need: Need, quote: Quoter) -> str:
+    """As in "log(x − y) needs x − y > 0"."""
+    term = quote(need.step, MAX_TERM)
+    if not need.condition:
+        return f"{term} needs a further condition"
+    return f"{term} needs {need.condition.format(*(quote(x, MAX_TERM) for x in need.operands))}"
+
+
+def _open_goal(stop: Stop, quote: Quoter) -> str:
+    statement, is_against = quote.statement, stop.ending in _AGAINST
+    where = f" where {shortened(stop.place, MAX_TERM)}" if stop.place else ""
+    ending = f"{'seems false' if is_against else 'stayed open'}{where}"
+    if stop.need:
+        site = words.site(statement, stop.need.step)
+        need = needs(stop.need, quote) + (f" ({site})" if site else "")
+        if stop.ending is Ending.UNDEFINED:
+            return f"{need}, so the claim is not defined{where or ' anywhere'}."
+        return f"to be defined, {need}, and that {ending}."
+    goal = f"the goal {quote(statement.clauses[stop.clause].conclusion)}"
+    if len(statement.clauses) > 1:
+        goal += f" of clause {stop.clause + 1}"
+    return f"{goal} {ending}."
+
+
+def _endings(stops: Sequence[Stop]) -> str:
+    first, last = (ENDINGS[stop.ending] for stop in (stops[0], stops[-1]))
+    if len(stops) == 1:
+        return f"The prover {first}."
+    if first == last:
+        return f"Both provers {first}."
+    return f"The prover in {stops[0].prover} {first}, and that in {stops[-1].prover} {last}."
+
+
+def _advice(stop: Stop) -> str:
+    if stop.need and stop.ending in _AGAINST:
+        return "exclude that case, with fn.implies or a narrower domain"
+    if stop.need:
+        return "assume it with fn.implies, or lead to it with oc.hints.have"
+    if stop.ending is Ending.SEEMS_FALSE:
+        return 'search it with budget="thorough"'
+    if stop.ending is Ending.OUT_OF_WORK:
+        return "take smaller steps with fn.chain or oc.hints.have; each has work of its own"
+    return "give a step on the way with oc.hints.have, or a lemma with oc.hints.use"
 
 
 def untranslated(error: NoMeaningError) -> tuple[str, str]:
@@ -54,4 +119,4 @@ def unread_constraints(statement: Statement) -> str:
         for rule in domain._built_in.constraints
         if type(rule) in _UNREAD
     ]
-    return f" The prover cannot use {', or '.join(unread)}." if unread else ""
+    return f" The prover cannot use {', or '.join(unread[:3])}." if unread else ""

@@ -16,8 +16,9 @@ from otcheck.kernel.statement import Statement
 from otcheck.kernel.stored import encode_statement
 from otcheck.language.annotations import Annotations
 from otcheck.language.custom import Custom
+from otcheck.language.quotation import Quoter
 from otcheck.prove import deadline, exhaustion, obstacles, reals
-from otcheck.prove.failure import NoProofError
+from otcheck.prove.failure import HintLog, NoProofError
 from otcheck.prove.hinting import Hint, hints_on_links
 from otcheck.prove.indices.finder import EFFORTS, Finder
 from otcheck.prove.indices.prover import WorkBudget
@@ -40,7 +41,7 @@ class Proved:
     proof: dict[str, Any]
     """In its stored form, lemmas included."""
     theorem: kernel.Theorem
-    remarks: tuple[str, ...] = ()
+    hints: HintLog = field(default_factory=HintLog)
     content: str = ""
     """That of the Provable which found it."""
 
@@ -134,7 +135,7 @@ class Provable:
 
     @cached_property
     def stated(self) -> list[Hint]:
-        return [hint.stated(self.statement) for hint in self.hints]
+        return [hint.stated(self.statement, self.annotations.calls) for hint in self.hints]
 
     @cached_property
     def every_hint(self) -> list[Hint]:
@@ -167,7 +168,7 @@ class Provable:
 
     @property
     def content(self) -> str:
-        """A digest of all that the proof and its remarks depend on."""
+        """A digest of all that the proof and its notes depend on."""
         numbers = {lemma: number for number, lemma in enumerate(self.reachable())}
         graph = [(x._own_content, [numbers[y] for y in x._used]) for x in numbers]
         return digest([graph, numbers.get(self.owner or self)])
@@ -201,11 +202,15 @@ class Provable:
     def exhaust(self) -> Proved:
         return self._attempt([lambda: self._checked("exhaustion", exhaustion.find(self.statement))])
 
-    def _methods(self) -> list[Callable[[], Proved]]:
-        def in_reals() -> Proved:
-            return self._checked("reals", reals.find(self.statement))
+    def prove_at_its_sizes(self) -> Proved:
+        """By the methods that write out each declared size."""
+        return self._attempt([x for x in self._methods() if x != self._in_indices])
 
-        methods = [self._in_indices, in_reals]
+    def _in_reals(self) -> Proved:
+        return self._checked("reals", reals.find(self.statement))
+
+    def _methods(self) -> list[Callable[[], Proved]]:
+        methods: list[Callable[[], Proved]] = [self._in_indices, self._in_reals]
         has_arrays = any(domain.shape for domain in self.statement.domains.values())
         if not (has_arrays or self.hints):
             methods.reverse()
@@ -221,19 +226,24 @@ class Provable:
             if domain._built_in and domain._built_in.smooth:
                 raise NoProofError(f"no prover reasons about every convex function {name}")
         failures: list[NoProofError] = []
+        log = HintLog()
         for method in methods:
             deadline.check()
             try:
                 with deadline.enforced():
-                    return method()
+                    proved = method()
+                return replace(proved, hints=proved.hints | log)
             except NoProofError as error:
                 failures.append(error)
+                log |= error.hints
             except InputError:
                 raise
             except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
                 # A fault of a prover must not cost the claim its search.
                 failures.append(NoProofError(f"a prover stopped with {error!r:.200}"))
-        raise obstacles.most_telling(failures)
+        failure = obstacles.explained(failures, Quoter(self.statement, self.annotations.calls))
+        failure.hints = log
+        raise failure
 
     def _in_indices(self, work: float | None = None, efforts: Sequence[int] = EFFORTS) -> Proved:
         work = work or self.work
@@ -244,13 +254,14 @@ class Provable:
         try:
             certificate = finder.find()
         except NoMeaningError as error:
-            raise NoProofError(f"the prover has {obstacles.no_translation(error)}") from None
-        except NoProofError as error:
-            raise type(error)(
-                "\n".join([str(error), *filter(None, finder.faults.values())])
+            raise obstacles.UntranslatedError(
+                f"the prover has {obstacles.no_translation(error)}"
             ) from None
-        remarks = tuple(filter(None, finder.faults.values()))
-        found = self._checked("indices", certificate, _entries(certificate, finder.lemmas), remarks)
+        except NoProofError as error:
+            error.hints = finder.log
+            raise
+        found = self._checked("indices", certificate, _entries(certificate, finder.lemmas))
+        found = replace(found, hints=finder.log)
         for name, sign in certificate["signs"].items():
             known: Any = self.statement.domains[name]._built_in
             # A law's signs are part of what it is.
@@ -276,7 +287,6 @@ class Provable:
         method: str,
         certificate: Any,
         lemmas: Iterable[dict[str, Any]] = (),
-        remarks: tuple[str, ...] = (),
     ) -> Proved:
         """`lemmas` are in their stored form, each after those that it uses, and may repeat."""
         entries: dict[str, Any] = {}
@@ -288,7 +298,7 @@ class Provable:
             theorem = kernel.check(self.statement, proof, _ACCEPTED)
         except RejectedError as error:
             raise NoProofError(f"the kernel rejected what the prover found: {error}") from None
-        return Proved(self.id, self.statement, proof, theorem, remarks)
+        return Proved(self.id, self.statement, proof, theorem)
 
 
 def _entries(certificate: Any, lemmas: Mapping[str, Proved]) -> Iterator[dict[str, Any]]:

@@ -50,7 +50,7 @@ def test_a_citation_covers_its_declared_domains_unless_it_says_more():
     for wider, lacking in (({"d": oc.Dim(1, 4)}, "d ≤ 3"), ({"x": oc.Real(0, 2, "d")}, "xᵢ ≤ 1")):
         outcome = resting_on(theorem(), **wider).prove(**QUICK)
         assert outcome.verdict == "supported"
-        assert f"{lacking} could not be shown" in outcome.notes[-1]
+        assert lacking in outcome.notes[-1] and "could not be shown" in outcome.notes[-1]
 
 
 def test_nothing_is_proved_from_a_cited_theorem_that_is_false():

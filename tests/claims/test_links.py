@@ -219,7 +219,7 @@ def test_a_link_cannot_use_its_own_claim():
 
     outcome = circular.prove(**FEW)
     assert outcome.verdict == "supported"
-    assert "cycle" in outcome.steps[0].notes[-1]
+    assert "cycle" in outcome.notes[-1]
 
 
 def test_true_links_share_one_search(monkeypatch):

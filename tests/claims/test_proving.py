@@ -178,7 +178,7 @@ def test_a_hint_that_fails_shows_its_line_in_any_process():
     for jobs in (1, 2):
         result = otcheck(HINTED, jobs=jobs)
         assert stored("verdict") == ["proved"] * 3
-        assert "mine.py, line 12: the hint fails" in result.stdout
+        assert "mine.py, line 12: the hint is false" in result.stdout
         assert "yield oc.hints.have(p @ q >= 3)" in result.stdout
         assert "yield oc.hints.have(x >= 3)" in result.stdout
         assert "warning" not in result.stderr

@@ -100,9 +100,12 @@ def test_two_claims_cannot_prove_each_other():
 @pytest.mark.parametrize(
     ("hint", "lack"),
     [
-        (lambda r, c, M: plan(fn.exact_ot(r, c, M), fn.outer(c, r)), "= rᵢ could not be shown"),
-        (lambda r, c: have(r <= c), "rᵢ ≤ cᵢ could not be shown"),
-        (lambda r, c: tangent(r, c), "could not be shown"),
+        (
+            lambda r, c, M: plan(fn.exact_ot(r, c, M), fn.outer(c, r)),
+            "the rows of cᵢ rⱼ to sum to rᵢ",
+        ),
+        (lambda r, c: have(r <= c), "is false. It says rᵢ ≤ cᵢ"),
+        (lambda r, c: tangent(r, c), "cᵢ to be positive wherever rᵢ is"),
         (lambda r, c: split(r > c), "a single comparison"),
         (lambda r, c, M: plan(fn.exact_ot(r, c, M), r), "shape of the costs"),
     ],
@@ -116,7 +119,7 @@ def test_a_wrong_hint_gives_its_line_and_what_it_lacks(hint, lack):
 
 def test_a_wrong_hint_is_named_where_the_proof_needs_none():
     outcome = claim(lambda r: r >= 0, lambda r: have(r <= 0)).check(cases=200)
-    assert "the hint fails" in outcome.notes[0]
+    assert "the hint is false" in outcome.notes[0]
 
 
 @pytest.mark.parametrize(

@@ -45,8 +45,8 @@ def test_what_has_no_translation_is_named_as_written_with_its_line(word, functio
     [
         (lambda x: 1 / (x - 5) ** 2 >= 0, "not defined where x = 5."),
         (lambda x: 1 / (x * x - 2) ** 2 >= 0, "not defined where x² − 2 = 0."),
-        (lambda x: fn.sqrt(x) >= 0, "x ≥ 0, which the claim needs to be defined, seems false."),
-        (lambda x: ~(x * x >= 0), "the goal of the claim seems false."),
+        (lambda x: fn.sqrt(x) >= 0, "and that seems false."),
+        (lambda x: ~(x * x >= 0), "the goal ¬(x x ≥ 0) seems false."),
     ],
 )
 def test_a_claim_without_a_value_is_told_from_a_false_one(function, cause):
@@ -55,4 +55,5 @@ def test_a_claim_without_a_value_is_told_from_a_false_one(function, cause):
 
 def test_a_determinant_lacks_its_sign_and_not_a_translation():
     said = why(lambda A: fn.det(A) > 0, A=oc.PositiveDefinite(2))
-    assert said.endswith("stayed open. The prover cannot use the signs of the eigenvalues of A.")
+    assert said.startswith("the goal det(A) > 0 stayed open.")
+    assert said.endswith("The prover cannot use the signs of the eigenvalues of A.")

@@ -17,4 +17,4 @@ def test_it_is_proved_for_every_size(id):
     assert proved.theorem.method == "indices"
     assert "d" in proved.proof["certificate"]["general"]
     assert ("d", "upper") not in proved.theorem.needs
-    assert proved.remarks == ()
+    assert not proved.hints.faults

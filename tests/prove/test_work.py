@@ -63,8 +63,8 @@ def test_a_goal_with_deeply_nested_roots_is_shown_briefly():
     def nested(x, y):
         return fn.iterate(lambda z: fn.sqrt(z * z + z + y) / 2, x, 18) <= 2 * x
 
-    with pytest.raises(NoProofError, match=r"^.{1,3000}seems false"):
-        reals.find(stated(nested, x=UNIT, y=UNIT))
+    with pytest.raises(NoProofError, match=r"^.{1,400}seems false"):
+        oc.claim(x=UNIT, y=UNIT)(nested)._provable.prove()
 
 
 def test_exhaustion_meets_a_failure_at_the_far_end_first(monkeypatch):

@@ -90,6 +90,13 @@ def goal_of(
     fixed: dict[str, int], program: Program, needs: Collection[tuple[str, str]], algebra: Algebra
 ) -> RealGoal:
     """The statement, on the region that the constraints in `needs` define."""
+    return translated(fixed, program, needs, algebra)[0]
+
+
+def translated(
+    fixed: dict[str, int], program: Program, needs: Collection[tuple[str, str]], algebra: Algebra
+) -> tuple[RealGoal, list[Any]]:
+    """The goal, and the value of each step."""
     statement = program.statement
     inputs = {name: Terms.constant(size) for name, size in fixed.items()}
     used = set(statement.sizes).union(statement.marginals, *statement.variables_of)
@@ -125,5 +132,6 @@ def goal_of(
             return Terms.of(RealTerm("series", (args[0].data.item(), args[2].data.item())))
         return Terms.of([RealTerm("index")]) if is_open(position) else None
 
-    claims = tuple(program.evaluate(Terms, inputs, rule)[-1].data.flat)
-    return RealGoal(region, claims[0] if len(claims) == 1 else RealTerm("both", claims))
+    values = program.evaluate(Terms, inputs, rule)
+    claims = tuple(values[-1].data.flat)
+    return RealGoal(region, claims[0] if len(claims) == 1 else RealTerm("both", claims)), values

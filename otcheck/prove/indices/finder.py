@@ -1,8 +1,9 @@
 """From a statement to a certificate in index notation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -14,14 +15,14 @@ from otcheck.kernel.indices.goals import Goal, Setting
 from otcheck.kernel.indices.rules import SIGNS
 from otcheck.kernel.sizes import is_formula, names
 from otcheck.kernel.statement import Statement
+from otcheck.language.plain import letter
 from otcheck.prove import deadline
-from otcheck.prove.failure import NoProofError
+from otcheck.prove.failure import Ending, HintLog, Need, NoProofError, OpenGoalError, Stop
 from otcheck.prove.indices import following
+from otcheck.prove.indices.diagnosis import need_of
 from otcheck.prove.indices.nodes import Context, Node
-from otcheck.prove.indices.notation import Notation
 from otcheck.prove.indices.prover import OutOfWorkError, Prover, WorkBudget
 from otcheck.prove.indices.writer import Writer
-from otcheck.prove.obstacles import OpenGoalError, unread_constraints
 
 EFFORTS = (150, 700, 3000)
 """The products that one combination may take, in each round."""
@@ -35,9 +36,19 @@ class Finder:
     budget: WorkBudget
     efforts: Sequence[int] = EFFORTS
     lemmas: dict[str, Any] = field(default_factory=dict)
-    faults: dict[Any, str] = field(default_factory=dict)
-    """What is wrong with each hint that has not been of use in any case."""
-    open_goal: str = ""
+    faults: following.Faults = field(default_factory=dict)
+    _stop: Callable[[Ending], Stop] | None = None
+    """For the goal that it is at."""
+
+    @property
+    def log(self) -> HintLog:
+        accepted = frozenset(hint.key for hint, fault in self.faults.items() if fault is None)
+        faults = {
+            hint.key: _worded(fault)
+            for hint, fault in self.faults.items()
+            if fault and hint.key not in accepted
+        }
+        return HintLog(accepted, faults)
 
     def find(self) -> dict[str, Any]:
         """Raises NoMeaningError without a translation, and NoProofError if a goal stays open."""
@@ -53,8 +64,8 @@ class Finder:
             except OverflowError:
                 raise NoProofError("a coefficient is too large for the prover's floats") from None
             except OutOfWorkError:
-                if self.open_goal:
-                    raise OpenGoalError(self.open_goal) from None
+                if self._stop:
+                    raise OpenGoalError(partial(self._stop, Ending.OUT_OF_WORK)) from None
                 raise NoProofError("the claim is too large to multiply out") from None
         raise obstacle or NoMeaningError("this claim")
 
@@ -130,7 +141,7 @@ class Finder:
         contexts: dict[Any, Context] = {}
         shown: dict[int, Node] = {}
         for number, goal in sorted(enumerate(goals), key=lambda pair: pair[1].is_conclusion):
-            self.open_goal = self._describe(setting, goal)
+            self._stop = stop = partial(_stop, setting, divergences, goals, number)
             # That log(1 / δ) has a root follows from δ's bounds. Hints would only use up the work.
             needs_more = not goal.is_conclusion and prover.models.refutes(
                 goal.claim, roots[0].hypotheses
@@ -155,7 +166,7 @@ class Finder:
                         roots[0] = roots[0].assuming(setting.known, *more)
                     break
             else:
-                raise OpenGoalError(self.open_goal)
+                raise OpenGoalError(partial(stop, Ending.NOTHING_LEFT))
         if len(self.faults) < len(self.hints):
             # A wrong hint is worth a remark, even where no goal called for it.
             with suppress(OutOfWorkError):
@@ -168,11 +179,31 @@ class Finder:
         yield self.efforts[0], roots[2]
         yield from ((effort, roots[1]) for effort in self.efforts[2:])
 
-    def _describe(self, setting: Setting, goal: Goal) -> str:
-        notation = Notation(setting)
-        purpose = "" if goal.is_conclusion else ", which the claim needs to be defined,"
-        text = f"the goal {notation.relation(goal.claim)}{purpose} stayed open{notation.legend()}."
-        return text + unread_constraints(self.statement)
+
+def _worded(fault: following.Fault) -> str:
+    """A limit of the kernel that the wording meets must not cost a proof."""
+    try:
+        return fault if isinstance(fault, str) else fault()
+    except (NoMeaningError, RejectedError):
+        return "a side condition could not be shown."
+
+
+def _stop(
+    setting: Setting, divergences: list[int], goals: list[Goal], number: int, ending: Ending
+) -> Stop:
+    """The conditions for being defined go first, and then the conclusions in their order."""
+    goal, statement = goals[number], setting.statement
+    later = (x.clause for x in goals[number if goal.is_conclusion else 0 :] if x.is_conclusion)
+    unreached = tuple(sorted(set(later) - {goal.clause}))
+    sizes = ((name, setting.sizes[name]) for name in statement.sizes)
+    place = ", ".join(f"{letter(name)} = {n}" for name, n in sizes if isinstance(n, int))
+    need = None
+    if not goal.is_conclusion:
+        clause = statement.clauses[goal.clause]
+        text = setting.translation(dict.fromkeys(divergences, False))
+        found = (need_of(text, x, goal.claim) for x in (*clause.assumptions, clause.conclusion))
+        need = next(filter(None, found), Need(clause.conclusion, ""))
+    return Stop("index notation", ending, goal.clause, need, place, unreached)
 
 
 def _is_for_some_sizes(hint: Any) -> bool:

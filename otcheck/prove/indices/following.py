@@ -1,7 +1,7 @@
 """Following a claim's hints. Each only proposes: its side conditions become goals."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
@@ -12,19 +12,25 @@ from otcheck.kernel.atom import NoMeaningError
 from otcheck.kernel.indices.goals import Hypothesis, Setting, assumed
 from otcheck.kernel.indices.symbols import SIGN, Axis, Position, indices
 from otcheck.kernel.indices.terms import SORTS, Poly, Relation
+from otcheck.prove.hinting import Hint
 from otcheck.prove.indices import instances, nodes, tactics
 from otcheck.prove.indices.desk import Desk
 from otcheck.prove.indices.hint_translation import HintTranslation
+from otcheck.prove.indices.lacks import Lacks
 from otcheck.prove.indices.nodes import HINTED, Candidate, Context, Node
-from otcheck.prove.indices.notation import Notation
 from otcheck.prove.indices.prover import Prover
 from otcheck.prove.indices.reading import outside_sums
 from otcheck.prove.obstacles import no_translation
 
+Fault = str | Callable[[], str]
+"""What a hint lacks. Most are never shown, so one that takes work to word is a function."""
+Faults = dict[Hint, Fault | None]
+"""None for a hint that has been accepted in some case."""
+
 
 class Follower:
     def __init__(
-        self, prover: Prover, setting: Setting, hints: Sequence[Any], faults: dict[Any, str]
+        self, prover: Prover, setting: Setting, hints: Sequence[Hint], faults: Faults
     ) -> None:
         self.prover, self.setting, self.known = prover, setting, setting.known
         self.hints, self.faults = hints, faults
@@ -32,6 +38,8 @@ class Follower:
         self._contexts: dict[Any, Context] = {}
         self._bounds: dict[Any, int] = {}
         self._place: tuple[int, ...] = ()
+        self._wordings: dict[Candidate, Callable[[Lacks], str]] = {}
+        """For each fact of a hint, the sentence on a side condition that it lacks."""
 
     def show(self, claim: Relation, context: Context, effort: int) -> Node | None:
         """With the hints. Those after a split are followed in each of its cases."""
@@ -78,7 +86,7 @@ class Follower:
                 except InputError as error:
                     self._fail(base, hint, str(error))
             if (base, hint) in self._facts:
-                self.faults[hint] = ""
+                self.faults[hint] = None
                 followed.append(hint)
                 if (key := (base, *followed)) not in self._contexts:
                     found = self._facts[base, hint]
@@ -87,12 +95,11 @@ class Follower:
                 context = self._contexts[key]
         return context
 
-    def _fail(self, base: Context, hint: Any, why: str) -> None:
+    def _fail(self, base: Context, hint: Hint, why: Fault) -> None:
         """What is lacking when the most bounds are at hand is what the author must hear of."""
         bounds = len(base.hypotheses & self.prover.bounds)
-        if self.faults.get(hint) != "" and bounds >= self._bounds.get(hint, 0):
-            self._bounds[hint] = bounds
-            self.faults[hint] = hint.site.blame(f"the hint fails: {why}")
+        if self.faults.get(hint, why) is not None and bounds >= self._bounds.get(hint, 0):
+            self._bounds[hint], self.faults[hint] = bounds, why
 
     def _try(self, base: Context, context: Context, hint: Any, effort: int) -> None:
         """A hint about each entry that fails is tried at the entry that the goal is about."""
@@ -105,21 +112,22 @@ class Follower:
             if self._is_placed and not (why := self._fault(hint, found)):
                 self._facts[base, hint] = [x for x in found if not x.failed]
                 return None
-        return self._fail(base, hint, why or "")
+        return self._fail(base, hint, why or "it is about no entry of the goal.")
 
-    def _fault(self, hint: Any, found: list[Candidate]) -> str | None:
+    def _fault(self, hint: Hint, found: list[Candidate]) -> Fault | None:
         """Of a lemma, any one conclusion will do."""
-        faults = []
+        faults: list[Fault] = []
         for fact in found if hint.kind != "split" else ():
             self.prover.lacking = None
             if fact.established():
                 continue
-            if hint.kind == "use" and not self.prover.lacking:
+            lacking, wording = self.prover.lacking, self._wordings.get(fact)
+            if hint.kind == "use" and not lacking:
                 return f"the lemma {hint.lemma.id} is not proved."
-            notation = Notation(self.setting)
-            lacking = self.prover.lacking if hint.kind != "have" else None
-            shown = notation.relation(lacking or fact.relation)
-            faults.append(f"{shown} could not be shown{notation.legend()}.")
+            if wording and lacking:
+                faults.append(partial(wording, Lacks(self.text, hint, lacking)))
+            else:
+                faults.append("it could not be shown.")
             if hint.kind != "use" or len(faults) == len(found):
                 return faults[0]
         return None
@@ -178,17 +186,22 @@ class Follower:
             )
 
     def _tangent(self, context: Context, hint: Any, effort: int) -> Iterator[Candidate]:
+        written = self._factors(hint.steps["b"])
+        wording = partial(Lacks.of_tangent, factors=[step for step, _ in written])
         for at in self._positions(hint):
-            a, factors = self.text.finite(hint.steps["a"], *at), self._factors(hint.steps["b"], at)
-            yield self._schema(context, effort, "tangent", a, factors)
+            a = self.text.finite(hint.steps["a"], *at)
+            factors = [(self.text.finite(step, *at), power) for step, power in written]
+            fact = self._schema(context, effort, "tangent", a, factors)
+            self._wordings[fact] = wording
+            yield fact
 
-    def _factors(self, step: int, at: Any, power: int = 1) -> list[tuple[Poly, int]]:
-        """A product as it was written, so that its logarithm is a sum."""
+    def _factors(self, step: int, power: int = 1) -> list[tuple[int, int]]:
+        """The steps of a product as it was written, so that its logarithm is a sum."""
         atom, args = self.text.steps[step].atom, self.text.steps[step].args
         if atom.name not in ("multiply", "divide"):
-            return [(self.text.finite(step, *at), power)]
+            return [(step, power)]
         second = -power if atom.name == "divide" else power
-        return self._factors(args[0], at, power) + self._factors(args[1], at, second)
+        return self._factors(args[0], power) + self._factors(args[1], second)
 
     def _plan(self, context: Context, hint: Any, effort: int) -> Iterator[Candidate]:
         known, cost, plan = self.known, hint.steps["cost"], hint.steps["plan"]
@@ -199,7 +212,9 @@ class Follower:
             if self.text.axes(plan)[-2:] != axes or len(self.text.axes(plan)) > len(at) + 2:
                 raise InputError("the plan does not have the shape of the costs.")
             rival = known.tensor(axes, lambda i, j, at=at: self.text.finite(plan, *at, i, j))
-            yield self._schema(context, effort, "optimal", of, rival)
+            fact = self._schema(context, effort, "optimal", of, rival)
+            self._wordings[fact] = partial(Lacks.of_plan, problem=of, rival=rival)
+            yield fact
 
     def _use(self, context: Context, hint: Any, effort: int) -> Iterator[Candidate]:
         """Axes beyond those that the lemma expects are leading ones, along which it is repeated."""
@@ -244,7 +259,9 @@ class Follower:
 
                 values[name] = known.tensor(axes, entry)
             by = self.prover.side(context, effort)
-            yield from instances.instance(self.prover, context, hint.lemma, values, HINTED, by)
+            for fact in instances.instance(self.prover, context, hint.lemma, values, HINTED, by):
+                self._wordings[fact] = partial(Lacks.of_use, values=values)
+                yield fact
 
     def _size(self, step: int) -> Any:
         x = self.text.finite(step)

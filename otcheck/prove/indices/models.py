@@ -89,9 +89,14 @@ class Models:
     def refutes(self, claim: Relation, hypotheses: frozenset[Hypothesis]) -> bool:
         if (found := self._at(claim.poly, hypotheses)) is None:
             return False
-        _, value, bulk, admitted = found
+        order, value, bulk, admitted = found
         wrong = np.abs(value) if claim.kind == "==" else 0 * value if claim.kind == "!=" else -value
         is_zero = (value == 0) & (claim.kind in (">", "!="))
+        if is_zero.any():
+            # A tiny y makes y + 1 - 1 vanish in floats alone.
+            for term in claim.poly.terms:
+                part = np.abs(self.term(term, order))
+                is_zero &= (part == 0) | (part > EXACT * bulk)
         return bool((((wrong > CLEAR * (bulk + 1e-2)) | is_zero) & admitted).any())
 
     def sharpness(self, goal: Poly, hypotheses: frozenset[Hypothesis]) -> "Sharpness | None":

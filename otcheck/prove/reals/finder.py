@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,13 @@ from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.precision import working_precision
 from otcheck.kernel.reals import check
 from otcheck.kernel.reals.certificate import MAX_WORK, PRECISION, constraints
-from otcheck.kernel.reals.forms import Algebra
-from otcheck.kernel.reals.translation import goal_of, programs, shaping
+from otcheck.kernel.reals.translation import programs, shaping, translated
 from otcheck.kernel.statement import Statement
 from otcheck.prove import deadline
-from otcheck.prove.failure import NoProofError
-from otcheck.prove.obstacles import OpenGoalError, unread_constraints, untranslated
-from otcheck.prove.reals.notation import show_open
+from otcheck.prove.failure import NoProofError, OpenGoalError
+from otcheck.prove.obstacles import UntranslatedError, unread_constraints, untranslated
+from otcheck.prove.reals.diagnosis import Progress, WatchedAlgebra, WatchedSearch
 from otcheck.prove.reals.plan import OpenError, PlanWriter
-from otcheck.prove.reals.search import RealSearch
 
 WORK = 250_000
 """In the kernel's units, for one statement."""
@@ -59,7 +58,7 @@ def find(statement: Statement) -> Certificate:
 
 def _without_translation(error: NoMeaningError) -> NoProofError:
     what, where = untranslated(error)
-    return NoProofError(f"{what} has no translation{where}.")
+    return UntranslatedError(f"{what} has no translation{where}.")
 
 
 class _Finder:
@@ -120,10 +119,6 @@ class _Finder:
             check(self.statement, certificate)
         except NoMeaningError as error:
             raise _without_translation(error) from None
-        except OpenError as error:
-            # The samples meet only the constraints that the prover reads.
-            unread = unread_constraints(self.statement)
-            raise OpenGoalError(show_open(error, trusts_samples=not unread) + unread) from None
         except RejectedError as error:
             raise NoProofError(str(error)) from None
         except RecursionError:
@@ -131,18 +126,28 @@ class _Finder:
         return certificate
 
     def _certificate(self, needs: Needs, work: int) -> Certificate:
-        writer, roots, algebra = PlanWriter(), [], Algebra(work)
+        writer, roots, algebra = PlanWriter(), [], WatchedAlgebra(work)
+        progress = None
         try:
             for choice, program in self.programs:
-                algebra = Algebra(algebra.budget)
-                plan = RealSearch()(goal_of(choice, program, needs, algebra))
+                algebra = WatchedAlgebra(algebra.budget)
+                goal, values = translated(choice, program, needs, algebra)
+                progress = Progress(self.statement, values, algebra, goal)
+                plan = WatchedSearch(progress=progress)(goal)
                 left, algebra.budget = algebra.budget, MAX_WORK
                 roots.append(writer.step(plan))
                 algebra.budget = left
+        except OpenError as error:
+            assert progress
+            # The samples meet only the constraints that the prover reads.
+            seems_false = error.seems_false and not unread_constraints(self.statement)
+            raise OpenGoalError(partial(progress.stop, seems_false)) from None
         except RejectedError:
-            if algebra.budget < 0:
-                raise NoProofError("the search has used up its work.") from None
-            raise
+            if algebra.budget >= 0:
+                raise
+            if progress and progress.algebra is algebra:
+                raise OpenGoalError(partial(progress.stop, False)) from None
+            raise NoProofError("the work ran out while the claim was written out.") from None
         finally:
             self.work -= work - min(max(algebra.budget, 0), work)
         return {

@@ -7,13 +7,11 @@ from flint import fmpq
 
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.reals.forms import Form, Symbol
-from otcheck.kernel.reals.meaning import decide, finite
-from otcheck.kernel.reals.regions import NotEvidentError, Region
-from otcheck.kernel.reals.rules import RealGoal
+from otcheck.kernel.reals.meaning import finite
+from otcheck.kernel.reals.regions import Region
 from otcheck.kernel.reals.terms import RELATIONS, Signs
 from otcheck.language.plain import letter
 from otcheck.language.tex import unless_taken
-from otcheck.prove.reals.plan import OpenError
 
 MAX_SHOWN_TERMS = 14
 MAX_SHOWN_ARGUMENT = 1_000
@@ -155,27 +153,7 @@ def show_sign(form: Form, signs: Signs) -> str:
     return f"{show(form)} {relation(signs)} 0"
 
 
-def show_open(error: OpenError, trusts_samples: bool) -> str:
-    """The goal that was not proved, or the place at which the claim has no value."""
-    goal, seems_false = error.goal, error.seems_false and trusts_samples
-    goal.region.algebra.budget = _WORK
-    place = _show_region(goal.region)
-    if trusts_samples and _is_undefined(goal):
-        if not place:
-            return "the claim is not defined anywhere."
-        doubt = "" if seems_false else ", and that case was not ruled out"
-        return f"the claim is not defined where {place}{doubt}."
-    claim = "of the claim"
-    with suppress(RejectedError, StopIteration):
-        claim = show_sign(*goal.comparison())
-    remarks = [f"where {place}"] if place else []
-    if error.is_side_condition:
-        remarks.append("which the claim needs to be defined")
-    aside = f", {', '.join(remarks)}," if remarks else ""
-    return f"the goal {claim}{aside} {'seems false' if seems_false else 'stayed open'}."
-
-
-def _show_region(region: Region) -> str:
+def show_region(region: Region) -> str:
     """Its latest facts, and the values that have taken the place of variables."""
     facts = [
         show_sign(g, signs)
@@ -185,14 +163,3 @@ def _show_region(region: Region) -> str:
     with suppress(RejectedError):
         facts += [f"{letter(x)} = {show(finite(region, y))}" for x, y in region.values.items()]
     return ", ".join(list(dict.fromkeys(facts))[-6:])
-
-
-def _is_undefined(goal: RealGoal) -> bool:
-    """Whether an operation evidently lacks what it needs, at every point of the region."""
-    try:
-        decide(goal.region, goal.claim)
-    except NotEvidentError as gap:
-        return gap.role == "condition" and not goal.region.signs(gap.form) & gap.signs
-    except RejectedError:
-        pass
-    return False

@@ -29,9 +29,6 @@ Tactic = Callable[[RealGoal], Plan]
 class OpenError(Exception):
     """A goal that a tactic did not prove."""
 
-    is_side_condition = False
-    """Whether the goal is one that an operation needs in order to be defined."""
-
     def __init__(self, goal: RealGoal, seems_false: bool = False) -> None:
         self.goal, self.seems_false = goal, seems_false
 

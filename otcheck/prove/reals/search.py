@@ -103,37 +103,19 @@ class RealSearch:
     def side_condition(self, goal: RealGoal, form: Form, signs: Signs) -> Plan:
         """Proves what an operation needs. Where a quantity can be 0, that is a case of its own."""
         if 0 in signs:
-            return self._needing(goal, form, signs)
+            return self.having(goal, form, signs)
         region, points = goal.region, samples(goal.region)
         if not points.seen(form) <= signs:
-            error = OpenError(compare(region, form, signs), seems_false=True)
-            error.is_side_condition = True
-            raise error
+            raise OpenError(compare(region, form, signs), seems_false=True)
         factor = next((g for g, k in form.factors[1] if k > 0 and 0 in region.signs(g)), None)
         if factor is None:
-            return self._needing(goal, form, signs)
+            return self.having(goal, form, signs)
         if len(seen := points.seen(factor)) != 1:
             return apply(goal, "cases", self, term=factor, signs=ZERO)
         factor *= min(seen)
         by_cases = partial(apply, rule="cases", tactics=self, term=factor, signs=ZERO)
-        weakly = partial(self._needing, form=factor, signs=NONNEGATIVE, then=by_cases)
+        weakly = partial(self.having, form=factor, signs=NONNEGATIVE, then=by_cases)
         return self._lemma(goal, factor, POSITIVE, self) or weakly(goal)
-
-    def _needing(
-        self, goal: RealGoal, form: Form, signs: Signs, then: Tactic | None = None
-    ) -> Plan:
-        """Like `having`, for a sign without which the goal is undefined."""
-
-        def show(condition: RealGoal) -> Plan:
-            try:
-                return self(condition)
-            except OpenError as error:
-                error.is_side_condition = True
-                raise
-
-        if goal.region.signs(form) <= signs:
-            return (then or self)(goal)
-        return apply(goal, "have", [show, then or self], term=form, signs=signs)
 
     def _by_an_equation(self, goal: RealGoal) -> Plan | None:
         """Removes a variable that an equation determines, or splits a product that is 0."""

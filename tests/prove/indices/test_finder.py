@@ -137,7 +137,7 @@ def test_a_bound_that_the_proof_needs_is_in_the_scope():
             lambda r, c, M: fn.sinkhorn(r, c, M, lam=1).cost_gradient <= 99,
             "no translation for cost_",
         ),
-        (lambda r: r @ fn.log(r) <= 0, "which the claim needs to be defined"),
+        (lambda r: r @ fn.log(r) <= 0, "needs rᵢ"),
         (lambda r, c: fn.l1(r - c) ** 3 <= 8 * fn.l1(fn.sqrt(r) - fn.sqrt(c)), "stayed open"),
     ],
 )

@@ -13,7 +13,7 @@ from otcheck import fn
 from otcheck.fn import exp, implies, log, sqrt
 from otcheck.kernel.reals import check
 from otcheck.language.trace import trace
-from otcheck.prove.failure import NoProofError
+from otcheck.prove.failure import Ending, NoProofError, OpenGoalError
 from otcheck.prove.reals import describe, find, finder
 
 UNIT, WIDE, SIGNED, POSITIVE = oc.Real(0, 1), oc.Real(0, 100), oc.Real(-10, 10), oc.Real(0.01, 10)
@@ -173,13 +173,19 @@ def test_the_same_certificate_is_found_each_time():
     ("claim", "why"),
     [
         ((lambda x: fn.lambertw(x) <= x, UNIT), "lambertw has no translation"),
-        ((lambda x: x <= x**2, UNIT), r"the goal .*x.* seems false"),
         ((lambda x: x @ x >= 0, oc.Real(0, 1, shape=500)), "too many"),
     ],
 )
 def test_a_refusal_says_why(claim, why):
     with pytest.raises(NoProofError, match=why):
         find(stated(*claim))
+
+
+def test_a_point_against_the_goal_is_reported():
+    with pytest.raises(OpenGoalError) as failure:
+        find(stated(lambda x: (x <= 1) & (x <= x**2), UNIT))
+    stop = failure.value.locate()
+    assert (stop.ending, stop.clause) == (Ending.SEEMS_FALSE, 1)
 
 
 def test_refusing_and_describing_load_no_solver():
