@@ -57,6 +57,12 @@ def assert_equal(left, right):
     _compare(left, "==", right, lambda a, b: np.abs(a - b))
 
 
+def assert_chain(*display):
+    """Terms with "<=" or "==" between them. The first false link is the violation."""
+    for left, relation, right in zip(display[::2], display[1::2], display[2::2], strict=False):
+        {"<=": assert_at_most, "==": assert_equal}[relation](left, right)
+
+
 def _compare(left, relation, right, excess):
     left, right = (side.ravel() for side in np.broadcast_arrays(left, right))
     assert np.isfinite([left, right]).all(), f"not finite: {left} {relation} {right}"

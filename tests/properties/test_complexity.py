@@ -15,7 +15,7 @@ import otcheck as oc
 from otcheck.strategies import cases
 from tests.properties.draws import COSTS, LAMBDA, discrete, with_cost, with_logits
 from tests.properties.finite import by_coordinate, empirical_rademacher, loss_table, rademacher
-from tests.properties.harness import Violation, assert_at_most, holds, refuted
+from tests.properties.harness import Violation, assert_at_most, assert_chain, holds, refuted
 from tests.properties.oracles import exact_cost, gap_constant, sinkhorn_cost, softmax
 
 # One hypothesis alone has complexity 0, so there are at least two.
@@ -72,6 +72,21 @@ def test_thm4_sharp(predictions, labels, M, lam, cut=1):
     smooth = empirical_rademacher(loss_table(sinkhorn_cost, predictions, labels, M, lam))
     exact = empirical_rademacher(loss_table(exact_cost, predictions, labels, M))
     assert_at_most(abs(smooth - exact), cut * gap_constant(len(M)) / (2 * lam))
+
+
+@holds(CLASSES)
+def test_thm4_display(predictions, labels, M, lam):
+    """On the supplement's own list of all vectors of signs, and with one maximiser for each."""
+    smooth = loss_table(sinkhorn_cost, predictions, labels, M, lam)
+    exact = loss_table(exact_cost, predictions, labels, M)
+    m, log_L = len(labels), np.log(len(M))
+    signs = np.array(list(product((-1, 1), repeat=m)))
+    best = (smooth @ signs.T).argmax(0)
+    assert_chain(
+        *(empirical_rademacher(smooth), "==", np.mean(signs * smooth[best])),
+        *("<=", np.mean(signs * exact[best]) + 2 * log_L / lam * np.mean(signs == 1)),
+        *("<=", empirical_rademacher(exact) + log_L / lam),
+    )
 
 
 @holds(cases(m=oc.Dim(1, 12), large=oc.Dim(13, 300)))
@@ -176,6 +191,11 @@ def test_eq19_chain(logits, labels, M, lam, law, m, cut=1):
     of_class = by_coordinate(rademacher, logits, law, m).max()
     assert_at_most(smooth, middle)
     assert_at_most(middle, cut * 4 * L * M.max() * of_class + np.log(L) / lam)
+
+
+@holds(with_logits(COSTS, "k", "n", **SAMPLE, **SAMPLING))
+def test_eq19_display(logits, labels, M, lam, law, m):
+    test_eq19_chain.statement(logits, labels, M, lam, law, m)
 
 
 @holds(LOGIT_CLASSES, extremal=[NEAR_THE_ORIGIN])

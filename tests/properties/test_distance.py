@@ -13,7 +13,7 @@ from tests.properties.draws import (
     SIZE,
     with_cost,
 )
-from tests.properties.harness import assert_at_most, assert_equal, holds, refuted
+from tests.properties.harness import assert_at_most, assert_chain, assert_equal, holds, refuted
 from tests.properties.oracles import exact_cost, l1, lp_plan, pot_plan
 
 # Two drawn laws are equal but for rounding, or differ by over 1e-8 in mass that a drawn metric
@@ -119,3 +119,20 @@ def test_thm2_gluing(P, onward):
 def test_thm2_gluing_cost(P, onward, M, cut=1):
     Q, R = glue(P, onward)
     assert_at_most(np.sum(R * M), cut * np.sum((P + Q) * M))
+
+
+@holds(TRIPLES, extremal=[ALONG_THE_LINE])
+def test_thm2_subadditivity_display(x, y, z, M, cut=1):
+    P, Q, S = pot_plan(x, y, M), pot_plan(y, z, M), pot_plan(x, z, M)
+    # Where y is 0 but for rounding, so are the plans.
+    inverse = np.divide(1, y, out=np.zeros_like(y), where=y > 1e-12)
+    T = np.einsum("ij,jk,j->ijk", P, Q, inverse)
+    assert_chain(
+        *(exact_cost(x, z, M), "==", np.sum(S * M)),
+        *("<=", np.sum(T.sum(1) * M)),
+        *("==", np.einsum("ik,ij,jk,j->", M, P, Q, inverse)),
+        *("<=", np.einsum("ij,ijk->", M, T) + np.einsum("jk,ijk->", M, T)),
+        *("==", np.sum(M * P * Q.sum(1) * inverse) + np.sum((M * Q).T * P.sum(0) * inverse)),
+        *("==", np.sum(M * P) + np.sum(M * Q)),
+        *("==", cut * (exact_cost(x, y, M) + exact_cost(y, z, M))),
+    )

@@ -4,6 +4,8 @@ The proof uses only that losses lie in [0, B], so these take any table of losses
 that it allows.
 """
 
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -16,7 +18,14 @@ from tests.properties.finite import (
     rademacher,
     samples,
 )
-from tests.properties.harness import Violation, assert_at_most, assert_equal, holds, refuted
+from tests.properties.harness import (
+    Violation,
+    assert_at_most,
+    assert_chain,
+    assert_equal,
+    holds,
+    refuted,
+)
 
 MODELS = cases(
     k=oc.Dim(1, 4),
@@ -111,6 +120,27 @@ def test_thm3_difference_sign(losses, law, m):
     assert_at_most(rise_in_phi, rise_in_means.max(0))
 
 
+@refuted(MODELS, witness=COIN, sides=(1, -1))
+def test_thm3_difference_display(losses, law, m, order=1):
+    """The last point of each sample is replaced by each point. `order=-1` mends the slip."""
+    points, _ = samples(law, m)
+    for new in range(len(law)):
+        changed = np.column_stack([points[:, :-1], np.full(len(points), new)])
+        before, after = (deviations(losses, law, x).max(0) for x in (points, changed))
+        rise = empirical_risks(losses, changed) - empirical_risks(losses, points)
+        assert_chain(
+            *(after - before, "<=", (order * rise).max(0)),
+            *("==", (losses[:, points[:, -1]] - losses[:, [new]]).max(0) / m),
+            *("<=", losses.max() / m),
+        )
+
+
+def test_one_swap_mends_both_false_links_of_the_bounded_difference():
+    rng = np.random.default_rng(0)
+    for m in (1, 2, 3):
+        test_thm3_difference_display.statement(rng.random((3, 3)), rng.dirichlet([1] * 3), m, -1)
+
+
 @holds(MODELS, extremal=[COIN])
 def test_thm3_difference_repaired(losses, law, m, cut=1):
     """Φ subtracts the empirical mean, so it rises by at most the largest fall in one."""
@@ -151,6 +181,33 @@ def test_eq9_fifth_equality(losses, law, m):
     assert_equal(
         expected_gap_to_a_second_sample(losses, law, m), sum_of_two_suprema(losses, law, m)
     )
+
+
+@refuted(
+    MODELS,
+    witness={"losses": np.eye(3)[1:], "law": np.full(3, 1 / 3), "m": 1},
+    sides=(1 / 3, 4 / 9),
+)
+def test_eq9_display(losses, law, m, faulty="=="):
+    """With ordered samples and listed signs. `faulty` stands at the third and the fifth link."""
+    points, weights = samples(law, m)
+    drawn, signs = losses[:, points], np.array(list(product((-1, 1), repeat=m)))
+    # The axes are the function, S and S′, and then the draw.
+    differences = drawn[:, None] - drawn[:, :, None]
+    plus, minus = (weights @ (drawn @ x.T / m).max(0).mean(1) for x in (signs, -signs))
+    assert_chain(
+        *(expected_deviation(losses, law, m), "=="),
+        *(weights @ (differences.mean(3) @ weights).max(0), faulty),
+        *(expected_gap_to_a_second_sample(losses, law, m), "=="),
+        *(weights @ (differences.sum(3) / m).max(0) @ weights, faulty),
+        *(plus + minus, "==", 2 * plus, "==", 2 * rademacher(losses, law, m)),
+    )
+
+
+def test_the_other_equalities_of_eq9_hold():
+    rng = np.random.default_rng(0)
+    for m in (1, 2, 3):
+        test_eq9_display.statement(rng.random((3, 3)), rng.dirichlet([1] * 3), m, faulty="<=")
 
 
 @holds(MODELS, extremal=[each_spares_one_point(100)])

@@ -17,7 +17,7 @@ from tests.properties.draws import (
     with_cost,
     with_logits,
 )
-from tests.properties.harness import assert_at_most, assert_equal, holds, refuted
+from tests.properties.harness import assert_at_most, assert_chain, assert_equal, holds, refuted
 from tests.properties.oracles import exact_cost, l1, l2, softmax
 
 ZERO_DIAGONAL_PAIRS = with_cost(ZERO_DIAGONAL_COSTS, r=LAW, c=LAW)
@@ -122,6 +122,22 @@ def test_eq17c(logits, M, cut=1):
 def test_eq17d(logits, M, cut=1):
     lengths = sum(map(l2, moves(logits)))
     assert_at_most(2 * M.max() * lengths, cut * 2 * np.sqrt(2) * M.max() * l2(moves(logits)))
+
+
+@holds(QUADRUPLES)
+def test_eq17_display(logits, M):
+    y, y_hat, other, other_hat = logits
+    first, last = logit_loss(y, y_hat, M), logit_loss(other, other_hat, M)
+    halfway, lengths = logit_loss(other, y_hat, M), np.linalg.norm(moves(logits), axis=1)
+    assert_chain(
+        *(abs(first - last), "==", abs(first - halfway + halfway - last)),
+        *("<=", abs(first - halfway) + abs(halfway - last)),
+        *("<=", logit_loss(y, other, M) + logit_loss(y_hat, other_hat, M)),
+        *("<=", M.max() * l1(moves(softmax(logits)))),
+        *("<=", 2 * M.max() * lengths.sum()),
+        *("<=", 2 * np.sqrt(2) * M.max() * np.hypot(*lengths)),
+        *("==", 2 * np.sqrt(2) * M.max() * l2(moves(logits))),
+    )
 
 
 @holds(QUADRUPLES, extremal=[PARTING])

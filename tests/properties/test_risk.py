@@ -20,7 +20,7 @@ from tests.properties.finite import (
     rademacher,
     samples,
 )
-from tests.properties.harness import assert_at_most, assert_equal, holds, refuted
+from tests.properties.harness import assert_at_most, assert_chain, assert_equal, holds, refuted
 from tests.properties.oracles import gap_constant, sinkhorn_cost, softmax
 
 SAMPLING = {"n": oc.Dim(2, 3), "law": oc.Simplex("n"), "m": oc.Dim(1, 4)}
@@ -119,6 +119,18 @@ def test_eq21_erm(losses, law, m, cut=1):
     points, _ = samples(law, m)
     largest = np.abs(deviations(losses, law, points)).max(0)
     assert_at_most(excess_risks(losses, law, points), cut * 2 * largest)
+
+
+@holds(cases(k=oc.Dim(1, 4), losses=oc.LossTable("k", "n"), **SAMPLING))
+def test_eq21_display(losses, law, m):
+    R = losses @ law
+    for R_hat in empirical_risks(losses, samples(law, m)[0]).T:
+        learned, best = R_hat.argmin(), R.argmin()
+        assert_chain(
+            *(R[learned] - R.min(), "==", R[learned] - R_hat[learned] + R_hat[learned] - R.min()),
+            *("<=", R[learned] - R_hat[learned] + R_hat[best] - R[best]),
+            *("<=", 2 * np.abs(R - R_hat).max()),
+        )
 
 
 @holds(models(COSTS, oc.Dim(2, 3)), extremal=[MISLED], tightness=0.0129)

@@ -6,7 +6,7 @@ import pytest
 import otcheck as oc
 from otcheck.strategies import cases
 from tests.properties.draws import COSTS, LAMBDA, LAW, SIZE, discrete, with_cost
-from tests.properties.harness import assert_at_most, holds, refuted
+from tests.properties.harness import assert_at_most, assert_chain, holds, refuted
 from tests.properties.oracles import (
     entropic_solution,
     entropy,
@@ -70,6 +70,13 @@ def test_eq13_entropy(r, c, M, lam, cut=1):
     for optimal in (lp_plan(r, c, M), pot_plan(r, c, M)):
         entropy_gained = entropy(smooth) - entropy(optimal)
         assert_at_most(np.sum((smooth - optimal) * M), cut * entropy_gained / lam)
+
+
+@holds(PROBLEMS)
+def test_eq13_display(r, c, M, lam):
+    smooth, exact = entropic_solution(r, c, M, lam).plan, exact_cost(r, c, M)
+    middle = exact + (entropy(smooth) - entropy(pot_plan(r, c, M))) / lam
+    assert_chain(np.sum(smooth * M), "<=", middle, "<=", exact + 2 / lam * np.log(len(r)))
 
 
 @holds(PROBLEMS, extremal=[widest_gap(d) for d in range(2, 9)])

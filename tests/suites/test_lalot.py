@@ -24,7 +24,9 @@ def test_no_witness_is_given_and_every_reference_resolves():
     assert {id for claim in suite.claims for id in claim.uses + claim.repairs} <= set(CLAIMS)
     repaired = {id for claim in suite.claims for id in claim.repairs}
     findings = (x for x in suite.claims if x.expect == "refuted" and not x.control)
-    assert repaired == {claim.id for claim in findings}
+    assert repaired == {claim.id for claim in findings if not claim.restates}
+    assert {id for claim in suite.claims for id in claim.restates} <= repaired
+    assert not any(claim.kind for claim in suite.claims if claim.restates)
 
 
 @pytest.mark.parametrize("id", [id for id, claim in CLAIMS.items() if claim.expect == "refuted"])
@@ -52,6 +54,35 @@ def test_a_sharp_bound_cut_by_two_percent_is_refuted(id):
 
     cut.__signature__ = inspect.signature(original.function)
     assert oc.claim(**original.domains)(cut).check().margin > 0
+
+
+DISPLAYS = {
+    # The number of links, the false ones, those without a proof, and the conclusion's verdict.
+    "thm2-subadditivity-display": (8, [], [], "proved"),
+    "eq13-display": (2, [], [], "proved"),
+    "eq17-display": (7, [], [], "proved"),
+    "thm3-difference-display": (3, [1, 2], [], "proved"),
+    "eq9-display": (7, [3, 5], [6, 7], "refuted"),
+    "thm4-display": (5, [], [], "proved"),
+    "eq19-display": (2, [], [], "proved"),
+    "eq21-display": (3, [], [], "proved"),
+}
+
+
+def test_every_display_is_listed():
+    assert set(DISPLAYS) == {id for id in CLAIMS if id.endswith("-display")}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("id", DISPLAYS)
+def test_a_display_is_refuted_at_its_false_links_alone(id):
+    count, false, unproved, conclusion = DISPLAYS[id]
+    expected = dict.fromkeys(range(1, count + 1), "proved")
+    expected |= dict.fromkeys(false, "refuted") | dict.fromkeys(unproved, "supported")
+    outcome = CLAIMS[id].prove(budget="quick")
+    assert dict(enumerate((link.verdict for link in outcome.steps), 1)) == expected
+    assert outcome.conclusion.verdict == conclusion
+    assert outcome.as_expected
 
 
 def mcdiarmid_with_exponent_2_5(p, f):
@@ -98,7 +129,8 @@ def test_a_weakened_learning_bound_is_refuted(name):
 TO_PROVE = [id for id, x in CLAIMS.items() if x.expect != "refuted" and not x.cited]
 GIVEN_MAURER = {
     *("st2-one-function", "eq18-logits", "eq18-softmax", "eq18-sharp", "eq19-contraction"),
-    *("eq19-sharp", "eq19-chain", "eq20-one-sided", "thm5-risk-bound", "thm5-repaired"),
+    *("eq19-sharp", "eq19-chain", "eq19-display", "eq20-one-sided"),
+    *("thm5-risk-bound", "thm5-repaired"),
 }
 
 

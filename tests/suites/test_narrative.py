@@ -6,12 +6,15 @@ from otcheck.suites.lalot import narrative, suite
 SCOPE = "for every L, k, n, m ≥ 1, every law p and every δ in (0, 1/2]"
 
 
-def conclusion(holds="proved", **main):
+def conclusion(holds="proved", links=(), **main):
     outcomes = {}
     for claim in suite.claims:
         verdict = "refuted" if claim.expect == "refuted" else "supported" if claim.cited else holds
         fields = {"kind": claim.kind, "source": claim.source, "control": claim.control}
         fields |= main if claim.id == "thm5-risk-bound" else {}
+        if links and claim.id in ("eq9-display", "eq13-display"):
+            steps = tuple(oc.Outcome("link", oc.Verdict(x)) for x in links)
+            fields |= {"steps": steps, "conclusion": steps[0]}
         outcomes[claim.id] = oc.Outcome(claim.id, oc.Verdict(verdict), verdict, **fields)
     return narrative.conclusion(outcomes)
 
@@ -33,3 +36,14 @@ def test_a_run_without_proofs_claims_none():
     text = conclusion("supported")
     assert "this run did not prove it" in text
     assert "is proved" not in text and "theorems" not in text
+
+
+def test_a_faulty_display_is_no_further_finding():
+    text = conclusion(links=["proved", "proved", "refuted"])
+    assert "4 proof steps are faulty" in text
+    assert "Of their 6 links, 4 are proved and 2 are refuted." in text
+    assert "neither a proof" not in text
+
+
+def test_links_without_a_proof_are_counted():
+    assert "The other 2 have neither a proof" in conclusion(links=["proved", "supported"])

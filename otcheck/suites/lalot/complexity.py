@@ -8,7 +8,7 @@ from fractions import Fraction
 import otcheck as oc
 from otcheck import fn, lemmas
 from otcheck.fn import Expr
-from otcheck.hints import sampled, use
+from otcheck.hints import have, sampled, use
 from otcheck.suites.lalot.smoothing import lemma2_lower, lemma2_sharp, lemma2_upper
 from otcheck.suites.lalot.vocabulary import (
     LAM,
@@ -112,3 +112,51 @@ def _(L: Expr, h: Expr, y: Expr, M: Expr, lam: Expr) -> Hints:
 def thm4_binomial(m: Expr) -> Expr:
     """On average, half of the m signs are positive."""
     return fn.series(lambda k: fn.binomial(m, k) * k / m, m) / 2**m == Fraction(1, 2)
+
+
+@oc.claim(
+    source="Proof of Theorem 4, line by line",
+    expect="proved",
+    uses="thm4-binomial",
+    **ON_A_SAMPLE,
+    lam=LAM,
+    N=oc.Dim(1, 8),
+    u=oc.Real(-1, 1, ("N", "m")),
+)
+def thm4_display(L: Expr, h: Expr, y: Expr, M: Expr, lam: Expr, u: Expr) -> Expr:
+    """Every line of the proof of Theorem 4 holds.
+
+    The mean over σ runs over any list of N vectors of m signs, those of the rows of u, in which at
+    most half of all signs are positive. The supplement's list, of all 2ᵐ vectors, is one of these:
+    that is its binomial sum.
+
+    c is the mean of σᵢ times the loss at the i-th point, by vector of signs and hypothesis. Its
+    maximiser h* is written as weights w, which tied hypotheses share equally. R and R_OT are the
+    empirical complexities.
+    """
+    is_positive = fn.indicator(u > 0)
+    sigma = fn.let("sigma", 2 * is_positive - 1)
+    positives = fn.let("rho", fn.mean(fn.mean(is_positive, axis=1)))
+    smooth = fn.let("c", fn.mean(sigma[:, None] * sinkhorn_losses(h, y, M, lam), axis=2))
+    exact = fn.let("c_OT", fn.mean(sigma[:, None] * exact_losses(h, y, M), axis=2))
+    is_best = fn.let("b", fn.indicator(smooth >= fn.max(smooth, axis=1, keepdims=True)))
+    w = fn.let("w", is_best / fn.sum(is_best, axis=1, keepdims=True))
+    sup_smooth, sup_exact = fn.max(smooth, axis=1), fn.max(exact, axis=1)
+    smooth_at_best, exact_at_best = fn.sum(w * smooth, axis=1), fn.sum(w * exact, axis=1)
+    E, gap = fn.mean, 2 * fn.log(L) / lam
+    lemma2 = [use(x, r=predictions(h), c=y, M=M, lam=lam) for x in (lemma2_lower, lemma2_upper)]
+    each_term = [have(exact_at_best <= sup_exact), have(gap * positives <= fn.log(L) / lam)]
+    display = fn.chain(
+        fn.let("R", E(sup_smooth)),
+        fn.link("==", "Definition 3"),
+        E(sup_smooth),
+        fn.link("==", "h* attains the supremum"),
+        E(smooth_at_best),
+        fn.link("<=", "Lemma 2", hints=lemma2),
+        E(exact_at_best) + gap * positives,
+        fn.link("<=", "half of the signs are positive", hints=each_term),
+        E(sup_exact) + fn.log(L) / lam,
+        fn.link("==", "Definition 3"),
+        fn.let("R_OT", E(sup_exact)) + fn.log(L) / lam,
+    )
+    return fn.implies(positives <= Fraction(1, 2), display)

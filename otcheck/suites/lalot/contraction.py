@@ -258,3 +258,20 @@ def _(L: Expr, m: Expr, p: Expr, h: Expr, y: Expr, M: Expr, lam: Expr) -> Hints:
     yield use(eq19_coordinates, m=m, p=p, h=h)
     for lemma in (eq19_sharp, thm4_rademacher_gap):
         yield use(lemma, m=m, p=p, h=h, y=y, M=M, lam=lam)
+
+
+@oc.claim(source="Eq. 19, line by line", expect="proved", **ON_A_LAW)
+def eq19_display(L: Expr, m: Expr, p: Expr, h: Expr, y: Expr, M: Expr, lam: Expr) -> Expr:
+    """Both lines of Eq. 19 hold.
+
+    The empirical complexity in its last line is read as Rₘ, and R(H) as the largest Rₘ among the
+    logit coordinates.
+    """
+    model = {"m": m, "p": p, "h": h, "y": y, "M": M, "lam": lam}
+    return fn.chain(
+        R_m(p, sinkhorn_losses(h, y, M, lam), m),
+        fn.link("<=", "Theorem 4", hints=use(thm4_rademacher_gap, **model)),
+        R_m(p, exact_losses(h, y, M), m) + fn.log(L) / lam,
+        fn.link("<=", "Eq. 18", hints=use(eq19_chain, **model)),
+        4 * L * largest(M) * R_H(p, h, m) + fn.log(L) / lam,
+    )

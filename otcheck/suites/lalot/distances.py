@@ -5,6 +5,7 @@ from collections.abc import Callable
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
+from otcheck.hints import have, plan
 from otcheck.suites.lalot.vocabulary import AS_PRINTED, COST, LAM, LAW, PSEUDO_METRIC, SIZE, ot
 
 Distance = Callable[[Expr, Expr], Expr]
@@ -154,3 +155,53 @@ def thm2_gluing_cost(P: Expr, K: Expr, M: Expr) -> Expr:
     y = fn.let("y", fn.sum(P, axis=0))
     Q = fn.let("Q", y[:, None] * K)
     return fn.sum(glued(P, Q, y) * M) <= fn.sum(P * M) + fn.sum(Q * M)
+
+
+@oc.claim(
+    source="Proof of Theorem 2, line by line",
+    expect="proved",
+    d=SIZE,
+    x=LAW,
+    y=LAW,
+    z=LAW,
+    M=PSEUDO_METRIC,
+)
+def thm2_subadditivity_display(x: Expr, y: Expr, z: Expr, M: Expr) -> Expr:
+    """Every line from the glued coupling to the triangle inequality holds.
+
+    The minimum over couplings of x and z is written as the cost of an optimal one, S. A quotient by
+    yⱼ = 0 is read as 0, as in the definition of T.
+    """
+    P = fn.let("P", fn.exact_ot(x, y, M).plan)
+    Q = fn.let("Q", fn.exact_ot(y, z, M).plan)
+    S = fn.let("S", fn.exact_ot(x, z, M).plan)
+    # All of these have the axes i, j, k.
+    p, q, y_j = P[:, :, None], Q[None], y[:, None]
+    M_ij, M_jk = M[:, :, None], M[None]
+    pq_over_y, p_over_y, q_over_y = (fn.where(y_j > 0, top / y_j, 0) for top in (p * q, p, q))
+    T = fn.let("T", pq_over_y)
+    R = fn.let("R", fn.sum(T, axis=1))
+    gluing = [
+        have(fn.sum(T, axis=2) == P),
+        have(fn.sum(T, axis=0) == Q),
+        plan(fn.exact_ot(x, z, M), R),
+    ]
+    return fn.chain(
+        ot(x, z, M),
+        fn.link("==", "Eq. 2"),
+        fn.sum(S * M),
+        fn.link("<=", "R couples x and z", hints=gluing),
+        fn.sum(R * M),
+        "==",
+        fn.sum(fn.sum(M * R, axis=1)),
+        "==",
+        fn.sum(M * fn.sum(pq_over_y, axis=1)),
+        fn.link("<=", "triangle inequality of M"),
+        fn.sum((M_ij + M_jk) * pq_over_y),
+        "==",
+        fn.sum(M * P * fn.sum(q_over_y, axis=2)) + fn.sum(M * Q * fn.sum(p_over_y, axis=0)),
+        fn.link("==", "marginals"),
+        fn.sum(M * P) + fn.sum(M * Q),
+        fn.link("==", "P and Q are optimal"),
+        ot(x, y, M) + ot(y, z, M),
+    )

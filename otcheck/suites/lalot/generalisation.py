@@ -149,6 +149,43 @@ def thm3_difference_sign(m: Expr, p: Expr, ell: Expr) -> Expr:
 
 
 @oc.claim(
+    source="Proof of Theorem 3, line by line",
+    restates="thm3-difference-sign",
+    m=MODEL["m"],
+    k=MODEL["k"],
+    R=oc.Real(0, 1, "k"),
+    ell=oc.LossTable("k", "m"),
+    ell_prime=oc.Real(0, 1, "k"),
+)
+def thm3_difference_display(m: Expr, R: Expr, ell: Expr, ell_prime: Expr) -> Expr:
+    """Every line of the bound on Φ(S′) − Φ(S) holds as printed.
+
+    The second term has the two samples swapped. That one slip breaks the links on both of its
+    sides, and the bound still holds.
+
+    R has the risks, ℓ the losses at the m points of S, and ℓ′ those at the point that replaces one
+    of them in S′. Each position is taken in turn, where the supplement takes the last. The bound on
+    the losses is the largest of those in ℓ and ℓ′, and E and E′ are their means over S and S′.
+    """
+    # The axes are the hypothesis, the position that changes, and the position in the sample.
+    changed = (1 - fn.eye(m)) * ell[:, None] + fn.eye(m) * ell_prime[:, None, None]
+    on_S = fn.let("E", fn.mean(ell, axis=1))
+    on_S_prime = fn.let("E_prime", fn.mean(changed, axis=2))
+    Phi = fn.let("Phi", fn.max(R - on_S))
+    Phi_prime = fn.let("Phi_prime", fn.max(R[:, None] - on_S_prime, axis=0))
+    B = fn.let("B", fn.maximum(fn.max(ell), fn.max(ell_prime)))
+    return fn.chain(
+        Phi_prime - Phi,
+        fn.link("<=", "difference of suprema"),
+        fn.max(on_S_prime - on_S[:, None], axis=0),
+        fn.link("==", "one point differs"),
+        fn.max((ell - ell_prime[:, None]) / m, axis=0),
+        fn.link("<=", "Proposition 1"),
+        B / m,
+    )
+
+
+@oc.claim(
     source="Proof of Theorem 3, repaired here",
     expect="proved",
     repairs="thm3-difference-sign",
@@ -194,6 +231,47 @@ def eq9_fifth_equality(m: Expr, p: Expr, ell: Expr) -> Expr:
     """
     model = fn.finite_model(p, ell, m)
     return ghost_deviation(model) == 2 * model.rademacher
+
+
+@oc.claim(
+    source="Eq. 9, line by line", restates=["eq9-third-equality", "eq9-fifth-equality"], **MODEL
+)
+def eq9_display(m: Expr, n: Expr, p: Expr, ell: Expr) -> Expr:
+    """Every equality of Eq. 9 holds as printed.
+
+    The third and the fifth are inequalities. So the two ends are not equal either, but the first is
+    at most the last, which is all that Theorem 3 needs. The mean after the third equality is read
+    as one over both samples.
+
+    N(S) counts how often S has each point. A point with its sign is one draw from the law q on
+    twice as many points, whose signed losses are a. So C is the mean of σᵢ ℓ(zᵢ) over a sample.
+    """
+    model = fn.finite_model(p, ell, m)
+    E, R, R_hat = model.expectation, model.risk, model.empirical_risk
+    N = fn.let("N", m * fn.finite_model(p, fn.eye(n), m).empirical_risk)
+    q = fn.let("q", fn.concatenate([p, p]) / 2)
+    signed = fn.finite_model(q, fn.let("a", fn.concatenate([ell, -ell], axis=1)), m)
+    E_signed, C = signed.expectation, fn.let("C", signed.empirical_risk)
+    # The axes are S′, S and the hypothesis.
+    gap = R_hat[:, None] - R_hat
+    summed_gap = fn.sum((N[:, None] - N)[:, :, None] * ell, axis=3)
+    return fn.chain(
+        E(model.deviation),
+        fn.link("==", "definition of Φ"),
+        E(fn.max(R - R_hat, axis=1)),
+        fn.link("==", "a second sample S′"),
+        E(fn.max(E(gap), axis=1)),
+        fn.link("==", "the mean over S′ leaves the supremum"),
+        E(E(fn.max(gap, axis=2))),
+        "==",
+        E(E(fn.max(summed_gap / m, axis=2))),
+        fn.link("==", "signs, and the supremum is split"),
+        E_signed(fn.max(C, axis=1)) + E_signed(fn.max(-C, axis=1)),
+        fn.link("==", "−σ has the law of σ"),
+        2 * E_signed(fn.max(C, axis=1)),
+        fn.link("==", "Eq. 6"),
+        2 * model.rademacher,
+    )
 
 
 @oc.claim(

@@ -6,6 +6,7 @@ from fractions import Fraction
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
+from otcheck.hints import have, use
 from otcheck.suites.lalot.vocabulary import (
     COST,
     LAW,
@@ -56,12 +57,12 @@ def st3_villani(mu: Expr, nu: Expr, M: Expr) -> Expr:
 @st3_villani.hints
 def _(mu: Expr, nu: Expr, M: Expr) -> Iterator[oc.hints.Hint]:
     a, b = M[:, :, None], M[:, None, :]
-    yield oc.hints.have(M <= a + b)
+    yield have(M <= a + b)
     for p in (1, 2, 3):
-        yield oc.hints.have(M**p <= (a + b) ** p)
-        yield oc.hints.have((a + b) ** p <= 2 ** (p - 1) * (a**p + b**p))
+        yield have(M**p <= (a + b) ** p)
+        yield have((a + b) ** p <= 2 ** (p - 1) * (a**p + b**p))
         weights = 2 ** (p - 1) * M**p
-        yield oc.hints.use(oc.lemmas.weighted_total_variation, r=mu, c=nu, M=M**p, A=weights)
+        yield use(oc.lemmas.weighted_total_variation, r=mu, c=nu, M=M**p, A=weights)
 
 
 @oc.claim(
@@ -153,7 +154,7 @@ def st4_sharp(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Expr:
 
 @st4_lipschitz.hints
 def _(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Iterator[oc.hints.Hint]:
-    yield oc.hints.use(st4_sharp, y=y, z=z, y_prime=y_prime, z_prime=z_prime, M=M)
+    yield use(st4_sharp, y=y, z=z, y_prime=y_prime, z_prime=z_prime, M=M)
 
 
 @oc.claim(source="Support-Theorem 4", expect="proved", d=SIZE, M=ZERO_DIAGONAL)
@@ -188,6 +189,36 @@ def eq17d(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Expr:
     """The sum of two l2 distances is at most √2 times the distance between the pairs."""
     apart = 2 * largest(M) * (fn.l2(y - y_prime) + fn.l2(z - z_prime))
     return apart <= 2 * fn.sqrt(2) * largest(M) * pair_distance(y, z, y_prime, z_prime)
+
+
+@oc.claim(source="Eq. 17, line by line", expect="proved", M=PSEUDO_METRIC, **TWO_PAIRS)
+def eq17_display(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Expr:
+    """For a pseudo-metric, every line of Eq. 17 holds.
+
+    The supplement's ŷ is z here. Its second reference to step 17b is read as one to 17c.
+    """
+    first, halfway, last = loss(y, z, M), loss(y_prime, z, M), loss(y_prime, z_prime, M)
+    dy, dz, B = fn.l2(y - y_prime), fn.l2(z - z_prime), largest(M)
+    pairs = {"y": y, "z": z, "y_prime": y_prime, "z_prime": z_prime, "M": M}
+    # Step 17a is the claim eq17a twice, with one argument held fixed each time.
+    twice = [use(eq17a, **pairs | fixed) for fixed in ({"z_prime": z}, {"y": y_prime})]
+    return fn.chain(
+        fn.abs(first - last),
+        "==",
+        fn.abs(first - halfway + halfway - last),
+        "<=",
+        fn.abs(first - halfway) + fn.abs(halfway - last),
+        fn.link("<=", "17a, sub-additivity", hints=twice),
+        loss(y, y_prime, M) + loss(z, z_prime, M),
+        fn.link("<=", "17b, Corollary 2", hints=use(eq17b, **pairs)),
+        B * (softmax_distance(y, y_prime) + softmax_distance(z, z_prime)),
+        fn.link("<=", "17c, mean value theorem", hints=use(eq17c, **pairs)),
+        2 * B * (dy + dz),
+        fn.link("<=", "17d, Cauchy–Schwarz", hints=use(eq17d, **pairs)),
+        2 * fn.sqrt(2) * B * fn.sqrt(dy**2 + dz**2),
+        "==",
+        2 * fn.sqrt(2) * B * pair_distance(y, z, y_prime, z_prime),
+    )
 
 
 @oc.claim(source="Eq. 17c, sharpened here", expect="proved", d=SIZE, y=LOGITS, y_prime=LOGITS)

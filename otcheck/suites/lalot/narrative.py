@@ -29,6 +29,7 @@ SLIPS = (
     "In Definition 3, the signs should range over {−1, +1}.",
     "In the second display of the gluing argument, the inner sum should run over k.",
     "In the proof of Proposition 1, P should be the Sinkhorn plan.",
+    "After the third equality of Eq. 9, the mean should be over both samples.",
     "Eq. 19 should have Rₘ on the right, not the empirical complexity.",
     "Eq. 20 holds with probability 1 − δ, which is not said.",
     "Eq. 21 should begin with the risk of the learned hypothesis ĥ.",
@@ -52,6 +53,7 @@ READINGS = {
     "The largest complexity among the L logit coordinates": (
         "eq18-logits",
         "eq19-chain",
+        "eq19-display",
         "eq20-one-sided",
         "eq20-two-sided",
         "thm5-risk-bound",
@@ -115,7 +117,7 @@ def conclusion(outcomes: Outcomes) -> str:
         f"The main result survives: the risk bound of Theorem 5 is proved{_given(main)}. "
         f"{_scope(main)}{_uncited(outcomes)}\n\n"
         f"The supplement's own argument has gaps: {faults}, and the checked proof of "
-        f"thm5-risk-bound avoids them all. {_sharper(outcomes)}"
+        f"thm5-risk-bound avoids them all. {_sharper(outcomes)}{_displays(outcomes)}"
     )
 
 
@@ -155,6 +157,22 @@ def _sharper(outcomes: Outcomes) -> str:
         + f", {given} of them given a citation" * bool(given)
         + ". One is a smaller risk bound, thm5-repaired."
     )
+
+
+def _displays(outcomes: Outcomes) -> str:
+    displays = [outcome for outcome in outcomes.values() if outcome.conclusion]
+    if not displays:
+        return ""
+    verdicts = [link.verdict for display in displays for link in display.steps]
+    proved, refuted = verdicts.count(oc.Verdict.PROVED), verdicts.count(oc.Verdict.REFUTED)
+    text = (
+        f"\n\n{len(displays)} of the supplement's displays are also checked line by line, as "
+        f"printed. Of their {len(verdicts)} links, {proved} are proved and {refuted} are refuted. "
+        "The false ones belong to the faulty steps that are counted above."
+    )
+    if rest := len(verdicts) - proved - refuted:
+        text += f" The other {rest} have neither a proof nor a counterexample."
+    return text
 
 
 def sections(outcomes: Outcomes) -> list[Section]:

@@ -119,6 +119,31 @@ def eq21_erm(m: Expr, p: Expr, ell: Expr) -> Expr:
     return model.excess_risk <= 2 * model.two_sided_deviation
 
 
+@oc.claim(source="Eq. 21, line by line", expect="proved", **MODEL)
+def eq21_display(m: Expr, p: Expr, ell: Expr) -> Expr:
+    """Every line of Eq. 21 holds on every sample, for any minimiser of the empirical risk and any
+    minimiser of the risk.
+
+    Its first term is read as the risk of the learned hypothesis ĥ.
+    """
+    model = fn.finite_model(p, ell, m)
+    R, R_hat = model.risk, model.empirical_risk
+    # The axes are the sample, ĥ and h*.
+    R_learned, R_hat_learned = R[:, None], R_hat[:, :, None]
+    R_best, R_hat_best = R, R_hat[:, None]
+    are_minimisers = (R_hat_learned <= fn.min(R_hat, axis=1)[:, None, None]) & (R_best <= fn.min(R))
+    display = fn.chain(
+        R_learned - fn.min(R),
+        "==",
+        R_learned - R_hat_learned + R_hat_learned - fn.min(R),
+        fn.link("<=", "ĥ minimises the empirical risk"),
+        R_learned - R_hat_learned + R_hat_best - R_best,
+        "<=",
+        2 * model.two_sided_deviation[:, None, None],
+    )
+    return fn.implies(are_minimisers, display, entrywise=True)
+
+
 def majorant(model: fn.FiniteModel) -> Expr:
     """It exceeds the excess risk, and unlike that it moves little with one sample point."""
     least = fn.min(model.empirical_risk, axis=1) - fn.min(model.risk)

@@ -99,6 +99,19 @@ def eq13_entropy(r: Expr, c: Expr, M: Expr, lam: Expr) -> Expr:
     return lam * gap(r, c, M, lam) <= fn.entropy(smooth) - fn.entropy(exact)
 
 
+@oc.claim(source="Eq. 13, line by line", expect="proved", d=SIZE, r=LAW, c=LAW, M=COST, lam=LAM)
+def eq13_display(d: Expr, r: Expr, c: Expr, M: Expr, lam: Expr) -> Expr:
+    """Both lines of Eq. 13 hold, whichever optimal plan is taken."""
+    smooth, exact = fn.sinkhorn(r, c, M, lam=lam).plan, fn.exact_ot(r, c, M).plan
+    return fn.chain(
+        sinkhorn(r, c, M, lam),
+        fn.link("<=", "the Sinkhorn plan is optimal"),
+        ot(r, c, M) + (fn.entropy(smooth) - fn.entropy(exact)) / lam,
+        fn.link("<=", "Lemma 1, and H ≥ 0", hints=oc.hints.use(lemma1_joint, S=smooth)),
+        ot(r, c, M) + 2 / lam * fn.log(d),
+    )
+
+
 @oc.claim(source="Lemma 2, sharpened here", expect="proved", d=SIZE, r=LAW, c=LAW, M=COST, lam=LAM)
 def lemma2_sharp(d: Expr, r: Expr, c: Expr, M: Expr, lam: Expr) -> Expr:
     """The gap is at most W / λ, where W = LambertW((d − 1) / e).
