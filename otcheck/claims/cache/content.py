@@ -1,7 +1,7 @@
 """All that a claim's outcome depends on, as plain data, and apart from where it is written."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import astuple, fields
 from hashlib import sha256
 
@@ -31,6 +31,7 @@ class Content:
         """The claim, and then its lemmas."""
         self.sites: list[Site] = []
         """Where each step and hint is written, in an order that the content alone decides."""
+        self._hints: dict[Hashable, int] = {}
         described = [self._own(claim)]
         # Describing a claim appends the lemmas that it uses.
         for lemma in self.claims:
@@ -87,7 +88,9 @@ class Content:
         return list(map(astuple, annotations.calls)), chains
 
     def _hint(self, hint: Hint) -> object:
-        options = hint.kind, hint.power, hint.is_flat, self._word(hint.site)
+        """Like hints on one line count as one in the notes, and so get one number."""
+        number = self._hints.setdefault(hint.key, len(self._hints))
+        options = number, hint.kind, hint.power, hint.is_flat, self._word(hint.site)
         values = self._steps(hint.own_steps), hint.steps, self._annotations(hint.annotations)
         return options, values, hint.lemma and self._lemma(hint.lemma)
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from otcheck.claims import notes
 from otcheck.kernel.checks import require
 from otcheck.language.expression import Site
 from otcheck.outcomes.outcome import Outcome
@@ -47,7 +48,22 @@ def moved(outcome: Outcome, earlier: Sequence[Mention], sites: Sequence[Site]) -
         numbers = (str(line) for _, line in places)
         return places[0][0] + re.sub(r"\d+", lambda _: next(numbers), found["lines"])
 
-    return _reworded(outcome, lambda text: pattern.sub(pointing_anew, text))
+    def reworded(text: str) -> str:
+        changed = pattern.sub(pointing_anew, text)
+        require(_is_cut_alike(text, changed), "a note would be cut elsewhere.")
+        return changed
+
+    return _reworded(outcome, reworded)
+
+
+def _is_cut_alike(before: str, after: str) -> bool:
+    """Notes are cut to fit a screen, so a longer name or number may change what they show."""
+    if list(map(len, before.splitlines())) == list(map(len, after.splitlines())):
+        return True
+    lists = (line for line in after.splitlines() if ", lines " in line)
+    if "…" in before or any(len(line) > notes.MAX_PLACES for line in lists):
+        return False
+    return notes.rows(before) == notes.rows(after)
 
 
 def _lines(sites: Sequence[Site]) -> dict[Place, Mention]:

@@ -112,6 +112,18 @@ def test_a_line_that_a_note_quotes_is_never_shown_as_it_was(run):
     assert any("# Doubtful." in note for note in report.outcomes[1].notes)
 
 
+@pytest.mark.parametrize(("count", "file"), [(12, "claims.py"), (5, f"{'long_' * 12}name.py")])
+def test_notes_that_fill_a_screen_come_out_as_by_a_fresh_run(run, count, file):
+    hints = "".join(f"    yield hints.have(x <= x / {n + 2})\n" for n in range(count))
+    source = "\n" * 10 + f"{TRUE}@true.hints\ndef _(x):\n{hints}"
+    run(source, prove=False)
+    again, reused = run("\n" * 3 + source, file=file, prove=False)
+    assert again == run("\n" * 3 + source, None, file, prove=False)[0]
+    assert bool(reused) == (file == "claims.py")
+    if reused:
+        assert "claims.py, lines 31 and 32" in again.outcomes[0].notes[-1]
+
+
 def test_a_run_of_hits_checks_nothing_and_starts_no_worker(run, monkeypatch):
     run(TRUE + FALSE)
     for name in ("examine", "_kernels", "packed"):
