@@ -41,7 +41,10 @@ class Examination:
         if isinstance(provable, Argument) and provable.outline.chains:
             examined = examine_chains(self, provable, found, own)
         else:
-            examined = self._with_hints(self.attempt(found, provable, insist), provable, own)
+            has_lines = any(hint.kind == "have" for hint in own)
+            with self.searcher.turn(2 if has_lines else 1):
+                examined = self.attempt(found, provable, insist)
+            examined = self._with_hints(examined, provable, own)
         outcome = examined.outcome
         outcome = replace(
             outcome,
@@ -81,7 +84,13 @@ class Examination:
             if failure:
                 details, advice = haves.progress(failure, outcome.verdict)
         if failure:
-            note = self._no_proof(failure, outcome.verdict, own, details, advice)
+            advice = self._advice(failure, outcome.verdict, own, advice)
+            # The claim's own note advises on a line that has no hints.
+            is_plain_line = provable.owner is not None and not own
+            # With lines to tell of, it has a row for each thing. Otherwise it is one paragraph.
+            joint = "\n" if details else " "
+            details += _unreached(failure, own)
+            note = notes.no_proof(str(failure), details, "" if is_plain_line else advice, joint)
             outcome = replace(outcome, notes=(*outcome.notes, note))
         return replace(examined, outcome=outcome)
 
@@ -91,25 +100,20 @@ class Examination:
             log = log.of(hint.key for hint in own)
         self.remarks.log |= log
 
-    def _no_proof(
-        self,
-        failure: NoProofError,
-        verdict: Verdict,
-        own: Sequence[Hint],
-        details: list[str],
-        advice: str,
+    def _advice(
+        self, failure: NoProofError, verdict: Verdict, own: Sequence[Hint], on_lines: str
     ) -> str:
-        """With lines to tell of, it has a row for each thing. Otherwise it is one paragraph."""
-        joint, log = "\n" if details else " ", failure.hints
-        unreached = [x.site for x in own if x.key not in log.accepted and x.key not in log.faults]
-        if unreached and failure.stop and failure.stop.ending is Ending.OUT_OF_WORK:
-            details = [
-                *details,
-                f"The prover never reached the hints at {notes.places(unreached)}.",
-            ]
         if failed := next(filter(self.remarks.has_failed, own), None):
-            advice = f"mend the hint at {failed.site}"
-        elif verdict is not Verdict.SUPPORTED and not (failure.stop and failure.stop.need):
+            return f"mend the hint at {failed.site}"
+        if verdict is not Verdict.SUPPORTED and not (failure.stop and failure.stop.need):
             # The search has found something that comes before any proof.
-            return notes.no_proof(str(failure), details, joint=joint)
-        return notes.no_proof(str(failure), details, advice or failure.advice, joint)
+            return ""
+        return on_lines or failure.advice
+
+
+def _unreached(failure: NoProofError, own: Sequence[Hint]) -> list[str]:
+    log = failure.hints
+    sites = [x.site for x in own if x.key not in log.accepted and x.key not in log.faults]
+    if sites and failure.stop and failure.stop.ending is Ending.OUT_OF_WORK:
+        return [f"The prover never reached the hints at {notes.places(sites)}."]
+    return []

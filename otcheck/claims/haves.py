@@ -64,7 +64,8 @@ class Haves:
                 unread = Outcome(id, Verdict.INCONCLUSIVE, reason=reasons[have.hint])
                 result = _Result(have, None, Examined(unread))
             else:
-                result = _Result(have, *self._examine(id, have, line, searched[line]))
+                with self.examiner.searcher.turn(len(self.haves) - number + 1):
+                    result = _Result(have, *self._examine(id, have, line, searched[line]))
             self._results[number] = result
             self._remember(result)
             if result.is_false:

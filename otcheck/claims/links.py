@@ -12,7 +12,7 @@ from otcheck.outcomes.verdict import Verdict
 from otcheck.prove.failure import Ending, NoProofError, TimeIsUpError
 from otcheck.prove.hinting import Hint
 from otcheck.prove.lines import Argument
-from otcheck.prove.obstacles import ENDINGS
+from otcheck.prove.obstacles import ENDINGS, UntranslatedError
 from otcheck.prove.provable import Proved
 
 MAX_LABEL = 50
@@ -37,7 +37,8 @@ def examine_chains(
     proved: list[Proved] = []
     for number, link in enumerate(lines, 1):
         line = argument.of_link(link, proved)
-        part = examiner.examine(f"{found.id}/{number}", line, searched[link.line], link.hints)
+        with searcher.turn(len(lines) - number + 1):
+            part = examiner.examine(f"{found.id}/{number}", line, searched[link.line], link.hints)
         parts.append(replace(part, outcome=replace(part.outcome, source=link.label)))
         if part.proof:
             proved.append(part.proof)
@@ -96,7 +97,14 @@ def _what_is_open(links: Sequence[Examined], others: Sequence[Examined], ends: O
         details = ["That is a clause beside the chain, whose lines are all proved.", conclusion]
         return notes.no_proof(str(beside), details, beside.advice)
     names = [_labelled(number, x.outcome.source) for number, x in unproved.items()]
-    details = list(endings({number: x.failure for number, x in unproved.items()}))
+    failures = {number: x.failure for number, x in unproved.items()}
+    details, (number, first) = list[str](), next(iter(failures.items()))
+    advice = f"put a term between the sides of line {number}, or give it hints with fn.link"
+    if first and not _is_about_its_sides(first):
+        advice = first.advice
+        if not isinstance(first, TimeIsUpError):
+            details.append(f"On line {number}, {str(failures.pop(number)).rstrip('.')}.")
+    details += endings(failures)
     if proved := [number for number, x in enumerate(links, 1) if x.proof]:
         details.append(f"{capitalised(subject('line', proved))} proved.")
     details.append(conclusion)
@@ -104,20 +112,16 @@ def _what_is_open(links: Sequence[Examined], others: Sequence[Examined], ends: O
         details.append(f"Beside the chain, {str(beside).rstrip('.')}.")
     else:
         details.append(only_left(list(unproved)))
-    number, first = next(iter(unproved.items()))
-    return notes.no_proof(f"{subject('line', names)} open", details, _advice(number, first.failure))
+    return notes.no_proof(f"{subject('line', names)} open", details, advice)
 
 
 def _labelled(number: int, label: str | None) -> str:
     return f"{number} ({shortened(' '.join(label.split()), MAX_LABEL)})" if label else str(number)
 
 
-def _advice(number: int, failure: NoProofError | None) -> str:
-    if isinstance(failure, TimeIsUpError):
-        return failure.advice
-    if failure and failure.stop and not failure.stop.need:
-        return f"put a term between the sides of line {number}, or give it hints with fn.link"
-    return f"see the note on line {number}"
+def _is_about_its_sides(failure: NoProofError | None) -> bool:
+    """Whether the line was read and is defined, so that only its comparison stayed open."""
+    return bool(failure and failure.stop and not failure.stop.need)
 
 
 def endings(failures: dict[int, NoProofError | None]) -> Iterator[str]:
@@ -126,6 +130,8 @@ def endings(failures: dict[int, NoProofError | None]) -> Iterator[str]:
     for ending in (Ending.OUT_OF_WORK, Ending.NOTHING_LEFT):
         if numbers := [number for number, stop in stops.items() if stop.ending is ending]:
             yield f"On {numbered('line', numbers)} the prover {ENDINGS[ending]}."
+    if numbers := [n for n, x in failures.items() if isinstance(x, UntranslatedError)]:
+        yield f"No prover reads {numbered('line', numbers)}."
     if numbers := [number for number, x in failures.items() if isinstance(x, TimeIsUpError)]:
         yield f"The time that seconds= allows ran out on or before {numbered('line', numbers)}."
 

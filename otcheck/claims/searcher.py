@@ -47,6 +47,10 @@ class Searcher:
         """Limits the provers to a share of the time that is left."""
         return deadline.within((self._end - time.monotonic()) * share + PROOF_GRACE)
 
+    def turn(self, waiting: int) -> AbstractContextManager[None]:
+        """Limits the provers to an equal part of their time, for the first of so many lines."""
+        return deadline.within((self._end - time.monotonic() + PROOF_GRACE) / waiting)
+
     def claim(self, statement: Statement, persist: bool, share: float = 1.0) -> Outcome:
         """The first search. Whatever the provers took, it has a share of half the time or more."""
         seconds = max(self.seconds_left, self.budget.seconds / 2) * share

@@ -9,7 +9,7 @@ from otcheck.kernel.statement import Statement
 from otcheck.language import latex, tex
 from otcheck.language.calls import Call
 from otcheck.language.linear import as_text
-from otcheck.language.typeset import _typesetting
+from otcheck.language.typeset import typesetting
 
 MAX_FORMULA, MAX_DEFINITION, MAX_DEFINITIONS = 200, 70, 2
 """The lengths are in characters."""
@@ -25,7 +25,7 @@ class Quoter:
     def __call__(self, step: int, length: int = MAX_FORMULA) -> str:
         """One entry of the step. A name that the author did not give is explained after it."""
         try:
-            with _typesetting(self.statement, self.calls) as page:
+            with typesetting(self.statement, self.calls) as page:
                 entry = page.clause(step, ()).partition(r" \qquad \forall")[0]
                 own, labels = self._own_names(), page.definitions.labels
                 others = page.where(known=[x for helper, x in labels.items() if helper.name in own])

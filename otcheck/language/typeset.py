@@ -55,7 +55,7 @@ def typeset(
     statement: Statement, calls: Sequence[Call] = (), chains: Sequence[Chain] = ()
 ) -> Formula:
     links = {link for chain in chains for link in chain.links}
-    with _typesetting(statement, calls, links) as page:
+    with typesetting(statement, calls, links) as page:
         clauses = [page.clause(x.conclusion, x.assumptions, True) for x in statement.clauses]
         displays = tuple(map(page.display, chains))
         return Formula(domains(statement), tuple(clauses), page.where(), tuple(calls), displays)
@@ -63,7 +63,7 @@ def typeset(
 
 def fragment(statement: Statement, step: int) -> str:
     """One step, followed by what it calls by a name that the whole formula may give otherwise."""
-    with _typesetting(statement, ()) as page:
+    with typesetting(statement, ()) as page:
         line = page.clause(step, ())
         labels = [x.atom.label for x in statement.steps if isinstance(x.atom, Let)]
         shared = {tex.symbol(label) for label in labels if labels.count(label) == 1}
@@ -84,7 +84,7 @@ def _set(domain: Any) -> str:
 
 
 @contextmanager
-def _typesetting(
+def typesetting(
     statement: Statement, calls: Sequence[Call], links: Collection[int] = ()
 ) -> Iterator["_Page"]:
     lets = [step.atom.label for step in statement.steps if isinstance(step.atom, Let)]

@@ -10,6 +10,7 @@ from typing import Any
 
 from otcheck.errors import InputError
 from otcheck.kernel import proof as kernel
+from otcheck.kernel.atoms.sources import Variable
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.domains import Domain
 from otcheck.kernel.lines import require_entailed
@@ -83,10 +84,12 @@ class Argument(Provable):
         )
 
     def _at_once(self, excerpt: Excerpt, hints: Sequence[Hint], share: float = 1.0) -> Provable:
-        annotations = Annotations(excerpt.annotations.calls)
+        statement, annotations = excerpt.statement, Annotations(excerpt.annotations.calls)
+        if self.owner:
+            statement, hints = _without_idle_functions(statement, hints)
         return Provable(
             self.id,
-            excerpt.statement,
+            statement,
             hints,
             self.library,
             annotations=annotations,
@@ -100,15 +103,22 @@ class Argument(Provable):
         # A line is stored as a statement, which cannot carry a function of the user's.
         if self.outline.chains and not self.calls_users_code:
             return self._link_by_link()
-        smaller = self._without_idle_variables()
-        if smaller and self._is_hindered_by_more_than(smaller.statement):
+        proved = self._without_links()
+        if proved.statement.domains.keys() == self.statement.domains.keys():
+            return proved
+        return replace(self._assembled([proved]), hints=proved.hints)
+
+    def _without_links(self) -> Proved:
+        """A proof of this statement, perhaps without some variables that it does not use."""
+        whole, smaller = self.outline.sheet.whole, self._without_idle_variables()
+        if smaller and _has_arrays(self.statement) and not _has_arrays(smaller.statement):
+            # The prover in real variables goes first where there are no arrays.
             try:
-                return self._assembled([smaller.prove()])
+                return smaller.prove()
             except NoProofError:
                 if not (self.hints or self.earlier):
                     raise
             smaller = None
-        whole = self.outline.sheet.whole
         if self.is_have and self.hints:
             # Most need none of the hints before them, which can be dear to follow.
             with suppress(NoProofError):
@@ -148,8 +158,7 @@ class Argument(Provable):
         if smaller:
             # An idle variable is no hindrance in index notation, once the claim is translated.
             was_read = failure.stop and failure.stop.prover == "index notation"
-            way = smaller.prove_at_its_sizes if was_read else smaller.prove
-            yield lambda: self._assembled([way()])
+            yield smaller.prove_at_its_sizes if was_read else smaller.prove
 
     def _without_idle_variables(self) -> Provable | None:
         """A line has all the claim's variables. None if it needs all that could hinder a proof."""
@@ -158,17 +167,9 @@ class Argument(Provable):
         smaller = without_idle_variables(self.statement)
         idle = (x for name, x in self.statement.domains.items() if name not in smaller.domains)
         becomes_finite = kernel.is_finite(smaller) and not kernel.is_finite(self.statement)
-        if becomes_finite or any(_is_array(x) or _is_function(x) for x in idle):
+        if becomes_finite or any(domain.shape for domain in idle):
             return self._at_once(replace(self.outline.sheet.whole, statement=smaller), ())
         return None
-
-    def _is_hindered_by_more_than(self, smaller: Statement) -> bool:
-        """Arrays keep the prover in real variables away, and a convex function keeps both."""
-        before, after = self.statement.domains.values(), smaller.domains.values()
-        return any(
-            any(map(is_obstacle, before)) and not any(map(is_obstacle, after))
-            for is_obstacle in (_is_array, _is_function)
-        )
 
     def _link_by_link(self) -> Proved:
         """Under a limit in time, each link first gets a share, so that none can starve the rest."""
@@ -248,12 +249,25 @@ class Argument(Provable):
         return self._checked(kernel.LINES, {"lines": entries}, lemmas)
 
 
-def _is_array(domain: Domain) -> bool:
-    return bool(domain.shape)
+def _has_arrays(statement: Statement) -> bool:
+    return any(x.shape and not _is_function(x) for x in statement.domains.values())
 
 
 def _is_function(domain: Domain) -> bool:
     return bool(domain._built_in and domain._built_in.smooth)
+
+
+def _without_idle_functions(
+    statement: Statement, hints: Sequence[Hint]
+) -> tuple[Statement, Sequence[Hint]]:
+    """No prover reads a statement that has a convex function, nor a hint about one."""
+    functions = {name for name, domain in statement.domains.items() if _is_function(domain)}
+    if not functions or functions & statement.variables_of[-1]:
+        return statement, hints
+    domains = {name: x for name, x in statement.domains.items() if name not in functions}
+    unread = set(map(Variable, functions))
+    kept = [x for x in hints if unread.isdisjoint(step.atom for step in x.own_steps)]
+    return Statement(domains, statement.steps), kept
 
 
 def _without(hints: Iterable[Hint], useless: Iterable[Hint]) -> list[Hint]:

@@ -22,7 +22,7 @@ _UNREAD = {
 
 
 class UntranslatedError(NoProofError):
-    advice = "put a variable in its place, and assume what the proof needs of it"
+    advice = "put variables in place of its values, and assume what the proof needs of them"
 
 
 def explained(failures: Sequence[NoProofError], quote: Quoter) -> NoProofError:
@@ -48,7 +48,7 @@ def needs(need: Need, quote: Quoter) -> str:
     """As in "log(x − y) needs x − y > 0"."""
     term = quote(need.step, MAX_TERM)
     if not need.condition:
-        return f"{term} needs a further condition"
+        return f"{term} needs a value"
     return f"{term} needs {need.condition.format(*(quote(x, MAX_TERM) for x in need.operands))}"
 
 
@@ -58,7 +58,10 @@ def _open_goal(stop: Stop, quote: Quoter) -> str:
     ending = f"{'seems false' if is_against else 'stayed open'}{where}"
     if stop.need:
         site = words.site(statement, stop.need.step)
-        need = needs(stop.need, quote) + (f" ({site})" if site else "")
+        line = f" ({site})" if site else ""
+        if not stop.need.condition:
+            return f"that {quote(stop.need.step, MAX_TERM)} is defined{line} {ending}."
+        need = needs(stop.need, quote) + line
         if stop.ending is Ending.UNDEFINED:
             return f"{need}, so the claim is not defined{where or ' anywhere'}."
         return f"to be defined, {need}, and that {ending}."
@@ -72,6 +75,8 @@ def _endings(stops: Sequence[Stop]) -> str:
     first, last = (ENDINGS[stop.ending] for stop in (stops[0], stops[-1]))
     if len(stops) == 1:
         return f"The prover {first}."
+    if first == last == ENDINGS[Ending.NOTHING_LEFT]:
+        return "Neither prover had anything more to try."
     if first == last:
         return f"Both provers {first}."
     return f"The prover in {stops[0].prover} {first}, and that in {stops[-1].prover} {last}."

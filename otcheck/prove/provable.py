@@ -224,7 +224,9 @@ class Provable:
             raise NoProofError(f"the members of {name}'s own domain are not known to the kernel")
         for name, domain in self.statement.domains.items():
             if domain._built_in and domain._built_in.smooth:
-                raise NoProofError(f"no prover reasons about every convex function {name}")
+                raise obstacles.UntranslatedError(
+                    f"no prover reasons about every convex function {name}"
+                )
         failures: list[NoProofError] = []
         log = HintLog()
         for method in methods:

@@ -20,7 +20,7 @@ from otcheck.language.names import naming
 from otcheck.language.plain import letter
 from otcheck.language.tex import symbol
 
-_PROPERTIES = {
+PROPERTIES = {
     "diagonal": "a zero diagonal",
     "symmetry": "symmetry",
     "triangle": "the triangle inequality",
@@ -139,7 +139,7 @@ def _of_array(domain: BuiltIn, needs: set[str]) -> _Phrase:
         return (
             _Phrase("every ", f" whose rows are {law}s") if has_rows else _Phrase(f"every {law} ")
         )
-    properties = _listed([_PROPERTIES[name] for name in structure])
+    properties = _listed([PROPERTIES[name] for name in structure])
     return _Phrase("every ", f"{bounds} {'whose rows have' if has_rows else 'with'} {properties}")
 
 

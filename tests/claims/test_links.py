@@ -1,15 +1,19 @@
 """Each link of a chain has its verdict, and so has the chain's conclusion."""
 
 from fractions import Fraction
+from types import SimpleNamespace
 
 import pytest
 
 import otcheck as oc
 from otcheck import fn
+from otcheck.claims import searcher
 from otcheck.hints import have, square, use
 from otcheck.kernel import proof as kernel
 from otcheck.kernel.stored import decode_statement
-from otcheck.prove import provable
+from otcheck.prove import deadline, provable
+from otcheck.prove.failure import NoProofError
+from otcheck.prove.indices.finder import Finder
 from otcheck.prove.indices.prover import WorkBudget
 from otcheck.report import witnesses
 from otcheck.search.check import Check
@@ -190,6 +194,63 @@ def test_a_link_is_proved_from_the_links_before_it():
     outcome = oc.claim(**domains)(claim).prove(**FEW)
     assert verdicts(outcome) == ["proved", "proved"]
     assert outcome.steps[1].proof.certificate["method"] == "lines"
+
+
+def test_a_link_has_its_hints_beside_a_convex_function_that_it_does_not_use():
+    cited = oc.claim(id="theorem", cited="A book", x=UNIT)(lambda x: fn.lambertw(x) <= x)
+
+    @oc.claim(h=oc.ConvexFunction(), x=UNIT)
+    def claim(h, x):
+        by_theorem = fn.link("<=", hints=use(cited, x=x))
+        return fn.chain(2 * h(x / 2), "<=", h(0) + h(x)), fn.chain(fn.lambertw(x), by_theorem, x)
+
+    assert verdicts(claim.prove(**FEW)) == ["supported", "proved"]
+
+
+def test_a_link_about_whole_numbers_is_exhausted_beside_a_real_variable():
+    claim = oc.claim(k=oc.Dim(1, 9), x=UNIT)(lambda k, x: fn.chain(fn.sin(k), "<=", 1, "<=", 1 + x))
+    assert claim.prove(**FEW).verdict == "proved"
+
+
+def test_a_link_about_a_short_array_is_written_out_beside_a_long_one():
+    @oc.claim(v=oc.Real(0, 1, 2), M=oc.Real(0, 1, (9, 9)))
+    def claim(v, M):
+        return fn.chain(fn.exp(v[0]), ">=", 1 + v[0] + v[0] ** 2 / 2, ">=", -fn.sum(M))
+
+    assert claim.prove(**FEW).verdict == "proved"
+
+
+def test_a_link_does_not_lose_its_proof_to_the_hints_of_the_claim(monkeypatch):
+    def find(finder):
+        if finder.hints:
+            raise NoProofError("the hints have used up the work")
+        return plain(finder)
+
+    plain = Finder.find
+    monkeypatch.setattr(Finder, "find", find)
+    claim = oc.claim(d=oc.Dim(1, 100), r=LAW)(lambda r: fn.chain(r @ r, "<=", 1, "<=", 2))
+    claim.hints(lambda r: square(r))
+    assert claim.prove(**FEW).verdict == "proved"
+
+
+def test_under_a_limit_in_time_a_slow_line_leaves_the_next_its_turn(monkeypatch):
+    def find(finder):
+        if any(step.atom.name == "lambertw" for step in finder.statement.steps):
+            clock.now += deadline.seconds_left()
+            raise deadline.OutOfTimeError
+        return plain(finder)
+
+    plain, clock = Finder.find, SimpleNamespace(now=0.0)
+    monkeypatch.setattr(Finder, "find", find)
+    for module in (deadline, searcher):
+        monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    chained = of_x(lambda x: fn.chain(fn.lambertw(x), "<=", x, "<=", 7 + x))
+    hinted = of_x(lambda x: fn.lambertw(x) <= 8 + x)
+    hinted.hints(lambda x: [have(fn.lambertw(x) <= x), have(x <= 8 + x)])
+    for claim in (chained, hinted):
+        outcome = claim.prove(seconds=600, **FEW)
+        assert verdicts(outcome) == ["supported", "proved"]
+        assert "ran out on or before line 1." in outcome.notes[-1]
 
 
 def test_a_false_link_is_not_assumed_by_those_after_it():

@@ -242,6 +242,11 @@ def test_the_note_on_a_chain_names_its_open_lines_and_its_conclusion():
     assert "It follows from its lines, so only line 2 is left to prove." in note
 
 
+def test_the_note_on_a_chain_gives_the_cause_where_a_line_cannot_be_read():
+    note = no_proof(proved(lambda x: fn.chain(x * x, "<=", x, "<=", x + fn.erf(x))))
+    assert "On line 2, erf has no translation (test_notes.py, line " in note
+
+
 def test_a_chain_does_not_follow_from_its_lines_where_a_clause_beside_it_is_open():
     note = no_proof(proved(lambda x: (fn.chain(x * x, "<=", x), W(x) <= x)))
     assert "LambertW(x) ≤ x stayed open" in note and "follows" not in note

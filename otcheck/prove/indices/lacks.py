@@ -24,7 +24,7 @@ from otcheck.prove.hinting import Hint
 from otcheck.prove.indices import instances
 from otcheck.prove.indices.diagnosis import is_among, need_of, sign_of
 from otcheck.prove.obstacles import needs
-from otcheck.prove.scope import _PROPERTIES
+from otcheck.prove.scope import PROPERTIES
 
 MAX_ARGUMENT = 80
 """In characters."""
@@ -99,7 +99,7 @@ class Lacks:
 
     def _unmet_constraint(self, name: str, rule: Constraint) -> str:
         if rule.name not in ("lower", "upper"):
-            wanted = _PROPERTIES.get(rule.name, f"the declared {rule.name}")
+            wanted = PROPERTIES.get(rule.name, f"the declared {rule.name}")
             if isinstance(rule, Marginal):
                 wanted = f"the marginal {letter(rule.of)}"
             own = f"{letter(name)} to have {wanted}"

@@ -5,6 +5,10 @@ import pytest
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import entropy as H
+from otcheck.kernel.indices import certificate
+from otcheck.kernel.indices.goals import Setting
+from otcheck.kernel.indices.terms import Relation
+from otcheck.prove.indices.models import Models
 
 DOMAINS = {
     **dict.fromkeys("rc", oc.Simplex("d")),
@@ -145,3 +149,13 @@ def test_without_a_proof_the_outcome_says_why(function, why):
     outcome = prove(function)
     assert outcome.verdict == "supported"
     assert why in outcome.notes[-1]
+
+
+def test_the_float_models_do_not_refute_what_only_rounding_makes_zero():
+    statement = oc.claim(d=oc.Dim(2, 3), y=oc.Simplex("d"))(lambda y: y >= 0)._statement
+    setting = Setting(statement, certificate.choices(statement, ["d"])[0], {"y": 1})
+    models, (y,) = Models(setting), setting.parameters["y"].entries
+    models.variables["y"][:] = 2e-19
+    is_positive = setting.known.part(y, "step")
+    assert not models.refutes(Relation(y * is_positive + 1 - is_positive, "!="), frozenset())
+    assert models.refutes(Relation(1 - is_positive, "!="), frozenset())
