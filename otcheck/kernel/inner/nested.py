@@ -10,7 +10,17 @@ from otcheck.kernel.arrays import Shape
 from otcheck.kernel.atom import Atom, Kind, NoMeaningError, Solver
 from otcheck.kernel.atoms.scopes import Scope
 from otcheck.kernel.inner.arithmetic import Condition, Relaxed
-from otcheck.kernel.inner.forms import UNIT, AffineForm, Cone, Infinite, at_least, equal, total
+from otcheck.kernel.inner.boundedness import is_bounded_below
+from otcheck.kernel.inner.forms import (
+    UNIT,
+    AffineForm,
+    Cone,
+    ConeUnknown,
+    Infinite,
+    at_least,
+    equal,
+    total,
+)
 from otcheck.kernel.inner.primitives import defined, fresh, relative_entropy
 from otcheck.kernel.number import ONE
 from otcheck.kernel.program import Program, Rule
@@ -72,9 +82,15 @@ def _optimum(scope: Scope, sign: int) -> AffineForm:
 
     bounded, nonnegative = int(condition.is_whole), objective.is_nonnegative(condition.signed())
     least = defined("problem", (), bounded, cones, nonnegative, objective.above)
-    if not nonnegative and objective.terms:
+    if not nonnegative and not is_bounded_below(objective, condition, _given(scope)):
         least = replace(least, below=Infinite.AS_LIMIT)
     return least if sign == 1 else -least
+
+
+def _given(scope: Scope) -> set[ConeUnknown]:
+    """The unknowns of the problems around, which do not vary with this one's variables."""
+    entries = (x for array in scope.captured.values() for x in array.data.flat)
+    return {unknown for x in entries if isinstance(x, AffineForm) for unknown in x.terms}
 
 
 def _transport(r: np.ndarray, c: np.ndarray, M: Any, lam: AffineForm | None = None) -> AffineForm:

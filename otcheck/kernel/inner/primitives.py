@@ -73,7 +73,7 @@ def log(x: AffineForm) -> AffineForm:
     if x.constant.nonnegative and _is_sum_of("exp", x):
         exponents = [u.operands[0] + AffineForm({}, c.log()) for u, c in x.terms.items()]
         exponents += [] if x.constant.sign == 0 else [AffineForm({}, x.constant.log())]
-        if all(y.constant.finite and not y.below for y in exponents):
+        if all(y.constant.finite and y.below is not Infinite.ANYHOW for y in exponents):
             return _log_sum_exp(exponents) if exponents[1:] else exponents[0]
     may_vanish = not (x.constant.sign == 1 and x.is_nonnegative())
     return defined(
@@ -82,7 +82,7 @@ def log(x: AffineForm) -> AffineForm:
 
 
 def _log_sum_exp(exponents: Sequence[AffineForm]) -> AffineForm:
-    """The shares exp(x - z) add up to 1."""
+    """The shares exp(x - z) add up to 1. Like a maximum, it is -inf only if every exponent is."""
 
     def cones(z: AffineForm) -> list[Cone]:
         shares = [fresh() for _ in exponents]
@@ -90,7 +90,8 @@ def _log_sum_exp(exponents: Sequence[AffineForm]) -> AffineForm:
         each = (Cone("exponential", [x - z, UNIT, share]) for x, share in pairs)
         return [*each, at_least(UNIT, total(shares))]
 
-    return defined("logsumexp", exponents, 1, cones, above=any(x.above for x in exponents))
+    result = defined("logsumexp", exponents, 1, cones, above=any(x.above for x in exponents))
+    return replace(result, below=min(x.below for x in exponents))
 
 
 def relative_entropy(x: AffineForm, y: AffineForm) -> AffineForm:
