@@ -13,12 +13,12 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from otcheck.errors import InputError
-from otcheck.kernel.arrays import Array, Shape
+from otcheck.kernel.arrays import Array, Rigorous, Shape
 from otcheck.kernel.atom import Atom, Kind, Solver
 from otcheck.kernel.atoms.arithmetic import Power
 from otcheck.kernel.atoms.matrices import RealPower, cofactors, times, transposed
 from otcheck.kernel.atoms.scopes import Binder, Scope
-from otcheck.kernel.edges import may_end_at_zero
+from otcheck.kernel.edges import is_defined_nearby, may_end_at_zero
 from otcheck.kernel.program import Program
 
 Partial = Callable[..., Array]
@@ -83,6 +83,8 @@ class Jet(Array):
     """
 
     base: ClassVar[type[Array]]
+    is_inside: ClassVar[bool]
+    """Whether the function is known to be defined all around the point."""
     is_stepwise = False
     """Whether each entry that has slopes is constant nearby, as a position or a floor is."""
 
@@ -221,8 +223,9 @@ class Jet(Array):
 
 
 @cache
-def jets_over(base: type[Array]) -> type[Jet]:
-    return type("Jet", (Jet,), {"base": base})
+def jets_over(base: type[Array], is_inside: bool = False) -> type[Jet]:
+    is_inside = base.is_inside if issubclass(base, Jet) else is_inside
+    return type("Jet", (Jet,), {"base": base, "is_inside": is_inside})
 
 
 def no_derivative(what: str) -> InputError:
@@ -295,8 +298,16 @@ class Gradient(Binder):
         return 2 + 2 * math.prod(shapes[0])
 
     def apply(self, scope: Scope, point: Array) -> Array:
+        slope = self.slope(scope, point, is_inside=False)
+        if not isinstance(point, Rigorous) or all(x.finite for x in slope.data.flat):
+            return slope
+        is_inside = is_defined_nearby(scope, point)
+        return self.slope(scope, point, is_inside) if is_inside else slope
+
+    def slope(self, scope: Scope, point: Array, is_inside: bool) -> Array:
+        """With `is_inside`, it is right only if the function is defined all around the point."""
         base, count = scope.arithmetic, math.prod(point.shape)
-        jets, zero = jets_over(base), base.constant(0)
+        jets, zero = jets_over(base, is_inside), base.constant(0)
         unit = base.constant(np.eye(count, dtype=int).reshape(*point.shape, count))
         (result,) = scope.lifted(jets, jets, partial(_rule, scope.program))(jets(point, unit))
         slope = zero * unit.reshape((-1, count))[0] if result.slope is None else result.slope
@@ -308,7 +319,8 @@ class Gradient(Binder):
 def _rule(program: Program, position: int, atom: Atom, args: list[Any]) -> Array | None:
     """The value of a step under a gradient, where the atom's own would not do."""
     _require_differentiable(atom, args)
-    if isinstance(atom, Power | RealPower) and may_end_at_zero(program, position):
+    is_power = isinstance(atom, Power | RealPower)
+    if is_power and not args[0].is_inside and may_end_at_zero(program, position):
         return _off_the_edge(atom.apply(*args), args[0], isinstance(atom, RealPower))
     return None
 

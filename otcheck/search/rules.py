@@ -22,7 +22,7 @@ from otcheck.kernel.statement import Statement
 from otcheck.kernel.witness import StepSupplier, rigorous_rule
 from otcheck.language.custom import Custom
 from otcheck.outcomes.outcome import SecondOpinion
-from otcheck.search import cross_check
+from otcheck.search import cross_check, gradients
 from otcheck.search.estimates import Estimates
 from otcheck.search.float_transport import FloatTransport
 
@@ -137,6 +137,8 @@ def in_floats(atom: Atom, args: list[Any]) -> Any:
         return _number(atom)
     if isinstance(atom, MatMul):
         return args[0].matmul(args[1])
+    if isinstance(atom, Gradient):
+        return gradients.estimate(atom, *args)
     if type(atom) is Tail:
         return args[0].tail(args[1])
     return _custom(atom, *args) if isinstance(atom, Custom) else None

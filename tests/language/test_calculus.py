@@ -158,6 +158,7 @@ def diagonal(x):
         lambda x: (x**3) ** fn.sqrt(2),
         lambda x: (x ** np.array([2, 1.5])).sum(),
         lambda x: fn.iterate(lambda y: y**1.5, x, 2),
+        lambda x: fn.grad(lambda y: (x * y) ** 2.5)(0),
         lambda x: fn.grad(lambda y: y**3.5)(x),
         lambda x: fn.grad(lambda y: fn.iterate(lambda a, b: (a**1.5, b * y), (x, y), 1)[0] * y)(1),
         lambda x: fn.fractional_matrix_power(diagonal(x), 1.5).sum(),
@@ -188,11 +189,24 @@ def test_there_is_no_derivative_where_the_domain_ends(function):
         lambda x: ((x**2).sum() / 2) ** 1.5,
         lambda x: (fn.indicator(x > 1) ** 1.5).sum(),
         lambda x: fn.fractional_matrix_power(fn.diag(x), 2).sum(),
+        lambda x: (fn.maximum(x - 1, 0) ** 1.5).sum(),
+        lambda x: (fn.where(x > 1, x, 0) ** 1.5).sum(),
+        lambda x: ((0 * x) ** 1.5).sum(),
+        lambda x: (x ** fn.sqrt(4)).sum(),
+        lambda x: fn.grad(lambda y: (fn.maximum(y - 1, 0) ** 2.5).sum())(x).sum(),
     ],
 )
 def test_a_power_that_is_defined_around_zero_has_its_derivative_there(function):
     floats, exact = both_values(fn.grad(function), [0, 0])
     assert floats.tolist() == exact.astype(float).tolist() == [0, 0]
+
+
+def test_a_power_of_a_scaled_cost_has_a_derivative_despite_the_zero_diagonal():
+    @oc.claim(M=oc.Metric(2), x=oc.Real(1, 2))
+    def small(M, x):
+        return fn.grad(lambda t: ((t * M) ** 1.5).sum())(x) <= 0.1
+
+    assert small.check(cases=20).verdict == "refuted"
 
 
 @pytest.mark.parametrize("domain", [oc.Real(0, 1), oc.Dim(0, 1)])
