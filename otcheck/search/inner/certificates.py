@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from otcheck.errors import SolverError
+from otcheck.kernel.atom import StepSupplier
 from otcheck.kernel.inner import duality
+from otcheck.kernel.inner.relaxation import Relaxation
 from otcheck.kernel.inner.solution import CheckedOptimum, upper_bound
 from otcheck.kernel.program import Rule
 from otcheck.search.effort import certifying, spend
@@ -48,7 +50,7 @@ class InnerSupplier:
         if part == "lifted":
             return int(self._problem.wants_lifting)
         if part == "multipliers":
-            self._dual = self._best_dual(checked)
+            self._dual = self._found_dual(checked)
         return self._dual[part == "pivots"]
 
     def _point(self) -> np.ndarray:
@@ -84,8 +86,7 @@ class InnerSupplier:
                 if (found := problem.solve(margin * rows)).is_solved:
                     yield points.candidates(conic, problem.scope, found.point, rows)
 
-    def _best_dual(self, checked: CheckedOptimum) -> tuple[list[Any], list[int]]:
-        has_value = checked.upper is not None and checked.upper.finite
+    def _found_dual(self, checked: CheckedOptimum) -> tuple[list[Any], list[int]]:
         if self._found.result is Result.UNBOUNDED:
             raise SolverError("the problem seems unbounded.")
         is_searched = self._found.is_solved and not self._problem.is_convex
@@ -94,28 +95,50 @@ class InnerSupplier:
         conic = self._problem.conic(
             checked.sign if checked.upper else 0, self._problem.wants_lifting
         )
-        relaxation, best, greatest = conic.problem, None, -math.inf
-        solve = partial(_minimum if has_value else feasible_point, conic)
-        for guess, basis in duals.candidates(conic, solve) if conic.blocks else ():
-            spend(_checking_cost(conic, len(basis)))
-            y = duality.multipliers(relaxation, checked.target(relaxation), guess, basis)
-            if y is None:
-                continue
-            if not has_value:
-                if duality.is_contradiction(relaxation, y):
-                    best = guess, basis
-                    break
-                continue
-            if (value := float(duality.bound(relaxation, relaxation.objective, y))) > greatest:
-                best, greatest = (guess, basis), value
-            elif basis:
+        return _best_dual(checked, conic, self._found.value)
+
+
+def with_new_duals(stored: StepSupplier) -> StepSupplier:
+    """Gives what is stored, except for the duals of inner problems, which it finds again."""
+    found: dict[str, Any] = {}
+
+    def supply(step: int, number: int, part: str, checked: Any) -> Any:
+        if part == "multipliers":
+            is_lifted = stored(step, number, "lifted", checked) != 0
+            relaxation = Relaxation(checked.scope, checked.sign if checked.upper else 0, is_lifted)
+            aim = float(checked.upper) if checked.upper else math.inf
+            dual = _best_dual(checked, Conic(relaxation, spend), aim)
+            found["multipliers"], found["pivots"] = dual
+        return found[part] if part in found else stored(step, number, part, checked)
+
+    return supply
+
+
+def _best_dual(checked: CheckedOptimum, conic: Conic, aim: float) -> tuple[list[Any], list[int]]:
+    """The multipliers and the pivots. A bound that is close to `aim` is not improved further."""
+    has_value = checked.upper is not None and checked.upper.finite
+    relaxation, best, greatest = conic.problem, None, -math.inf
+    solve = partial(_minimum if has_value else feasible_point, conic)
+    for guess, basis in duals.candidates(conic, solve) if conic.blocks else ():
+        spend(_checking_cost(conic, len(basis)))
+        y = duality.multipliers(relaxation, checked.target(relaxation), guess, basis)
+        if y is None:
+            continue
+        if not has_value:
+            if duality.is_contradiction(relaxation, y):
+                best = guess, basis
                 break
-            if basis and greatest >= self._found.value - CLOSE * (1 + abs(greatest)):
-                break
-        if best is None and conic.blocks:
-            raise SolverError("no dual was found.")
-        guess, basis = best or ([], [])
-        return guess, [dict(basis).get(row, -1) for row in range(len(guess))]
+            continue
+        if (value := float(duality.bound(relaxation, relaxation.objective, y))) > greatest:
+            best, greatest = (guess, basis), value
+        elif basis:
+            break
+        if basis and greatest >= aim - CLOSE * (1 + abs(greatest)):
+            break
+    if best is None and conic.blocks:
+        raise SolverError("no dual was found.")
+    guess, basis = best or ([], [])
+    return guess, [dict(basis).get(row, -1) for row in range(len(guess))]
 
 
 def _checking_cost(conic: Conic, pivots: int) -> float:
