@@ -188,13 +188,13 @@ def _refutation(claim: StoredClaim) -> Replayed:
         statement = decode_statement(outcome.statement)
         if stored and _lacks_certificates(claim):
             judgement = witnesses.confirm_format_1(statement, stored, _solve)
+            fault = witnesses.misstatement(stored, judgement)
         else:
-            judgement = witnesses.confirm(statement, stored, stored and stored.bits)
+            judgement, fault = witnesses.examine(statement, stored)
     except NotStoredError as error:
         return Replayed(outcome.id, f"it cannot be replayed: {error}")
     except RejectedError as error:
         return Replayed(outcome.id, f"the witness does not stand: {error}")
-    fault = stored and witnesses.misstatement(stored, judgement)
     if claim.fingerprint != json_format.fingerprint(outcome):
         fault = "the report has been changed."
     failure = f"the witness violates the statement, but {fault}" if fault else None

@@ -19,6 +19,12 @@ from otcheck.outcomes.outcome import BestConstant, ConstantBound, Instance, Inte
 FORMAT_1_BITS = (256, 1024, 4096)
 """Format 1 does not say at which of these a witness was checked."""
 
+ROUNDING = Fraction(1, 2**64)
+"""How far another FLINT may round a side otherwise, relative to the sides."""
+
+DUALS_AGREE = Fraction(1, 10**6)
+"""How far the bounds from two duals of one problem may differ, relative to the sides or to 1."""
+
 
 def confirm(
     statement: Statement, stored: Instance | None, bits: Any, hint: Any = None
@@ -39,10 +45,37 @@ def confirm_format_1(statement: Statement, stored: Instance, hint: Any) -> Judge
     return confirm(statement, stored, FORMAT_1_BITS[-1], hint)
 
 
+def examine(statement: Statement, stored: Instance | None) -> tuple[Judgement, str | None]:
+    """The judgement of a witness of format 2, and its `misstatement`. Raises RejectedError."""
+    try:
+        judgement = confirm(statement, stored, stored and stored.bits)
+    except RejectedError:
+        if again := _with_new_duals(statement, stored):
+            return again, None
+        raise
+    if stored and (fault := misstatement(stored, judgement)):
+        again = _with_new_duals(statement, stored)
+        return (again, None) if again else (judgement, fault)
+    return judgement, None
+
+
+def _with_new_duals(statement: Statement, stored: Instance | None) -> Judgement | None:
+    """A dual fits the relaxation of the release that found it. The kernel checks any other too."""
+    if stored is None or not statement.minima:
+        return None
+    from otcheck.search.inner.certificates import with_new_duals
+
+    hint = with_new_duals(witness.stored_supplier(stored.certificates))
+    try:
+        judgement = confirm(statement, stored, stored.bits, hint)
+    except RejectedError:
+        return None
+    return None if misstatement(stored, judgement, DUALS_AGREE) else judgement
+
+
 def check(statement: Statement, stored: Instance | None) -> None:
     """Raises RejectedError unless the witness stands, and is shown as it is."""
-    judgement = confirm(statement, stored, stored and stored.bits)
-    fault = stored and misstatement(stored, judgement)
+    fault = examine(statement, stored)[1]
     require(not fault, f"it violates the statement, but {fault}")
 
 
@@ -70,8 +103,13 @@ def check_variation(statement: Statement, variation: Variation) -> None:
     return check(statement.without(step), variation.witness)
 
 
-def misstatement(stored: Instance, judgement: Judgement) -> str | None:
-    """What the report shows of a confirmed witness that the kernel did not find."""
+def misstatement(
+    stored: Instance, judgement: Judgement, tolerance: Fraction = Fraction(0)
+) -> str | None:
+    """What the report shows of a confirmed witness that the kernel did not find.
+
+    The sides and the margin may be off by `tolerance`, relative to the sides or to 1.
+    """
     checked = instances.choices(judgement)
     if stored.bits is None:
         # The solvers chose wherever format 1 does not.
@@ -83,7 +121,8 @@ def misstatement(stored: Instance, judgement: Judgement) -> str | None:
     conditions = (i for i, step in steps if step.atom.gives is Kind.CONDITION)
     truths = (judgement.truth, *(truth for i in conditions for truth in values[i].data.flat))
     with working_precision(judgement.bits):
-        deciding = (x for x in truths if _ties(x, judgement.truth) and _is_shown(x, stored))
+        tied = (x for x in truths if _ties(x, judgement.truth))
+        deciding = (x for x in tied if _is_shown(x, stored, tolerance))
         if (truth := next(deciding, None)) is None or stored.estimated:
             return "not with the sides and the relation that the report shows."
         distance = truth.distance
@@ -95,6 +134,8 @@ def misstatement(stored: Instance, judgement: Judgement) -> str | None:
     with working_precision(128):
         least: Any = distance.least()
     allowed = least * (1 + Fraction(1, 10**9)) if isinstance(least, Fraction) else least
+    if tolerance and isinstance(allowed, Fraction):
+        allowed += tolerance * max(_size(truth), 1)
     if (stored.margin or 0) > allowed:
         return "by less than the report says."
     if stored.bits and stored.is_tie and least != 0:
@@ -110,13 +151,18 @@ def _ties(truth: Truth, deciding: Truth) -> bool:
     return not abs(abs(a - b) - abs(c - d)) > 1e-12 * max(map(abs, sides))
 
 
-def _is_shown(truth: Truth, stored: Instance) -> bool:
+def _size(truth: Truth) -> Fraction:
+    """The largest finite end of its sides."""
+    ends = [abs(end) for side in (truth.lhs, truth.rhs) for end in side.bounds()]
+    return max((end for end in ends if isinstance(end, Fraction)), default=Fraction(0))
+
+
+def _is_shown(truth: Truth, stored: Instance, tolerance: Fraction) -> bool:
     """Stored bounds must hold the enclosure, but for digits that another FLINT may round otherwise.
 
     Format 1 had other enclosures, so its bounds need only meet these, which no file has widened.
     """
-    ends = [abs(end) for side in (truth.lhs, truth.rhs) for end in side.bounds()]
-    slack = max((end for end in ends if isinstance(end, Fraction)), default=Fraction(0)) / 2**64
+    slack = ROUNDING * _size(truth) + tolerance * max(_size(truth), 1)
 
     def agrees(side: Number, shown: Interval | None) -> bool:
         low, high = side.bounds()
