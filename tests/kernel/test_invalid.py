@@ -27,7 +27,7 @@ SOURCES = [
     path
     for pattern in ("*.py", "atoms/*.py", "transport/*.py", "irrational/*.py")
     for path in sorted(KERNEL.glob(pattern))
-    if path.name != "proof.py"
+    if path.name not in ("proof.py", "lines.py")
 ]
 REQUIREMENTS = [
     pytest.param(path, range(node.lineno, node.end_lineno + 1), id=f"{path.stem}:{node.lineno}")

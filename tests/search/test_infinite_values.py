@@ -29,9 +29,16 @@ from tests.language.evaluation import prepared
 INF = math.inf
 SCALE = int(os.environ.get("OTCHECK_PROPERTY_EXAMPLES", "1"))
 
+PLANE = oc.Real(shape=2)
+
+
+def sink(x):
+    return fn.minimize(lambda s: s + x, oc.Real()).value
+
+
 NESTED = [
     (lambda x, b: fn.maximize(lambda t: t - x, oc.Real(0)).value, lambda x, b: INF),
-    (lambda x, b: fn.minimize(lambda t: t + x, oc.Real()).value, lambda x, b: -INF),
+    (lambda x, b: sink(x), lambda x, b: -INF),
     (
         lambda x, b: fn.maximize(lambda t: b * t - x, oc.Real(0)).value,
         lambda x, b: INF if b else -x,
@@ -148,3 +155,36 @@ def test_bounds_enclose_an_objective_that_may_be_infinite(best):
         truth = found.sign * drawn.side(0, 1, float(drawn.x), float(drawn.b))
         assert float(found.lower) <= truth + 1e-9, seed
         assert found.upper is None or float(found.upper) >= truth - 1e-9, seed
+
+
+@pytest.mark.parametrize(
+    ("nested", "may_fall"),
+    [
+        (lambda x: fn.minimize(lambda t: t - x, oc.Real(0, 1)), False),
+        (lambda x: fn.minimize(lambda t: (t - x) ** 2 - x, oc.Real()), False),
+        (lambda x: fn.minimize(lambda p: x - p[0], oc.Simplex(3)), False),
+        (lambda x: fn.minimize(lambda t: t, oc.Real(), subject_to=lambda t: t >= x - 1), False),
+        (lambda x: fn.minimize(lambda t: x - t, oc.Real(0)), True),
+        (lambda x: fn.minimize(lambda t: t * (x - 3), oc.Real(0)), True),
+        (lambda x: fn.minimize(lambda t: t[0], PLANE, subject_to=lambda t: t[0] >= t[1] + x), True),
+        (lambda x: fn.minimize(lambda t: t, oc.Real(), subject_to=lambda t: t >= sink(x)), True),
+    ],
+)
+def test_a_nested_problem_counts_as_finite_only_if_its_condition_bounds_it(nested, may_fall):
+    def value(b):
+        return fn.minimize(lambda x: nested(x).value + b, oc.Real(0, 1)).value
+
+    scope = _solution(value, 0, witness.stored_supplier({})).scope
+    with working_precision(128):
+        assert bool(Relaxation(scope, 1, False).objective.below) == may_fall
+
+
+@pytest.mark.parametrize(("domain", "least"), [(oc.Real(0, 1), math.log(2)), (oc.Real(), 0)])
+def test_a_softplus_of_a_nested_problem_has_a_sharp_lower_bound(domain, least):
+    def value(b):
+        def softplus(x):
+            return fn.log(1 + fn.exp(fn.minimize(lambda t: t + x, domain).value))
+
+        return fn.minimize(lambda x: softplus(x) + b, oc.Real(0, 1)).value
+
+    assert least - 1e-5 <= float(_solution(value, 0).lower) <= least

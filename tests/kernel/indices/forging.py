@@ -111,6 +111,12 @@ def lemma(id, statement, its_proof):
     return {"id": id, "statement": encode_statement(statement), **own}
 
 
+def by_lines(*statements, each=None):
+    """Unless `each` gives their proof, the lines are proved by exhaustion."""
+    entries = [lemma("line", x, each or exhaustion()) for x in statements]
+    return {"method": "lines", "certificate": {"lines": entries}, "lemmas": []}
+
+
 def citation(id, statement, beyond=()):
     stated = {"source": "a book", "beyond": list(beyond)}
     return lemma(id, statement, {"method": "cited", "certificate": stated})

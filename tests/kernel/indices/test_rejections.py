@@ -19,6 +19,7 @@ from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.domains import describe
 from otcheck.kernel.indices import certificate as indices
 from otcheck.kernel.indices import terms, work
+from otcheck.kernel.statement import Statement
 from otcheck.prove.scope import scope
 from tests.kernel.indices.forging import (
     ONE,
@@ -30,6 +31,7 @@ from tests.kernel.indices.forging import (
     X,
     alone,
     assume,
+    by_lines,
     capture,
     citation,
     combine,
@@ -50,7 +52,7 @@ from tests.kernel.indices.forging import (
 KERNEL = Path(kernel.__file__).parent
 REQUIREMENTS = {
     f"{path.stem}:{node.lineno}": (path, range(node.lineno, node.end_lineno + 1))
-    for path in [KERNEL / "proof.py", *sorted(KERNEL.glob("indices/*.py"))]
+    for path in [KERNEL / "proof.py", KERNEL / "lines.py", *sorted(KERNEL.glob("indices/*.py"))]
     for node in ast.walk(ast.parse(path.read_text("utf-8")))
     if isinstance(node, ast.Call) and getattr(node.func, "id", None) == "require"
 }
@@ -69,6 +71,8 @@ OTHER_ENTRY = stated(lambda x: fn.implies(x[:, None] >= 0, x >= 0, entrywise=Tru
 BY_ROWS = stated(lambda M: fn.kl(M, M.T, axis=1) >= 1)
 FINITE = stated(lambda p, q: fn.kl(p, q) >= 1)
 ONLY_TWO = alone(lambda n: n == 2, n=oc.Dim(2, 2))
+COUNTS, PLURAL = alone(lambda n: n >= 1), alone(lambda n: n >= 2)
+WRITTEN_TWICE = Statement(COUNTS.domains, (*COUNTS.steps, COUNTS.steps[-1]))
 HALVES = [0.5, 0.5]
 AMBIGUOUS = alone(lambda n: fn.exact_ot(HALVES, HALVES, 0 * n * fn.eye(2)).plan[0, 0] == 0)
 SOLVER = next(i for i, step in enumerate(AMBIGUOUS.steps) if step.atom.name == "exact_ot")
@@ -154,6 +158,12 @@ def among_tuples(step, *symbols):
 
 # The claims are false, and one check alone stands in the way of each proof.
 FORGERIES = {
+    "a line that says less": ("does not follow", PLURAL, by_lines(COUNTS)),
+    "a line on a smaller domain": (
+        "other variables",
+        PLURAL,
+        by_lines(alone(lambda n: n >= 2, n=oc.Dim(2, 3))),
+    ),
     "another goal": ("not what was derived", FALSE, proof(TRIVIAL)),
     "a weak goal": ("not what was derived", stated(lambda t: t * t > 0), proof(SQUARE)),
     "a fixed index, as an instance": (
@@ -362,6 +372,15 @@ FORGERIES = {
 
 MANY = [32 * k for k in range(7)]
 FAULTS = {
+    # Lines.
+    "too many lines": ("too many lines", COUNTS, by_lines(*[COUNTS] * 201)),
+    "a step twice": ("written twice", COUNTS, by_lines(WRITTEN_TWICE)),
+    "lines within lines": ("itself", COUNTS, by_lines(COUNTS, each=by_lines(COUNTS))),
+    "an assumption that no line has": (
+        "no line has",
+        alone(lambda n: fn.implies(1 / (n - 1) > 0, n >= 1)),
+        by_lines(COUNTS),
+    ),
     # The proof as a whole.
     "no method": ("method is not known", TRUE, NOTHING | {"method": "trust"}),
     "no certificate": ("malformed", TRUE, NOTHING | {"certificate": None}),
