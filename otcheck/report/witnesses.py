@@ -135,7 +135,7 @@ def misstatement(
         least: Any = distance.least()
     allowed = least * (1 + Fraction(1, 10**9)) if isinstance(least, Fraction) else least
     if tolerance and isinstance(allowed, Fraction):
-        allowed += tolerance * max(_size(truth), 1)
+        allowed += tolerance * max(_size(truth), Fraction(1))
     if (stored.margin or 0) > allowed:
         return "by less than the report says."
     if stored.bits and stored.is_tie and least != 0:
@@ -162,7 +162,7 @@ def _is_shown(truth: Truth, stored: Instance, tolerance: Fraction) -> bool:
 
     Format 1 had other enclosures, so its bounds need only meet these, which no file has widened.
     """
-    slack = ROUNDING * _size(truth) + tolerance * max(_size(truth), 1)
+    slack = ROUNDING * _size(truth) + tolerance * max(_size(truth), Fraction(1))
 
     def agrees(side: Number, shown: Interval | None) -> bool:
         low, high = side.bounds()
