@@ -53,6 +53,11 @@ def test_a_claim_without_a_value_is_told_from_a_false_one(function, cause):
     assert why(function, x=oc.Real()).endswith(cause)
 
 
+def test_an_inverse_needs_its_determinant_and_not_its_entries():
+    said = why(lambda A: fn.inv(A) ** 2 >= 0, A=oc.Real(-1, 1, (1, 1)))
+    assert "needs a determinant other than 0" in said
+
+
 def test_a_determinant_lacks_its_sign_and_not_a_translation():
     said = why(lambda A: fn.det(A) > 0, A=oc.PositiveDefinite(2))
     assert said.startswith("the goal det(A) > 0 stayed open.")

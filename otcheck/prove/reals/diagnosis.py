@@ -91,6 +91,8 @@ class Progress:
         region, steps = self.goal.region, self.statement.steps
         for number, step in enumerate(steps):
             if step.atom.gives is Kind.NUMBER and self._lacks(number, gap):
+                if step.atom.name == "inv":
+                    return Need(number, "a determinant other than 0")
                 for arg in step.args:
                     if gap.form in _values(region, self._entries(arg)):
                         return Need(number, f"{{}} {relation(gap.signs)} 0", (arg,))
