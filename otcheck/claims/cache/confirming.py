@@ -99,7 +99,8 @@ def _with_lines(
         return stored
     outline = Outline(statement, annotations, hints)
     pairs = zip(stored.steps, outline.haves[-count:], strict=True)
-    return replace(stored, steps=tuple(_have(step, have, outline) for step, have in pairs))
+    haves = (_have(step, have, outline, hints[: have.position]) for step, have in pairs)
+    return replace(stored, steps=tuple(haves))
 
 
 def _line(
@@ -109,14 +110,14 @@ def _line(
     return _with_lines(stored, excerpt.statement, excerpt.annotations, shared, own)
 
 
-def _have(stored: Outcome, have: Have, outline: Outline) -> Outcome:
+def _have(stored: Outcome, have: Have, outline: Outline, before: Sequence[Hint]) -> Outcome:
     stored = replace(stored, source=str(have.hint.site))
     if stored.statement is None:
         return stored
     clauses = _clauses(stored, outline)
     for line in _readings(have, outline):
         if (excerpt := outline.excerpt_of(have, line)).clauses == clauses:
-            return _with_lines(stored, excerpt.statement, excerpt.annotations, [], [])
+            return _with_lines(stored, excerpt.statement, excerpt.annotations, before, [])
     raise RejectedError("a line is not what its hint says.")
 
 

@@ -64,6 +64,7 @@ def test_the_environment_moves_the_cache_and_a_file_that_changes_folder_does_not
     assert not Path(".otcheck_cache").exists()
 
 
+@pytest.mark.slow
 def test_a_run_of_hits_loads_no_solver():
     assert otcheck("verify", source=SOURCE + TRANSPORT).exit_code == 1
     report = Path("reports/report.json").read_bytes()
@@ -76,6 +77,7 @@ def test_a_run_of_hits_loads_no_solver():
     assert imported.isdisjoint({"cvxpy", "ot", "scipy.optimize", "sklearn"})
 
 
+@pytest.mark.slow
 def test_pytest_reuses_outcomes_in_its_root_also_under_xdist(pytester, monkeypatch):
     pytester.makeini("[pytest]\naddopts = --otcheck-budget=quick --otcheck-report=out")
     file = pytester.mkdir("proofs") / "test_claims.py"

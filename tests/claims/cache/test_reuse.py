@@ -47,6 +47,17 @@ def _(x):
     yield hints.use(theorem, t=x)
 """
 OTHERS = """
+@oc.claim(x=oc.Real(-1, 1), y=oc.Real(0, 1))
+def in_cases(x, y):
+    return fn.implies(y > 0, abs(x) * y <= 1)
+
+@in_cases.hints
+def _(x, y):
+    yield hints.split(x > 0)
+    yield hints.have(abs(x) == x)
+    yield hints.have(x / x <= 1)
+    yield hints.have(fn.chain(x * y, fn.link("<=", hints=hints.have(y <= x)), y, "<=", 1))
+
 @oc.claim(x=oc.Real(0, 1))
 def undefined(x):
     return fn.log(x - 2) <= 0
@@ -131,6 +142,7 @@ def test_a_run_of_hits_checks_nothing_and_starts_no_worker(run, monkeypatch):
     assert run(TRUE + FALSE, timeout=60)[1] == ["true", "false"]
 
 
+@pytest.mark.slow
 def test_what_workers_find_is_remembered(load):
     load(TRUE + FALSE)
     first = oc.verify("claims.py", budget="quick", jobs=2, cache=True)
