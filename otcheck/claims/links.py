@@ -33,6 +33,14 @@ def examine_chains(
     outline, searcher = argument.outline, examiner.searcher
     lines = [*outline.links, *outline.others]
     searched = searcher.lines(outline.sheet, [x.line for x in lines], found)
+    searched_ends = _ends(searcher, argument, [searched[x.line] for x in outline.links])
+    if searched_ends.counterexample and not any(x.counterexample for x in searched.values()):
+        # Where the conclusion fails, so does some link.
+        for link in outline.links:
+            statement = outline.sheet.excerpt([link.line]).statement
+            again = searcher.search(statement, [searched_ends.counterexample])
+            if again.counterexample:
+                searched[link.line] = again
     parts: list[Examined] = []
     proved: list[Proved] = []
     for number, link in enumerate(lines, 1):
@@ -48,7 +56,6 @@ def examine_chains(
     if len(proved) == len(parts):
         whole = examiner.attempt(whole.outcome, argument, insist=True)
     ends = argument.of_conclusion(proved)
-    searched_ends = _ends(searcher, ends, steps)
     conclusion = examiner.examine(f"{found.id}/conclusion", ends, searched_ends, own).outcome
     outcome = replace(
         whole.outcome, steps=steps, conclusion=conclusion, chains=tuple(outline.chains)
@@ -77,12 +84,12 @@ def _reconciled(
     return found
 
 
-def _ends(searcher: Searcher, ends: Argument, links: Sequence[Outcome]) -> Outcome:
+def _ends(searcher: Searcher, argument: Argument, links: Sequence[Outcome]) -> Outcome:
     """A case in which every link holds is one in which the conclusion does."""
     if all(x.verdict in _HOLDING for x in links) and (fewest := _fewest_cases(links)).cases:
         return Outcome("", Verdict.SUPPORTED, counts=fewest.counts)
     witnesses = (x.counterexample for x in links if x.counterexample)
-    return searcher.search(ends.statement, witnesses)
+    return searcher.search(argument.of_conclusion(()).statement, witnesses)
 
 
 def _fewest_cases(outcomes: Sequence[Outcome]) -> Outcome:

@@ -314,3 +314,17 @@ def test_a_mistake_in_a_chain_names_its_cause_and_its_line(function, cause):
     with pytest.raises(oc.InputError, match=cause) as caught:
         of_x(function).check(**FEW)
     assert f"line {function.__code__.co_firstlineno}" in str(caught.value)
+
+
+def test_a_false_link_about_the_plans_of_an_irrational_cost_is_refuted():
+    @oc.claim(a=oc.Simplex(3), b=oc.Simplex(3, positive=True), c=oc.Simplex(3), D=oc.Metric(3))
+    def gluing(a, b, c, D):
+        C = D**1.05
+        P, Q = fn.exact_ot(a, b, C), fn.exact_ot(b, c, C)
+        glued = P.plan[:, :, None] * Q.plan / b[:, None]
+        direct = fn.sum(glued * C[:, None, :])
+        return fn.chain(fn.exact_ot(a, c, C).cost, "<=", direct, "<=", P.cost + Q.cost)
+
+    outcome = gluing.check()
+    assert (outcome.verdict, outcome.conclusion.verdict) == ("refuted", "refuted")
+    assert verdicts(outcome)[1] == "refuted" != verdicts(outcome)[0]

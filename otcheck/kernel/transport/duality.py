@@ -45,5 +45,31 @@ def enclose_cost(r: Any, c: Any, M: Any, plan: Any, f: Any, g: Any) -> arb:
     return arb(below).union((plan * M).sum() + spread * error / 2)
 
 
+def is_only_optimum(r: Any, c: Any, M: Any, plan: Any, f: Any) -> bool:
+    """For rational laws and costs known as balls: whether no other coupling is as cheap as `plan`.
+
+    If its support has no cycle, some potentials have f_i + g_j = M_ij all over it, and balls hold
+    them. A coupling then costs more by Σ Q_ij (M_ij - f_i - g_j). Where that slack is positive off
+    the support, an optimal one stays on the support, which carries no second coupling.
+    """
+    if min(plan.flat) < 0 or list(plan.sum(1)) != list(r) or list(plan.sum(0)) != list(c):
+        return False
+    rows: dict[int, arb] = {}
+    columns: dict[int, arb] = {}
+    pending = [(i, j) for i, j in np.ndindex(plan.shape) if plan[i, j] > 0]
+    while pending:
+        i, j = next(((i, j) for i, j in pending if i in rows or j in columns), pending[0])
+        pending.remove((i, j))
+        if i in rows and j in columns:
+            return False
+        if j in columns:
+            rows[i] = M[i, j] - columns[j]
+        else:
+            # Any value will do for the first row of a tree.
+            columns[j] = M[i, j] - rows.setdefault(i, arb(f[i]))
+    unused = ((i, j) for i in rows for j in columns if plan[i, j] == 0)
+    return all(M[i, j] - rows[i] - columns[j] > 0 for i, j in unused)
+
+
 def _require_non_negative(plan: Any) -> None:
     require(min(map(min, plan)) >= 0, _FAULT + "it has a negative entry.")

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+from flint import fmpq
 
 from otcheck.errors import SolverError
 from otcheck.kernel.arrays import Rigorous
@@ -13,6 +14,23 @@ from otcheck.kernel.number import ONE, UNDEFINED, UNKNOWN, ZERO, Number
 from otcheck.kernel.rationals import as_fmpq, as_fraction, each, supplied
 from otcheck.kernel.transport import duality
 from otcheck.kernel.transport.enclosure import EntropicEnclosure
+
+
+class _Enclosed:
+    """Exact transport on balls, which show a plan to be optimal only if no other is."""
+
+    f = g = UNKNOWN.value
+
+    def __init__(self, r: Any, c: Any, M: np.ndarray, plan: np.ndarray, f: Any, g: Any) -> None:
+        self.cost = duality.enclose_cost(r, c, M, plan, f, g)
+        self._laws, self._M, self._plan, self._f = (r, c), M, plan, f
+
+    @cached_property
+    def plan(self) -> Any:
+        are_rational = all(isinstance(mass, fmpq) for law in self._laws for mass in law)
+        if are_rational and duality.is_only_optimum(*self._laws, self._M, self._plan, self._f):
+            return self._plan
+        return UNKNOWN.value
 
 
 class CheckedProblem:
@@ -55,9 +73,7 @@ class CheckedProblem:
             return None
         if self.rational:
             return SimpleNamespace(cost=duality.optimal_cost(r, c, M, **parts), **parts)
-        # Balls do not tell which plans are optimal.
-        unknown = dict.fromkeys(parts, UNKNOWN.value)
-        return SimpleNamespace(cost=duality.enclose_cost(r, c, M, **parts), **unknown)
+        return _Enclosed(r, c, M, **parts)
 
     def field(self, name: str) -> Any:
         """A Number or an array of them."""
