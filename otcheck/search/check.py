@@ -249,7 +249,7 @@ class Check:
         if (undecided := log.undecided) is not None:
             reason = (
                 "an apparent violation could be neither certified nor dismissed. Balls cannot "
-                "decide a tie between irrational numbers, or pick among exact plans for such inputs."
+                "decide a tie between irrational numbers, or pick one of their optimal plans."
             )
             if self.statement.minima and undecided.judgement:
                 reason = doubts.reason(undecided.judgement)

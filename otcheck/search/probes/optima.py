@@ -133,7 +133,7 @@ class OtherOptima(Probe):
         assert isinstance(program, ChoosingProgram)
         chosen, plain = program.in_fractions(case, 0), self.log.program(program.sizes)
         trial = self.judge(plain, {n: chosen[n] for n in plain.domains}, program.supplier(chosen))
-        # For irrational costs the kernel picks among no plans, so it cannot dismiss what floats show.
+        # The kernel cannot pick among the plans of irrational costs, nor dismiss what floats show.
         is_coarse = all(COARSE % x.denominator == 0 for n in plain.free for x in chosen[n].flat)
         if trial and trial.status is Status.UNDECIDED and is_coarse and not trial.missing:
             self.log.undecided = self.log.undecided or trial
