@@ -257,7 +257,7 @@ def _show_notes(outcomes: list["Outcome"]) -> None:
 
     unproved, holders = [], defaultdict[tuple[str, ...], list[str]](list)
     for outcome in outcomes:
-        # A note of several lines quotes a hint that failed, which its author must see.
+        # A note of several lines tells how the author's own lines stand, which they must see.
         general = [x for x in outcome.notes if x.startswith(NO_PROOF) and "\n" not in x]
         if general and not outcome.cited:
             unproved.append(outcome.id)
