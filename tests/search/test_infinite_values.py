@@ -188,3 +188,20 @@ def test_a_softplus_of_a_nested_problem_has_a_sharp_lower_bound(domain, least):
         return fn.minimize(lambda x: softplus(x) + b, oc.Real(0, 1)).value
 
     assert least - 1e-5 <= float(_solution(value, 0).lower) <= least
+
+
+@pytest.mark.parametrize(
+    "false",
+    [
+        lambda far: fn.exists(lambda x: x >= far, oc.Real()),
+        lambda far: fn.exists(lambda x: x * x == far, oc.Real()),
+        lambda far: fn.exists(lambda x: fn.log(x) < -far, oc.Real(0, 1)),
+        lambda far: fn.exists(lambda x: x + far <= 3, oc.Real()),
+        lambda far: fn.minimize(lambda x: x + far, oc.Real(0, 1)).value <= 3,
+        lambda far: fn.exists(lambda x: sink(x + far) <= 3, oc.Real(0, 1)),
+        lambda far: ~fn.exists(lambda x: fn.log(x) <= -far, oc.Real(0, 1)),
+    ],
+)
+def test_a_false_claim_with_an_infinite_constant_is_refuted(false):
+    claim = oc.claim(b=oc.Dim(0, 0))(lambda b: false(fn.rel_entr(1, b)))
+    assert claim.check(cases=3).verdict == "refuted"

@@ -14,6 +14,8 @@ from otcheck.kernel.number import Number
 from otcheck.kernel.rationals import each
 from otcheck.kernel.truth import Level, Truth
 
+_IMPOSSIBLE = Cone("nonnegative", [-UNIT])
+
 
 @dataclass(frozen=True, slots=True)
 class Condition:
@@ -27,7 +29,7 @@ class Condition:
 
     @classmethod
     def of(cls, truth: Truth) -> "Condition":
-        cones = (Cone("nonnegative", [-UNIT]),) if truth.level is Level.FALSE else ()
+        cones = (_IMPOSSIBLE,) if truth.level is Level.FALSE else ()
         return cls(cones, truth.certain, truth)
 
     def signed(self) -> set[ConeUnknown]:
@@ -72,6 +74,8 @@ def _operation(name: str, *operands: Any) -> AffineForm | Condition:
 def _relate(lhs: AffineForm, relation: str, rhs: AffineForm) -> Condition:
     truth = None if lhs.terms or rhs.terms else Truth.compare(lhs.constant, relation, rhs.constant)
     larger, smaller = (rhs, lhs) if "<" in relation else (lhs, rhs)
+    if truth is None and _is_out_of_reach(larger, relation, smaller):
+        return Condition((_IMPOSSIBLE,), is_whole=True)
     gap = larger - smaller
     is_loose = _may_hold_at_infinity(larger, smaller)
     if relation == "==":
@@ -81,6 +85,18 @@ def _relate(lhs: AffineForm, relation: str, rhs: AffineForm) -> Condition:
     kind = {"==": "zero", "<": "positive", ">": "positive"}.get(relation, "nonnegative")
     is_idle = truth is not None and truth.level is Level.TRUE
     return Condition(() if is_idle else (Cone(kind, [gap]),), True, truth)
+
+
+def _is_out_of_reach(larger: AffineForm, relation: str, smaller: AffineForm) -> bool:
+    """Whether one side is an infinite constant that the other, which has terms, cannot reach."""
+    if relation == "==":
+        return _is_out_of_reach(larger, ">=", smaller) or _is_out_of_reach(smaller, ">=", larger)
+    is_strict = relation in ("<", ">")
+    if relation != "!=" and smaller.infinity == 1:
+        return is_strict or not larger.above
+    if relation != "!=" and larger.infinity == -1:
+        return is_strict or not smaller.below
+    return False
 
 
 def _may_hold_at_infinity(larger: AffineForm, smaller: AffineForm) -> bool:

@@ -79,6 +79,11 @@ class AffineForm:
         return bool(self.above or self.below) or not self.constant.finite
 
     @property
+    def infinity(self) -> int | None:
+        """Its sign, if it is a constant that is infinite."""
+        return self.constant.sign if self.constant.infinite and not self.terms else None
+
+    @property
     def single(self) -> tuple[ConeUnknown, Number] | None:
         """If it is a multiple of one unknown."""
         is_single = len(self.terms) == 1 and self.constant.sign == 0
@@ -93,6 +98,9 @@ class AffineForm:
     def __add__(self, other: AffineForm) -> AffineForm:
         if not (self.terms or other.terms):
             return AffineForm({}, self.constant + other.constant)
+        if self.infinity or other.infinity:
+            # The sum is that infinity, unless it is undefined.
+            return self if self.infinity else other
         if not (self.constant.finite and other.constant.finite):
             return AffineForm.free()
         terms = self.terms.copy()

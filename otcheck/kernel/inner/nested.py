@@ -73,6 +73,8 @@ def _optimum(scope: Scope, sign: int) -> AffineForm:
     -inf if the problem is unbounded, and feasible points then fall below any real number.
     """
     _, objective, condition = opened(scope, sign)
+    if objective.infinity:
+        return objective if sign == 1 else -objective
     if objective.below is Infinite.ANYHOW or not objective.constant.finite:
         return AffineForm.free()
 
