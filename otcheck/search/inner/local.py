@@ -111,7 +111,7 @@ def search(
     A point may miss the constraints by `met`. The first must also be near one that does not.
     """
     starts = _draws(conic, NESTED_DRAWS if landscape.is_nested else DRAWS)
-    seen = landscape.at(starts, margin)
+    seen = landscape.at(starts, margin, error=0.0)
     ranked = np.lexsort((seen.objective, np.maximum(seen.missed, MET)))
     chosen = [starts[:, i] for i in (*ranked[: STARTS - 1], *range(STARTS // 2))]
     if hint.is_solved:
@@ -122,6 +122,9 @@ def search(
         earlier = best
         for point in _Descent(landscape, Bounds(*conic.bounds), margin, met).points(start):
             found = landscape.at(point[:, None], margin)
+            if np.isinf(found.missed[0]):
+                # A value is infinite only at an exact point, and lost at one with an error.
+                found = landscape.at(point[:, None], margin, error=0.0)
             value, missed = float(found.objective[0]), found.missed[0]
             if missed <= met and not value >= best.value:
                 is_clear = not (missed or len(found.equalities))
@@ -144,6 +147,8 @@ def _draws(conic: Conic, count: int) -> np.ndarray:
     free = rng.normal(size=shape) * rng.choice([0.3, 1, 1, 10], (count, 1))
     x = np.where(low > -np.inf, low + abs(free), np.where(high < np.inf, high - abs(free), free))
     x = np.where(high - low < np.inf, low + (high - low) * rng.random(shape), x)
+    # A condition may hold only where a value is infinite, as a logarithm is at a bound.
+    x[-2:] = np.where(np.isfinite(conic.bounds), conic.bounds, x[-2:])
     G, h, is_equality = conic.linear_rows
     inverse = np.linalg.pinv(G[is_equality])
     for _ in range(20 * is_equality.any()):
