@@ -25,7 +25,11 @@ def estimate(atom: Gradient, scope: Scope, point: Array) -> Array:
         (nearby,) = scope(point + point.constant(step.reshape(point.shape)))
         # 0 · x is undefined unless x is finite.
         inside += point.constant(0) * nearby.sum()
-    return slope.rearranged(lambda x, y: np.where(is_missing, y, x), slope, inside)
+
+    def filled(known: np.ndarray, other: np.ndarray) -> np.ndarray:
+        return np.where(is_missing, other, known)
+
+    return slope.rearranged(filled, slope, inside)
 
 
 def _steps(count: int) -> list[np.ndarray]:

@@ -111,7 +111,7 @@ def test_verdicts_agree_with_the_closed_forms():
         assert verdict != ("refuted" if drawn.truth else "proved"), seed
         decided += verdict in ("refuted", "proved")
     # Where a side may be infinite the relaxation often says nothing, so few are refuted.
-    assert decided >= count / 3
+    assert decided >= 0.6 * count
 
 
 def _solution(function, value, supplier=None):
