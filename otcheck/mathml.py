@@ -172,7 +172,9 @@ def _is_operand(element: Element) -> bool:
 
 
 def _expects_operand(before: Element | None) -> bool:
-    return before is None or before.text in {*_OPENING, *"".join(_BREAKS), ","}
+    if before is None or (before.get("fence") == "true" and before.get("form") == "prefix"):
+        return True
+    return before.text in {*_OPENING, *"".join(_BREAKS), ","}
 
 
 def _breakable(row: list[Element], breaks: tuple[str, ...]) -> str:

@@ -137,10 +137,15 @@ class Definitions:
             if parameters or call.step not in self._under_lets:
                 self._named[call.step] = self._apply(name, body, parameters)
 
-    def _narrowness(self, call: Call) -> tuple[int, bool]:
-        """The most general call has the most distinct arguments, and none that shows a length."""
+    def _narrowness(self, call: Call) -> tuple[int, bool, int]:
+        """The most general call has the most distinct arguments, and none that shows a length.
+
+        It also uses them least: any further use is by something that the helper closes over.
+        """
         arguments = set(call.arguments.values())
-        return -len(arguments), any(map(self._shows_a_length, arguments))
+        inside = self._below(call.step, arguments)
+        uses = sum(part in arguments for step in inside for part in self._parts(step))
+        return -len(arguments), any(map(self._shows_a_length, arguments)), uses
 
     def _shown(self, call: Call, body: int, varying: set[str]) -> Parameters:
         given = {key: step for key, step in call.arguments.items() if self._is_number(step)}

@@ -8,7 +8,7 @@ from otcheck.kernel.atoms.sources import Let
 from otcheck.kernel.statement import Statement
 from otcheck.language import latex, tex
 from otcheck.language.calls import Call
-from otcheck.language.linear import as_text
+from otcheck.language.linear import as_text, with_bare_fractions
 from otcheck.language.typeset import typesetting
 
 MAX_FORMULA, MAX_DEFINITION, MAX_DEFINITIONS = 200, 70, 2
@@ -44,7 +44,7 @@ class Quoter:
 
 def _abridged(formula: str, length: int) -> str:
     """A comparison keeps its relation, and the start of each side."""
-    text = (as_text(formula) or _UNSHOWN).strip()
+    text = with_bare_fractions(as_text(formula) or _UNSHOWN).strip()
     if len(text) <= length:
         return text
     for place, sign in enumerate(text):

@@ -13,7 +13,7 @@ import otcheck as oc
 from otcheck import fn
 from otcheck.kernel.stored import encode_statement
 from otcheck.language.calls import Call
-from otcheck.language.linear import as_text
+from otcheck.language.linear import as_text, with_bare_fractions
 from otcheck.language.plain import plain
 from otcheck.language.typeset import typeset
 from otcheck.mathml import converts
@@ -104,7 +104,7 @@ def test_a_helper_keeps_its_name_and_leaves_the_statement_alone():
     def spelled(r, c):
         return fn.l1(r - r) / 2 <= fn.l1(c - (r + c) / 2) / 2
 
-    assert lines(named) == ["tv(r, r) ≤ tv(c, ((r + c)/2))", "tv(p, q) = ((‖p − q‖₁)/2)"]
+    assert lines(named) == ["tv(r, r) ≤ tv(c, ((r + c)/2))", "tv(p, q) = (‖p − q‖₁/2)"]
     assert encode_statement(made(named)._statement) == encode_statement(made(spelled)._statement)
 
 
@@ -160,7 +160,7 @@ def test_a_parameter_does_not_capture_a_variable():
         other = r
         return towards(c) <= 1
 
-    assert lines(claim) == ["towards(c) ≤ 1", "towards(r′) = ((‖r′ − r‖₁)/2)"]
+    assert lines(claim) == ["towards(c) ≤ 1", "towards(r′) = (‖r′ − r‖₁/2)"]
 
 
 def test_a_formula_with_shared_parts_stays_short():
@@ -260,3 +260,39 @@ def test_a_reader_computes_the_same_values_from_the_latex(seed):
         formula = typeset(statement, told)
         assert all(map(converts, (*formula.clauses, *formula.definitions)))
         np.testing.assert_allclose(reader.left_side(formula, values | {"d": 4}), expected)
+
+
+@pytest.mark.parametrize(
+    ("term", "text"),
+    [
+        (lambda a, b, x: (b - a) ** 2 / 4, "(b − a)²/4"),
+        (lambda a, b, x: 2 * fn.log(a) / b, "2 log(a)/b"),
+        (lambda a, b, x: abs(abs(a) - b) / abs(a - b), "||a| − b|/|a − b|"),
+        (lambda a, b, x: a / (a + b) ** 2, "a/(a + b)²"),
+        (lambda a, b, x: abs(a / b), "|a/b|"),
+        (lambda a, b, x: fn.l2(-x), "‖−x‖₂"),
+        (lambda a, b, x: a / (2 * b), "a/(2 b)"),
+        (lambda a, b, x: a / (b / 2), "a/(b/2)"),
+        (lambda a, b, x: (a / b) ** 2, "(a/b)²"),
+        (lambda a, b, x: (abs(a) - abs(b)) / 2, "(|a| − |b|)/2"),
+        (lambda a, b, x: fn.sqrt(a) / b, "(√a)/b"),
+        (lambda a, b, x: a**b / 2, "(a^b)/2"),
+        (lambda a, b, x: fn.max(x) / a, "(maxᵢ xᵢ)/a"),
+    ],
+)
+def test_text_has_brackets_only_where_they_decide_the_meaning(term, text):
+    domains = {"a": oc.Real(1, 2), "b": oc.Real(1, 2), "x": oc.Real(1, 2, 3)}
+    (line,) = lines(lambda a, b, x: term(a, b, x) <= 9, domains)
+    assert with_bare_fractions(line) == f"{text} ≤ 9"
+
+
+def test_a_helper_that_closes_over_its_own_argument_is_one_function():
+    def claim(r, c):
+        w = fn.let("w", fn.exp(r))
+
+        def weighted(x):
+            return fn.sum(w * x)
+
+        return weighted(r) <= weighted(c)
+
+    assert lines(claim) == ["weighted(r) ≤ weighted(c)", "wᵢ = exp(rᵢ)", "weighted(x) = Σᵢ wᵢ xᵢ"]
