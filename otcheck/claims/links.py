@@ -117,8 +117,10 @@ def _what_is_open(links: Sequence[Examined], others: Sequence[Examined], ends: O
     details.append(conclusion)
     if beside:
         details.append(f"Beside the chain, {str(beside).rstrip('.')}.")
-    else:
+    elif ends.verdict is not Verdict.REFUTED:
         details.append(only_left(list(unproved)))
+    if ends.verdict is Verdict.REFUTED:
+        advice = "correct the display, since no proof can reach a false conclusion"
     return notes.no_proof(f"{subject('line', names)} open", details, advice)
 
 

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 
 from otcheck.outcomes import lines_text
 from otcheck.outcomes.exact import decimal, instance, margin
-from otcheck.outcomes.lines import arranged, has_false_hint, in_brief, own_notes, shows_witness
+from otcheck.outcomes.lines import (
+    arranged,
+    has_false_hint,
+    in_brief,
+    own_notes,
+    shows_doubt,
+    shows_witness,
+)
 from otcheck.outcomes.spelling import printable as printable
 from otcheck.outcomes.standing import citation_line
 from otcheck.outcomes.verdict import Verdict
@@ -137,7 +144,7 @@ def evidence(value: Outcome, argument: Sequence[str] = ()) -> list[str]:
             f"no counterexample in {value.cases:,} cases; this is not a proof",
             summary(value),
         ]
-    elif not value.counterexample:
+    elif not (value.counterexample or shows_doubt(value)):
         lines += summary(value).splitlines()
     if value.control:
         lines.append("control: it is false on purpose")
@@ -148,15 +155,16 @@ def evidence(value: Outcome, argument: Sequence[str] = ()) -> list[str]:
     if value.given:
         lines.append(f"given: {', '.join(value.given)}")
     lines += argument
-    if value.candidate:
+    if value.candidate and not shows_doubt(value):
         lines += ["uncertified candidate:", *(f"  {line}" for line in instance(value.candidate))]
     if value.counts.dismissed or value.counts.solver_failures:
         counts = value.counts
         lines.append(
             f"{counts.dismissed:,} alarms dismissed, {counts.solver_failures:,} solver failures"
         )
-    remarks = (*own_notes(value), *value.best_constants)
-    lines += [line for remark in remarks for line in str(remark).splitlines()]
+    for note in own_notes(value):
+        lines += lines_text.paragraph(note) if value.chains else note.splitlines()
+    lines += [line for constant in value.best_constants for line in str(constant).splitlines()]
     for changed in value.variations:
         witness = instance(changed.witness) if changed.witness else []
         dropped = f" (dropped: {changed.dropped})" if changed.dropped else ""

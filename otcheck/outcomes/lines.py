@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from otcheck.outcomes.outcome import Outcome
 
 _NO_FORMULA = Formula((), (), ())
+_CASE_COUNT = re.compile(r"[\d,]+ of [\d,]+ cases")
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,8 @@ def _arranged(outcome: Outcome, assumed: str, defined: Sequence[str]) -> Lines |
     if ends := outcome.conclusion:
         is_a_line = any(step.statement == ends.statement for step in outcome.steps)
         follows = all(step.proof for step in outcome.steps) and ends.proof and not ends.notes
-        is_own = not (is_a_line or follows)
+        is_explained = any(_has_same_doubt(step, ends) for step in outcome.steps)
+        is_own = not (is_a_line or follows or is_explained)
         conclusion = Conclusion(
             ends, _verdict(ends, outcome), is_own, _arranged(ends, premise, known)
         )
@@ -216,6 +219,18 @@ def has_work_left(outcome: Outcome) -> bool:
     """Whether its author should see its lines, even if its verdict is the expected one."""
     is_open_chain = bool(outcome.chains) and outcome.verdict is Verdict.SUPPORTED
     return is_open_chain or has_false_hint(outcome)
+
+
+def shows_doubt(outcome: Outcome) -> bool:
+    """Whether a link gives the reason why the outcome is inconclusive, with any candidate."""
+    return bool(outcome.chains) and any(_has_same_doubt(step, outcome) for step in outcome.steps)
+
+
+def _has_same_doubt(line: Outcome, other: Outcome) -> bool:
+    """Each has a search of its own, so the counts in their reasons may differ."""
+    if not (line.reason and other.reason) or (other.candidate and not line.candidate):
+        return False
+    return _CASE_COUNT.sub("", line.reason) == _CASE_COUNT.sub("", other.reason)
 
 
 def shows_witness(outcome: Outcome) -> bool:

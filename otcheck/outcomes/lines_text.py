@@ -9,7 +9,7 @@ from functools import partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from otcheck.language.linear import as_text, with_bare_fractions
+from otcheck.language.linear import as_text, depths, with_bare_fractions
 from otcheck.outcomes import chain, exact
 from otcheck.outcomes.lines import Lines, Passage, Row, own_notes, shows_witness
 from otcheck.outcomes.spelling import printable
@@ -23,6 +23,7 @@ WIDTH = 78
 MIN_WIDTH, MAX_LEMMA_LENGTH = 32, 320
 
 _CONNECTIVE = re.compile(r" (?:[⇒∧∨]|=>|and|or) ")
+_BINDER = re.compile(r"(?:[ΣΠ∑∏]|max|min)(?:[^\W_]*|_\{[^{}]*\})$")
 _OPERATOR = re.compile(r" (?:[-+−=<>≤≥]|<=|>=) ")
 
 
@@ -89,11 +90,15 @@ def evidence(line: Outcome, width: int = WIDTH) -> list[str]:
     if line.given:
         found += _wrapped(f"given: {', '.join(line.given)}", width)
     for remark in filter(None, [line.reason, *own_notes(line)]):
-        first, *quoted = remark.splitlines() or [""]
-        found += _wrapped(first, width) + [x for text in quoted for x in _wrapped(text, width)]
+        found += paragraph(remark, width)
     if line.candidate:
         found += _witness("uncertified candidate", line.candidate, width)
     return found
+
+
+def paragraph(remark: str, width: int = WIDTH) -> list[str]:
+    """Its own line breaks stay, since it may quote code."""
+    return [x for text in remark.splitlines() for x in _wrapped(text, width)]
 
 
 def _witness(title: str, instance: Instance, width: int) -> list[str]:
@@ -146,21 +151,24 @@ def _text(latex: str) -> str:
 
 
 def _formula(start: str, latex: str, width: int) -> list[str]:
-    """A long one breaks before an operator, and within as few brackets as it can."""
+    """A long one breaks before an operator, and within as few brackets and bars as it can."""
     found, text, room = [], _text(latex), max(width - len(start), MIN_WIDTH)
+    nesting = depths(text)
     while len(text) > room:
         places = [i for i in range(room, room // 4, -1) if text[i] == " "] or [room]
-        cut = min(places, key=partial(_cost_of_break, text))
+        cut = min(places, key=partial(_cost_of_break, text, nesting))
         found.append(text[:cut])
         text, room = text[cut:].lstrip(), max(width - len(start) - 2, MIN_WIDTH)
+        nesting = nesting[len(nesting) - len(text) :]
     first, *rest = *found, text
     return [start + first, *_indented(rest, len(start) + 2)]
 
 
-def _cost_of_break(text: str, place: int) -> int:
-    before = text[:place]
-    depth = sum(map(before.count, "([{⟨")) - sum(map(before.count, ")]}⟩"))
+def _cost_of_break(text: str, nesting: Sequence[int], place: int) -> int:
+    depth = nesting[place]
     if any(_OPERATOR.fullmatch(text, start, place + 1) for start in (place - 2, place - 3)):
+        return len(text)
+    if _BINDER.search(text, 0, place) and not _OPERATOR.match(text, place):
         return len(text)
     if _CONNECTIVE.match(text, place):
         return 3 * depth

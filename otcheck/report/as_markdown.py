@@ -154,7 +154,7 @@ class _Page:
         yield f"  - Counterexample: {witness}{falsehood}."
         yield from (f"  - Repair: {self.line(repair).strip()}" for repair in finding.repairs)
         for shown in finding.places:
-            yield f"  - In its place: {escape(shown.words)} ({self.line(shown.link)})"
+            yield f"  - Line by line: {escape(shown.words)} ({self.line(shown.link)})"
 
     def unit(self, unit: Entry | b.Chapter) -> str:
         return self.chapter(unit) if isinstance(unit, b.Chapter) else _joined(self.entry(unit))

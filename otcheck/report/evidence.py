@@ -8,7 +8,7 @@ from typing import Any
 
 from otcheck.language.typeset import Formula
 from otcheck.outcomes import display, exact, irrational
-from otcheck.outcomes.lines import own_notes, shows_witness
+from otcheck.outcomes.lines import own_notes, shows_doubt, shows_witness
 from otcheck.outcomes.outcome import (
     BestConstant,
     CrossCheck,
@@ -90,6 +90,7 @@ def aspects(
         size = outcome.worst.margin
         title = "Worst violation found" + (f": margin {exact.margin(size)}" if size else "")
         witness.append(_aside(title, outcome.worst, numbered))
+    candidate = None if shows_doubt(outcome) else outcome.candidate
     found: list[tuple[str, list[Block]]] = [
         ("Verdict", _verdict(outcome, given)),
         ("Cited from", [Paragraph(outcome.cited)] if outcome.cited else []),
@@ -100,7 +101,7 @@ def aspects(
         ("Witness", witness),
         ("Lines", [] if outcome.proof else list(haves)),
         ("Proved lines", [] if outcome.proof else list(_proved_lines(outcome))),
-        ("Uncertified candidate", of_instance(outcome.candidate, numbered)),
+        ("Uncertified candidate", of_instance(candidate, numbered)),
         ("Closest approach", [] if is_settled else list(_approaches(outcome))),
         ("Search", _brief_search(outcome) if is_settled else _counts(outcome)),
         ("Notes", [block for note in own_notes(outcome) for block in message(note)]),
@@ -142,6 +143,8 @@ def _verdict(outcome: Outcome, given: Sequence[Inline]) -> list[Block]:
             return [Paragraph((text, ", given " * bool(given), *given, "."))]
         case Verdict.INCONCLUSIVE if outcome._is_unsound:
             text = str(outcome.reason)
+        case Verdict.INCONCLUSIVE if shows_doubt(outcome) and not outcome.broken:
+            text = "Undecided. The reason stands under each inconclusive line."
         case Verdict.SUPPORTED:
             text = f"No counterexample in {counted(outcome.cases, 'case')}. This is not a proof."
             text += " Proofs may assume it, as a cited theorem." * bool(outcome.cited)

@@ -294,3 +294,12 @@ def test_false_lines_beyond_a_screen_are_still_counted():
     *full, rest = outcome.notes
     assert all("the hint is false." in note for note in full)
     assert rest.startswith(f"{30 - len(full)} further hints are false: test_notes.py, line ")
+
+
+def test_no_line_is_left_to_prove_under_a_false_conclusion():
+    def claim(x):
+        return fn.chain(1, "<=", 1 + fn.log(x - 2), "<=", x)
+
+    outcome = proved(claim)
+    assert outcome.conclusion.verdict == "refuted"
+    assert not any("left to prove" in note for note in outcome.notes)

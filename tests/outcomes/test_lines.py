@@ -10,7 +10,8 @@ from bs4 import BeautifulSoup
 import otcheck as oc
 from otcheck import fn
 from otcheck.outcomes import display
-from otcheck.outcomes.lines import has_work_left
+from otcheck.outcomes.lines import arranged, has_work_left
+from otcheck.outcomes.lines_text import written
 from otcheck.outcomes.standing import Standing, headline
 from tests.report.displays import UNIT, checked
 
@@ -79,7 +80,7 @@ def test_a_false_have_shows_its_witness_under_a_proved_claim():
 
 def test_a_proof_opens_as_its_lines_and_lemmas_and_keeps_all_its_steps():
     outcome = checked("by_lemma")
-    assert "by lemmas/pinsker (‖p − q‖₁²)/2 ≤ KL(p ‖ q)" in flat(outcome)
+    assert "by lemmas/pinsker ‖p − q‖₁²/2 ≤ KL(p ‖ q)" in flat(outcome)
     assert f"{len(outcome.proof.steps)} routine steps" in flat(outcome)
     assert outcome.proof.steps[-1] not in flat(outcome)
     assert outcome.proof.steps[-1] in str(outcome.proof)
@@ -143,3 +144,27 @@ def test_the_constant_e_does_not_look_like_a_variable_that_a_line_leaves_out():
     beside = oc.claim(x=UNIT, e=oc.Real(0, 1, 2))(lambda x, e: chain(x))
     first, second = (" ".join(x.prove(cases=50).steps[1].proof.steps) for x in (plain, beside))
     assert "exp(1)" not in first and "exp(1)" in second
+
+
+def test_a_term_breaks_outside_bars_and_not_after_a_summation_sign():
+    def claim(first, second, third):
+        gaps = abs(first[0] - second[0]) + abs(second[1] - third[1]) + abs(third[0] - first[1])
+        total = fn.sum(first * second * third) * fn.sum(second * third * third * first)
+        return fn.chain(gaps, "<=", 3 + total * fn.sum(first * third), "<=", 99)
+
+    vector = oc.Real(0, 1, 2)
+    outcome = searched(claim, first=vector, second=vector, third=vector)
+    for width in range(48, 79):
+        lines = written(arranged(outcome), width)
+        assert all(line.count("|") % 2 == 0 and not line.endswith("Σᵢ") for line in lines)
+
+
+def test_the_reason_of_an_inconclusive_line_is_given_once():
+    outcome = searched(lambda x: fn.chain(fn.log(x), "<=", x, "<=", 1), x=oc.Real(-1, 1))
+    assert flat(outcome).count("log is undefined") == 1
+
+
+def test_a_note_under_a_chain_is_wrapped_like_the_chain():
+    outcome = replace(checked("slip"), notes=("A long note. " * 20,))
+    assert max(map(len, str(outcome).splitlines())) <= 80
+    assert flat(outcome).count("A long note.") == 20

@@ -77,7 +77,7 @@ def test_markdown_lists_the_lines_with_the_witness_inside_the_false_one(folder):
     text = (folder / "report.md").read_text("utf-8")
     line = text[text.index("\n2. $`") :].split("\n3. ")[0]
     assert "**refuted** · by Jensen" in line and "\n   x = 1/2\n" in line
-    assert "In its place: line 2 false, conclusion proved ([slip](#slip))" in text
+    assert "Line by line: line 2 false, conclusion proved ([slip](#slip))" in text
 
 
 def test_a_label_stays_text(page, folder):
