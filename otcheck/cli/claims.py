@@ -2,6 +2,8 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -70,16 +72,22 @@ def verify(
 
     cache = _cache(no_cache)
     report = _run(targets, keyword, budget, seed, jobs, probe, out, timeout, not no_prove, cache)
-    _summarise(report)
-    _show_reused(report, cache)
-    others = []
-    for outcome in (outcome for outcome in report.outcomes if not outcome.broken):
-        if probe or not outcome.as_expected or has_work_left(outcome) or len(report.outcomes) == 1:
-            terminal.say(f"\n{_in_full(outcome, report)}")
-        else:
-            others.append(outcome)
-    _show_notes(others)
-    _finish(report, out)
+    with _writing(report, out):
+        _summarise(report)
+        _show_reused(report, cache)
+        others = []
+        for outcome in (outcome for outcome in report.outcomes if not outcome.broken):
+            if (
+                probe
+                or not outcome.as_expected
+                or has_work_left(outcome)
+                or len(report.outcomes) == 1
+            ):
+                terminal.say(f"\n{_in_full(outcome, report)}")
+            else:
+                others.append(outcome)
+        _show_notes(others)
+    _finish(report)
 
 
 def probe(
@@ -96,12 +104,15 @@ def probe(
     """Find best constants, and which hypotheses matter."""
     cache = _cache(no_cache)
     report = _run(targets, keyword, budget, seed, jobs, True, out, timeout, not no_prove, cache)
-    for outcome in (outcome for outcome in report.outcomes if not outcome.broken):
-        terminal.say(_in_full(outcome, report))
-        if not (outcome.best_constants or outcome.variations):
-            terminal.say('  nothing to probe: mark a constant with fn.constant("C", value)', "dim")
-    _show_reused(report, cache)
-    _finish(report, out)
+    with _writing(report, out):
+        for outcome in (outcome for outcome in report.outcomes if not outcome.broken):
+            terminal.say(_in_full(outcome, report))
+            if not (outcome.best_constants or outcome.variations):
+                terminal.say(
+                    '  nothing to probe: mark a constant with fn.constant("C", value)', "dim"
+                )
+        _show_reused(report, cache)
+    _finish(report)
 
 
 def list_claims(targets: Targets = None, keyword: Keyword = None) -> None:
@@ -233,7 +244,9 @@ def _evidence(outcome: "Outcome") -> str:
 
     if outcome.broken:
         return "broken: see the error below"
-    return "" if outcome.reason else display.mark(outcome) + _brief(display.summary(outcome))
+    if outcome.reason:
+        return display.mark(outcome).removesuffix(": ")
+    return display.mark(outcome) + _brief(display.summary(outcome))
 
 
 def _brief(scope: str) -> str:
@@ -270,16 +283,26 @@ def _show_notes(outcomes: list["Outcome"]) -> None:
         terminal.say("The report says why, and so does a run of one claim with -k.")
 
 
-def _finish(report: "Report", out: Path | None) -> None:
-    """Writes the report, unless it would hold nothing but mistakes, and exits."""
+@contextmanager
+def _writing(report: "Report", out: Path | None) -> Iterator[None]:
+    """Writes the report after the block, even if that fails, as printing to a closed pipe does.
+
+    A report that would hold nothing but mistakes is not written.
+    """
     from otcheck.report import write_report
 
-    broken = [outcome for outcome in report.outcomes if outcome.broken]
-    if out is not None and len(broken) < len(report.outcomes):
-        write_report(report, out)
-        terminal.say(f"Report: {out / 'report.html'}")
+    try:
+        yield
+    finally:
+        if out is not None and not all(outcome.broken for outcome in report.outcomes):
+            write_report(report, out)
+            terminal.say(f"Report: {out / 'report.html'}")
+
+
+def _finish(report: "Report") -> None:
     _show_errors(report)
-    raise typer.Exit(2 if broken else 0 if report.as_expected else 1)
+    is_broken = any(outcome.broken for outcome in report.outcomes)
+    raise typer.Exit(2 if is_broken else 0 if report.as_expected else 1)
 
 
 def _show_errors(report: "Report") -> None:

@@ -4,6 +4,7 @@ import json
 import math
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -228,3 +229,13 @@ def test_a_fault_in_a_probe_costs_only_the_probe(monkeypatch):
     result = otcheck("verify", "--probe", source=TRUE)
     assert (result.exit_code, verdicts()) == (0, {"square-shrinks": "proved"})
     assert "cut short the probe of the hypotheses" in " ".join(result.stdout.split())
+
+
+def test_the_report_is_written_though_the_reader_of_the_output_has_left(monkeypatch):
+    def closed(*_):
+        raise BrokenPipeError
+
+    monkeypatch.setattr("otcheck.cli.terminal.table", closed)
+    with suppress(BrokenPipeError):
+        otcheck("verify", source=TRUE)
+    assert verdicts() == {"square-shrinks": "proved"}
