@@ -10,7 +10,6 @@ import pickle
 import re
 import shlex
 import sys
-from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -19,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from otcheck.errors import InputError
+from otcheck.pytest_summary import Alarm, Reporter, Tally, shown
 
 if TYPE_CHECKING:
     from otcheck.claims.cache import Cache, Request
@@ -62,11 +61,11 @@ def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("otcheck_seed") < 0:
         raise pytest.UsageError("--otcheck-seed must be a whole number from 0 up.")
     config.pluginmanager.register(_OwnHelpers())
-    config.pluginmanager.register(_Alarm())
-    config.pluginmanager.register(_Tally())
+    config.pluginmanager.register(Alarm())
+    config.pluginmanager.register(Tally())
     folder = config.getoption("otcheck_report")
     if folder and not hasattr(config, "workerinput"):
-        config.pluginmanager.register(_Reporter(config, config.invocation_params.dir / folder))
+        config.pluginmanager.register(Reporter(config, config.invocation_params.dir / folder))
 
 
 def pytest_unconfigure(config: pytest.Config) -> None:
@@ -176,7 +175,7 @@ def _held(root: Any) -> Iterator[tuple[Claim, list[pytest.MarkDecorator]]]:
 def _item(
     collector: pytest.Collector, claim: Claim, name: str, marks: list[pytest.MarkDecorator]
 ) -> ClaimItem:
-    item = ClaimItem.from_parent(collector, name=_shown(claim.id), claim=claim)
+    item = ClaimItem.from_parent(collector, name=shown(claim.id), claim=claim)
     item.own_markers += getattr(claim.function, "pytestmark", [])
     for mark in (pytest.mark.otcheck, *marks):
         item.add_marker(mark)
@@ -230,9 +229,9 @@ class ClaimItem(pytest.Item):
         self.outcome = replace(outcome, reproduce=shlex.join(command))
         for note in outcome.notes:
             if note.startswith(OWN_FAULT):
-                self.warn(pytest.PytestWarning(_shown(note)))
+                self.warn(pytest.PytestWarning(shown(note)))
         if not outcome.as_expected:
-            pytest.fail(_shown(repr(self.outcome)), pytrace=False)
+            pytest.fail(shown(repr(self.outcome)), pytrace=False)
 
     def _examine(self, request: Request) -> Outcome:
         from otcheck.claims.runner import examine
@@ -275,11 +274,6 @@ def pytest_runtest_makereport(
         result.get_result().otcheck = pickle.dumps((place, item.outcome)).hex()
 
 
-def _shown(text: str) -> str:
-    """Control characters are spelled out, so that the terminal does not obey them."""
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
-
-
 class _OwnHelpers:
     """Gives a test module the helpers that it would have alone, though another has their names."""
 
@@ -320,104 +314,3 @@ def _path_for(module: pytest.Module) -> list[str]:
     if is_importable and not (folder / "__init__.py").exists():
         return [str(folder), *(entry for entry in sys.path if entry != str(folder))]
     return sys.path[:]
-
-
-class _Alarm:
-    """Ends the run with status 2 if a claim was both proved and refuted, even under xfail."""
-
-    def __init__(self) -> None:
-        self.reasons: list[str] = []
-
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if hasattr(report, "otcheck_unsound"):
-            self.reasons.append(report.otcheck_unsound)
-
-    def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        # pytest-xdist would take this status of a worker for Ctrl-C.
-        if self.reasons and not hasattr(session.config, "workerinput"):
-            session.exitstatus = 2
-
-    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        for reason in self.reasons:
-            terminalreporter.write_line(_shown(reason), red=True, bold=True)
-
-
-class _Tally:
-    """Counts the claims as `otcheck verify` does: a test that passes is not always a proof."""
-
-    def __init__(self) -> None:
-        self.found: dict[str, list[Any]] = {}
-        self.names: dict[str, str] = {}
-        self.reused: set[str] = set()
-
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if hasattr(report, "otcheck_standing"):
-            self.found[report.nodeid] = report.otcheck_standing
-        if hasattr(report, "otcheck_reuse"):
-            self.names[report.nodeid], is_reused = report.otcheck_reuse
-            if is_reused:
-                self.reused.add(report.nodeid)
-
-    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if not self.found:
-            return
-        from otcheck.outcomes.display import printable
-        from otcheck.outcomes.standing import Standing, headline
-
-        counted = [self.found[node] for node in sorted(self.found)]
-        surprises = sum(not as_expected for _, as_expected, _ in counted)
-        standings = (Standing(standing) for standing, _, _ in counted)
-        terminalreporter.write_line(f"otcheck: {headline(standings, surprises)}")
-        for standing, _, line in (x for x in counted if x[2]):
-            is_false = standing == Standing.REFUTED
-            terminalreporter.write_line(printable(_shown(line)), red=is_false, bold=is_false)
-        if self.reused:
-            terminalreporter.write_line(printable(f"otcheck: {self._reuse_line()}"))
-
-    def _reuse_line(self) -> str:
-        """A claim goes by its id, unless two modules have that id."""
-        from otcheck.claims.cache import reuse_line
-
-        counts = Counter(self.names.values())
-        shown = {node: name if counts[name] == 1 else node for node, name in self.names.items()}
-        return reuse_line([shown[node] for node in sorted(shown)], {shown[x] for x in self.reused})
-
-
-class _Reporter:
-    """Gathers the outcomes of all workers, and writes one report."""
-
-    def __init__(self, config: pytest.Config, folder: Path) -> None:
-        from otcheck.report.files import page_names, prepare_folder, protect
-
-        try:
-            prepare_folder(folder)
-            protect(folder / name for name in page_names("report"))
-        except InputError as error:
-            raise pytest.UsageError(f"--otcheck-report: {error}") from None
-        self.config, self.folder = config, folder
-        self.found: dict[str, tuple[tuple[str, int], Outcome]] = {}
-
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if hasattr(report, "otcheck") and (found := pickle.loads(bytes.fromhex(report.otcheck)))[1]:
-            self.found[report.nodeid] = found
-
-    def pytest_sessionfinish(self) -> None:
-        if not self.found:
-            return
-        from otcheck.claims.build import versions
-        from otcheck.outcomes.outcome import Report
-        from otcheck.report import write_report
-
-        outcomes: dict[str, Outcome] = {}
-        for node, (_, outcome) in sorted(
-            self.found.items(), key=lambda item: (item[1][0], item[0])
-        ):
-            id = node if outcome.id in outcomes else outcome.id
-            outcomes[id] = replace(outcome, id=id)
-        seed, budget = (self.config.getoption(f"otcheck_{x}") for x in ("seed", "budget"))
-        title = "Claims checked by pytest"
-        write_report(Report(title, tuple(outcomes.values()), seed, budget, versions()), self.folder)
-
-    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if self.found:
-            terminalreporter.write_line(_shown(f"otcheck report: {self.folder / 'report.html'}"))

@@ -13,6 +13,7 @@ PARTS = (
     "hard",
     "throughput",
     "proving",
+    "chains",
     "audit",
     "rerun",
 )
