@@ -2,12 +2,15 @@
 
 import json
 import math
+from fractions import Fraction
 
 import pytest
 
 import otcheck as oc
 from otcheck import fn
 from otcheck.report import write_report
+from otcheck.search.program import FloatProgram
+from otcheck.search.trial import try_exactly
 from tests.report import forged
 
 TRANSPORT = {"n": oc.Dim(2, 3), "a": oc.Simplex("n"), "b": oc.Simplex("n"), "C": oc.Metric("n")}
@@ -191,3 +194,21 @@ def test_few_costly_cases_reach_a_corner():
         return fn.minimize(lambda P: (P * M).sum(), fn.couplings(a, b)).value <= 4 * M.mean() + 0.5
 
     assert claim.check().verdict == "refuted"
+
+
+def test_equalities_that_miss_each_other_by_rounding_are_not_called_infeasible():
+    """In floats the masses of the two laws differ by far more than 1e-9 of their distance."""
+    tiny = Fraction(1, 10**23)
+    a, b = [124115873199649 * tiny, 64195204379511 * tiny], [170186634978952 * tiny, 0]
+    example = {"a": [*a, 1 - sum(a)], "b": [*b, 1 - sum(b)]}
+
+    @oc.claim(a=oc.Simplex(3), b=oc.Simplex(3), examples=[example])
+    def flow(a, b):
+        def balances(F):
+            return fn.sum(F - F.T, axis=1) == a - b
+
+        best = fn.minimize(lambda F: fn.sum(F), oc.Real(0, shape=(3, 3)), subject_to=balances)
+        return best.value == fn.l1(a - b) / 2
+
+    trial = try_exactly(FloatProgram(flow._statement, {}), flow._examples[0])
+    assert trial.holds and not trial.floats_disagree()

@@ -86,7 +86,10 @@ class InnerProblem:
     def _inside(self, conic: Conic) -> Answer:
         """Where the room is within the solver's error of 0, it takes more to call it feasible."""
         found = feasible_point(conic)
-        if not len(found.point) or abs(found.value) > _tie(conic, found):
+        if not len(found.point):
+            is_rounded = found.result is Result.INFEASIBLE and self._is_by_rounding(conic, found)
+            return replace(found, result=Result.UNRESOLVED) if is_rounded else found
+        if abs(found.value) > _tie(conic, found):
             return found
         if self.is_delicate:
             return replace(found, result=Result.UNRESOLVED)
@@ -94,6 +97,14 @@ class InnerProblem:
         if found.is_solved and is_curved and not self._is_near_a_point(found.point):
             return replace(found, result=Result.INFEASIBLE)
         return found
+
+    def _is_by_rounding(self, conic: Conic, infeasible: Answer) -> bool:
+        """Whether equalities contradict each other by no more than the rounding of the data.
+
+        So it is with a flow of a − b, where the masses of two close laws differ in the last place.
+        """
+        gap, weight = -conic.h @ infeasible.dual, np.abs(infeasible.dual).sum()
+        return bool(gap <= ROUNDED * self._sizes[-1] * weight)
 
     @working_precision(256)
     def _is_near_a_point(self, point: np.ndarray) -> bool:
