@@ -39,7 +39,11 @@ def explained(failures: Sequence[NoProofError], quote: Quoter) -> NoProofError:
         later = [number + 1 for number in stop.unreached]
         were = "was" if len(later) == 1 else "were"
         sentences.append(f"{capitalised(numbered('clause', later))} {were} not reached.")
-    error = NoProofError(" ".join(sentences) + unread_constraints(quote.statement))
+    unread = unread_constraints(quote.statement)
+    is_written_out = quote.statement.sizes and isinstance(failures[0], UntranslatedError)
+    if is_written_out and stop.ending is Ending.OUT_OF_WORK and not unread:
+        sentences.append(f"Each size was written out, since for all sizes at once {failures[0]}.")
+    error = NoProofError(" ".join(sentences) + unread)
     error.stop, error.advice = stop, _advice(stop)
     return error
 

@@ -205,7 +205,7 @@ def test_an_outcome_prints_in_any_encoding(monkeypatch):
     outcome, stream = check(pinsker), io.TextIOWrapper(io.BytesIO(), "cp1252")
     monkeypatch.setattr(sys, "stdout", stream)
     print(outcome, flush=True)
-    assert b"||x||1 <= lambda" in stream.buffer.getvalue()
+    assert b"||x||_1 <= lambda" in stream.buffer.getvalue()
     assert b"lhs: ~ 2.71828" in stream.buffer.getvalue()
 
 

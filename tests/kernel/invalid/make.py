@@ -240,7 +240,8 @@ def transport():
     )
     far = op("exact_ot", [1, 0], [0, 1], op("multiply", op("sqrt", 2), SWAP))
     yield "balls-no-coupling", HOLDS, solved(far, "cost", ">=", 1, plan=stay, **zeros)
-    yield "balls-plan", HOLDS, solved(balls, "plan", "<=", 0, plan=stay, **zeros)
+    # Staying is the only optimum, and the plan that moves is not taken for one.
+    yield "balls-plan", HOLDS, solved(balls, "plan", "<=", 0, plan=move, **zeros)
 
     def entropic(lam):
         return op("sinkhorn", HALVES, HALVES, SWAP, lam)
