@@ -184,9 +184,10 @@ class Claim:
         doubt = None
         if is_wanted and prove is not False:
             doubt = partial(citing.doubt, seed=seed, budget=options.get("budget"))
-        found = self._labelled(self._searched_and_proved(searcher, doubt))
+        found = self._searched_and_proved(searcher, doubt)
         if prove is False:
-            found = proving.without_proof(found)
+            if self.expect == "proved":
+                found = proving.without_proof(found)
         elif self.cited and not is_wanted:
             found = proving.as_cited(found, self._provable)
         elif prove and not is_wanted:

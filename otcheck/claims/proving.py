@@ -17,11 +17,9 @@ from otcheck.search.stages import OWN_FAULT
 
 
 def without_proof(outcome: Outcome) -> Outcome:
-    """With proving off, a claim that is expected to be proved need only hold."""
-    if outcome.expected != "proved":
-        return outcome
+    """For a claim that is expected to be proved. With proving off it need only hold."""
     note = 'Proving is off, so expect="proved" asks only that the claim holds.'
-    return replace(outcome, expected="holds", notes=(*outcome.notes, note))
+    return replace(outcome, notes=(*outcome.notes, note))
 
 
 def unattempted(outcome: Outcome) -> Outcome:

@@ -9,7 +9,6 @@ from otcheck.kernel.number import Number
 from otcheck.kernel.program import MAX_WORK
 from otcheck.kernel.statement import Statement
 from otcheck.kernel.stored import encode
-from otcheck.prove import deadline
 from otcheck.prove.failure import NoProofError
 from otcheck.search import effort
 from otcheck.search.program import FloatProgram
@@ -38,7 +37,7 @@ def find(statement: Statement) -> dict[str, Any]:
     order = sorted(range(len(cases)), key=lambda number: (len(cases) - 1 - number) % stride)
     programs: dict[tuple[int, ...], FloatProgram] = {}
     special = {}
-    with deadline.enforced(), effort.watching() as spent:
+    with effort.watching() as spent:
         for count, number in enumerate(order, 1):
             program, case = witness.read_case(statement, cases[number])
             if (sizes := tuple(program.sizes.values())) not in programs:

@@ -219,7 +219,7 @@ class Provable:
         return methods
 
     def _attempt(self, methods: list[Any]) -> Proved:
-        """Of the reasons for failing, that of the first method that applied is given."""
+        """Each method in turn, until the deadline. If all fail, gives the most telling reason."""
         if name := self._unknown_domain():
             raise NoProofError(f"the members of {name}'s own domain are not known to the kernel")
         for name, domain in self.statement.domains.items():

@@ -16,7 +16,6 @@ from otcheck.kernel.indices.rules import SIGNS
 from otcheck.kernel.sizes import is_formula, names
 from otcheck.kernel.statement import Statement
 from otcheck.language.plain import letter
-from otcheck.prove import deadline
 from otcheck.prove.failure import Ending, HintLog, Need, NoProofError, OpenGoalError, Stop
 from otcheck.prove.indices import following
 from otcheck.prove.indices.diagnosis import need_of
@@ -55,7 +54,7 @@ class Finder:
         obstacle: Exception | None = None
         for general in self._generalities():
             try:
-                with deadline.enforced(), work.metered(self.budget.spend_on_terms):
+                with work.metered(self.budget.spend_on_terms):
                     return self._at(general)
             except NoMeaningError as error:
                 obstacle = obstacle or error

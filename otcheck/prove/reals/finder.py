@@ -15,7 +15,6 @@ from otcheck.kernel.reals import check
 from otcheck.kernel.reals.certificate import MAX_WORK, PRECISION, constraints
 from otcheck.kernel.reals.translation import programs, shaping, translated
 from otcheck.kernel.statement import Statement
-from otcheck.prove import deadline
 from otcheck.prove.failure import NoProofError, OpenGoalError
 from otcheck.prove.obstacles import UntranslatedError, unread_constraints, untranslated
 from otcheck.prove.reals.diagnosis import Progress, WatchedAlgebra, WatchedSearch
@@ -43,7 +42,7 @@ def find(statement: Statement) -> Certificate:
     if (entries := sum(math.prod(shape) for shape in shapes if shape)) > MAX_ENTRIES:
         raise NoProofError(f"the arrays have {entries:,} entries, too many to write out.")
     work = WORK if entries <= FEW_ENTRIES else WORK // 8
-    with working_precision(PRECISION), np.errstate(all="ignore"), deadline.enforced():
+    with working_precision(PRECISION), np.errstate(all="ignore"):
         finder = _Finder(statement, shaping(statement), work)
         try:
             return finder.best()
