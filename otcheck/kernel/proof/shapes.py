@@ -5,6 +5,7 @@ rules copy a length, compare two, or broadcast a 1, so what they find holds at e
 that computes with a length has a rule of its own here, or is refused where it meets a stand-in.
 """
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -16,6 +17,7 @@ from otcheck.errors import InputError
 from otcheck.kernel.meaning.arrays import axes_of
 from otcheck.kernel.meaning.atom import Atom, NoMeaningError, Size
 from otcheck.kernel.meaning.atoms.iteration import HistoryShape
+from otcheck.kernel.meaning.atoms.lanes import Along
 from otcheck.kernel.meaning.atoms.products import Einsum
 from otcheck.kernel.meaning.atoms.reductions import Reduction
 from otcheck.kernel.meaning.atoms.transport import Transport
@@ -48,8 +50,15 @@ class MissingSizeError(NoMeaningError):
 
 
 def axis_of(size: Size, sizes: Mapping[Size, Axis]) -> Axis:
-    """A formula is a sort of its own, or else a number because its Dims are."""
+    """A formula is a sort of its own, or else a number because its Dims are.
+
+    Failing both, a product of Dims is their ranges together, in the order of their sorts.
+    """
     axis = sizes.get(size) or evaluated(size, {n: x for n, x in sizes.items() if type(x) is int})
+    if isinstance(axis, str):
+        factors: list[Any] = [sizes.get(name) for name in axis.split(" * ")]
+        if all(isinstance(factor, tuple) for factor in factors):
+            return indices(sorted(factors))
     if isinstance(axis, str) or (isinstance(axis, int) and axis < 1):
         raise NoMeaningError(f"the size {size}")
     return axis
@@ -173,7 +182,24 @@ class Shapes:
             return self._of_concatenation(atom, *shapes)
         if atom.name == "reshape" and is_symbolic:
             return self._of_reshape(atom, *shapes)
+        if atom.name == "kron":
+            atom.shape(*shapes)
+            return [self._product(*pair) for pair in zip(*shapes, strict=True)]
+        if atom.name == "partial_trace":
+            spaces = list(map(self._size, atom.dims))
+            if shapes[0] != (self._product(*spaces),) * 2:
+                raise ValueError
+            return [self._product(*spaces[: atom.axis], *spaces[atom.axis + 1 :])] * 2
         return None
+
+    def _product(self, *lengths: int) -> int:
+        """The axis that runs through these, row by row. They are all ranges, or all written out."""
+        factors = [n for n in lengths if n != 1]
+        if all(self._stand_ins.get((self._ranges.get(n, 0), None)) == n for n in factors):
+            return self._length(indices(self._ranges[n] for n in factors) or 1)
+        if math.prod(factors) > MAX_FIXED:
+            raise NoMeaningError("a product of lengths that are not all ranges, nor all short")
+        return math.prod(factors)
 
     def _computed(self, atom: Atom, length: Size) -> int:
         try:
@@ -234,19 +260,21 @@ class Shapes:
         raise NoMeaningError("index by a slice whose length is no range")
 
     def _of_reshape(self, atom: Any, shape: Shape, *vectors: Shape) -> list[int]:
-        """Only between ranges. A flattened array has the product of its ranges as its axis."""
+        """Only between ranges. A length of -1 stands for the ranges that the others leave over."""
         lengths = [n for (n,) in vectors]
-        if not (shape and self._ranges.keys() >= {*shape, *lengths}) or (
-            atom.axis is not None and vectors
-        ):
+        if not (shape and self._ranges.keys() >= {*shape, *lengths}):
             raise NoMeaningError("reshape of an array of any size")
-        for n in (*shape, *lengths):
-            self._name(n)
-        source, target = (indices(self._ranges[n] for n in x) for x in (shape, lengths))
-        if atom.axis is not None:
-            return [self._length(source)]
-        self.long_enough.append(zero(size(source) - size(target)))
-        return lengths
+        source = indices([self._ranges[self._product(*shape)]])
+        if atom.axis is None:
+            target = self._ranges.get(self._product(*lengths), 1)
+            self.long_enough.append(zero(size(source) - size(target)))
+            return lengths
+        k = Along(atom.axis).place(len(lengths) + 1)
+        first, last = (indices(map(self._ranges.get, x)) for x in (lengths[:k], lengths[k:]))
+        rest = source[len(first) : len(source) - len(last)]
+        if not rest or first + rest + last != source:
+            raise NoMeaningError("reshape with a length of -1 that is no product of ranges")
+        return [*lengths[:k], self._length(rest), *lengths[k:]]
 
     def _name(self, n: int) -> Size:
         """The size that a length stands for. Tuples, whose positions are not known, have none."""

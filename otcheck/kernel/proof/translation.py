@@ -4,7 +4,7 @@ The atoms that only move or multiply entries are here. Every other atom belongs 
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from itertools import accumulate, pairwise
 from typing import Any
@@ -15,7 +15,7 @@ from otcheck.kernel.meaning.arrays import Labels
 from otcheck.kernel.meaning.atom import Atom, NoMeaningError, Size
 from otcheck.kernel.meaning.rationals import as_fmpq
 from otcheck.kernel.meaning.statement import Statement
-from otcheck.kernel.proof.shapes import Shapes, spelled_out
+from otcheck.kernel.proof.shapes import Shapes, axis_of, spelled_out
 from otcheck.kernel.proof.symbols import Axis, Position, Symbols, Tensor, delta, indices
 from otcheck.kernel.proof.terms import Poly, Relation
 from otcheck.kernel.proof.theories import ATOMS, maps, positions, unknowns
@@ -182,6 +182,20 @@ class Translation(Translator):
         (over,) = self.symbols.over(*source)
         return self._picked(args[0], over, [(Move("from 0", source, target), indices(over), at)])
 
+    def _kron(self, step: int, atom: Atom, args: Arguments, at: Place) -> Poly:
+        pairs = zip(*map(self.axes, args), strict=True)
+        left, right = zip(*map(_split, at, pairs), strict=True)
+        return self.finite(args[0], *left) * self.finite(args[1], *right)
+
+    def _partial_trace(self, step: int, atom: Any, args: Arguments, at: Place) -> Poly:
+        k, spaces = atom.axis, [axis_of(n, self.sizes) for n in atom.dims]
+        places = [_split(i, spaces[:k] + spaces[k + 1 :]) for i in at]
+
+        def term(j: Position) -> Poly:
+            return self.finite(args[0], *(_joined((*x[:k], j, *x[k:]), spaces) for x in places))
+
+        return self.symbols.total([spaces[k]], term)
+
     def _flip(self, step: int, atom: Atom, args: Arguments, at: Place) -> Poly:
         if not indices(at):
             return self._moved(step, atom, args, at)
@@ -271,3 +285,15 @@ class Translation(Translator):
                     picks.append((Move(key, (axis,), (target,)), over, (i,)))
         entry = self._picked(arg, tuple(places), picks)
         return (weight * entry).total(points) if points else entry
+
+
+def _split(i: Position, axes: Sequence[Any]) -> Place:
+    """A position along the product of some axes, as one along each. Beside a range, 1 is fixed."""
+    if isinstance(i, int):
+        return tuple(map(int, np.unravel_index(i, axes)))
+    return Symbols.with_indices([0 if axis == 1 else axis for axis in axes], i)
+
+
+def _joined(at: Place, axes: Sequence[Any]) -> Position:
+    """The inverse of `_split`."""
+    return indices(at) or int(np.ravel_multi_index(at, axes))
