@@ -15,7 +15,7 @@ MAX_TERM = 100
 
 _AGAINST = (Ending.SEEMS_FALSE, Ending.UNDEFINED)
 ENDINGS = {Ending.OUT_OF_WORK: "ran out of work", Ending.NOTHING_LEFT: "had nothing more to try"}
-_UNKNOWN = {*Unknowns().atoms().keys() - {"norm"}, "iterate", "scan", "gradient"}
+_UNKNOWN = {*Unknowns().atoms(), "iterate", "scan", "gradient"}
 _UNREAD = {
     Spectrum: "the signs of the eigenvalues of {}",
     Orientation: "the sign of the determinant of {}",
@@ -41,8 +41,9 @@ def explained(failures: Sequence[NoProofError], quote: Quoter) -> NoProofError:
         were = "was" if len(later) == 1 else "were"
         sentences.append(f"{capitalised(numbered('clause', later))} {were} not reached.")
     unread = unread_constraints(quote.statement)
-    if any(x.prover == "index notation" for x in stops) and stop.ending not in _AGAINST:
-        unread = _treated_as_unknown(quote.statement) + unread
+    if any(x.prover == "index notation" for x in stops):
+        # That prover reads every constraint.
+        unread = "" if stop.ending in _AGAINST else _treated_as_unknown(quote.statement)
     is_written_out = quote.statement.sizes and isinstance(failures[0], UntranslatedError)
     if is_written_out and stop.ending is Ending.OUT_OF_WORK and not unread:
         sentences.append(f"Each size was written out, since for all sizes at once {failures[0]}.")

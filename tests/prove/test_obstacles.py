@@ -60,7 +60,6 @@ def test_an_inverse_needs_its_determinant_and_not_its_entries():
     assert "needs a determinant other than 0" in said
 
 
-def test_a_determinant_lacks_its_sign_and_not_a_translation():
-    said = why(lambda A: fn.det(A) >= 0, A=oc.PositiveSemidefinite(3))
-    assert said.startswith("the goal det(A) ≥ 0 stayed open.")
-    assert said.endswith("The prover cannot use the signs of the eigenvalues of A.")
+def test_a_goal_on_matrices_lacks_neither_a_translation_nor_a_constraint():
+    said = why(lambda A: fn.det(A) <= fn.prod(fn.diag(A)), A=oc.PositiveSemidefinite(3))
+    assert "stayed open" in said and "cannot use" not in said

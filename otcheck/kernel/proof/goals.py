@@ -20,6 +20,7 @@ from otcheck.kernel.meaning.domains import (
     Different,
     Domain,
     Marginal,
+    Orientation,
     Orthonormal,
     Squares,
     Steps,
@@ -42,7 +43,7 @@ from otcheck.kernel.proof.symbols import (
     size,
 )
 from otcheck.kernel.proof.terms import Poly, Relation, tidy
-from otcheck.kernel.proof.theories import StandardSymbols, maps, unknowns
+from otcheck.kernel.proof.theories import StandardSymbols, determinants, maps, spectra
 from otcheck.kernel.proof.theories.quotients import supported
 from otcheck.kernel.proof.translation import Translation
 
@@ -73,7 +74,10 @@ def constraint(
         yield from (Relation(x(i) - x(i - 1), rule.relation) for i in range(1, n))
         return
     elif isinstance(rule, Spectrum):
-        yield from unknowns.eigenvalues(symbols, x, rule.relation)
+        yield from spectra.eigenvalues(symbols, x, rule.relation)
+        return
+    elif isinstance(rule, Orientation):
+        yield Relation(determinants.det(symbols, x), rule.relation)
         return
     elif isinstance(rule, Orthonormal):
         # A square matrix with orthonormal columns has orthonormal rows.

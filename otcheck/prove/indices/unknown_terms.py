@@ -53,6 +53,7 @@ def with_computed_lengths(statement: Statement, general: list[Size]) -> list[Siz
 def reads_positions(statement: Statement, sizes: Mapping[Size, Axis]) -> list[int]:
     """The steps of which more would be known if these sizes were written out."""
     steps = [i for i, step in enumerate(statement.steps) if step.atom.name in _POSITIONAL]
+    steps = [i for i in steps if not _is_end_of_spectrum(statement, i)]
     if not steps:
         return []
     translation = Setting(statement, sizes, {}).translation({})
@@ -60,6 +61,16 @@ def reads_positions(statement: Statement, sizes: Mapping[Size, Axis]) -> list[in
         # Then a position is a row with a single 1, of which as much is known at every size.
         steps = [i for i in steps if statement.steps[i].atom.name not in _BY_ROWS]
     return [i for i in steps if indices(_axes_read(translation, i))]
+
+
+def _is_end_of_spectrum(statement: Statement, position: int) -> bool:
+    """Whether the step reads the least or the greatest value, which are known at every size."""
+    step = statement.steps[position]
+    if getattr(step.atom, "parts", None) not in ((0,), (-1,), (..., 0), (..., -1)):
+        return False
+    while (step := statement.steps[step.args[0]]).atom.name == "let":
+        pass
+    return step.atom.name in ("eigvalsh", "svdvals")
 
 
 def _axes_read(translation: Translation, step: int) -> Iterable[Axis]:
@@ -105,7 +116,4 @@ class _OtherFunctions(Models):
             *lead, *(1 for _ in lengths)
         )
         wave = 3 * np.sin(phase + rng.uniform(0, 7, lengths))
-        if kind in ("eigvalsh", "det"):
-            # Domains and facts speak of their signs.
-            return {"value": np.sign(super()._define(definition)["value"]) * np.exp(wave)}
         return {"value": wave if role.sign == Sign.ANY else np.exp(wave)}

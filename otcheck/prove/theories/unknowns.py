@@ -1,12 +1,10 @@
 """Unknown functions. In the models they have their true values."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 import numpy as np
 
 from otcheck.kernel.meaning.atom import Atom
-from otcheck.kernel.meaning.atoms.matrices import OrderedNorm
 from otcheck.kernel.meaning.atoms.ordering import Quantile
 from otcheck.kernel.meaning.stored import ATOMS
 from otcheck.kernel.proof.symbols import Application, Definition
@@ -19,15 +17,10 @@ TRUSTED = 1e-13
 
 
 class Unknowns(Guide):
-    reasons: ClassVar = {"eigenvalues": "as the product of the eigenvalues"}
-
     def values(
         self, definition: Definition, lead: tuple[int, ...], arguments: Sequence[np.ndarray]
     ) -> Arrays:
         """By the atom's own definition, with the models and the parameters as its batch."""
-        if definition.kind in ("matrix_power", "fractional_matrix_power"):
-            # Their atoms take one exponent for a whole batch.
-            return {}
         if definition.kind == "concatenate":
             return {"value": np.concatenate(arguments[:-1], -1)}
         return {"value": in_floats(_atom(definition), lead, arguments)}
@@ -55,10 +48,9 @@ def in_floats(atom: Atom, lead: tuple[int, ...], arguments: Sequence[np.ndarray]
 
 
 def _atom(definition: Definition) -> Atom:
-    atom = ATOMS[definition.kind][0]
-    if definition.kind == "norm":
-        return OrderedNorm("2")
-    return Quantile(method=definition.data) if definition.kind == "quantile" else atom()
+    if definition.kind == "quantile":
+        return Quantile(method=definition.data)
+    return ATOMS[definition.kind][0]()
 
 
 def variable_in(application: Application, k: int) -> str | None:

@@ -24,9 +24,12 @@ from otcheck.kernel.proof.theories import smooth
 from otcheck.kernel.proof.theories.best_maps import BestMaps
 from otcheck.kernel.proof.theories.binders import Binders
 from otcheck.kernel.proof.theories.convexity import Convexity
+from otcheck.kernel.proof.theories.determinants import Determinants
 from otcheck.kernel.proof.theories.floors import Floors
 from otcheck.kernel.proof.theories.maps import Maps
 from otcheck.kernel.proof.theories.samples import Samples
+from otcheck.kernel.proof.theories.singular_values import SingularValues
+from otcheck.kernel.proof.theories.spectra import Spectra
 from otcheck.kernel.proof.theories.unknowns import Unknowns
 from otcheck.kernel.proof.translation import Translation
 from tests.kernel.proof.brute import TINY, World, case_of, evaluate, world_of
@@ -205,6 +208,8 @@ def test_every_atom_with_a_translation_is_among_the_formulas():
     used = {step.atom.name for x in FORMULAS.values() for step in statement_of(x).steps}
     elsewhere = {*smooth.OTHERS, "vector", "matrix_difference", "kron", "partial_trace"}
     for theory in (Samples(), Unknowns(), Binders(), Floors(), Maps(), BestMaps(), Convexity()):
+        elsewhere |= theory.atoms().keys()
+    for theory in (Spectra(), Determinants(), SingularValues()):
         elsewhere |= theory.atoms().keys()
     assert set(filter(Translation.translates, ATOMS)) - elsewhere <= used
 

@@ -156,5 +156,5 @@ def test_a_lemma_is_about_the_same_function_under_other_names():
 
 
 def test_a_failure_names_the_function_that_was_unknown():
-    with pytest.raises(NoProofError, match="no translation for svdvals"):
-        claim_of(lambda A: fn.sum(fn.svdvals(A)) >= fn.trace(A))._provable.prove()
+    with pytest.raises(NoProofError, match="no translation for sort"):
+        claim_of(lambda x: fn.sum(fn.sort(x)) == fn.sum(x))._provable.prove()

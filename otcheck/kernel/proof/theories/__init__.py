@@ -10,6 +10,7 @@ from otcheck.kernel.proof.theories import (
     binders,
     congruence,
     convexity,
+    determinants,
     exponentials,
     extremes,
     floors,
@@ -19,7 +20,9 @@ from otcheck.kernel.proof.theories import (
     products,
     quotients,
     samples,
+    singular_values,
     smooth,
+    spectra,
     transport,
     unknowns,
 )
@@ -45,6 +48,9 @@ THEORIES = (
     unknowns.Unknowns(),
     convexity.Convexity(),
     binders.Binders(),
+    spectra.Spectra(),
+    determinants.Determinants(),
+    singular_values.SingularValues(),
 )
 
 KINDS: dict[str, Theory] = {}

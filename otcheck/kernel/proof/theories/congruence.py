@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from otcheck.kernel.checks import require
 from otcheck.kernel.proof.symbols import Application, Symbols
 from otcheck.kernel.proof.terms import tidy, zero
+from otcheck.kernel.proof.theories.spectra import Spectra
 from otcheck.kernel.proof.theories.unknowns import Unknowns
 from otcheck.kernel.proof.theory import Rule, Schema, Theory
 
@@ -12,6 +13,8 @@ _ARRAYS = {
     ("sinkhorn", "plan"),
     ("function", "gradient"),
     ("projection", "value"),
+    *(("eigen", role) for role in ("root", "positive")),
+    *((kind, "value") for kind in ("svd", "inv", *Spectra.kinds)),
     *((kind, "value") for kind in ("softmax", "entry", "iteration", "gradient", *Unknowns.kinds)),
 }
 """By kind and role, the arrays that are functions of the arguments. A number's role says so."""

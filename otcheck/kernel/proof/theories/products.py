@@ -8,7 +8,7 @@ from otcheck.kernel.proof.terms import Poly, Relation, zero
 from otcheck.kernel.proof.theories.exponentials import exp, log
 from otcheck.kernel.proof.theories.parts import step
 from otcheck.kernel.proof.theory import Facts, NamedFact, Theory, number
-from otcheck.kernel.proof.translator import Entry, Translator, reduction
+from otcheck.kernel.proof.translator import Entry, reduction
 
 
 class Products(Theory):
@@ -35,15 +35,14 @@ class Products(Theory):
         yield NamedFact("logarithm", zero(log(symbols, value) - logarithm), positive)
 
     def atoms(self) -> Mapping[str, Entry]:
-        return {"prod": reduction(_product)}
+        return {"prod": reduction(lambda translator, x: product(translator.symbols, x))}
 
 
 def _sum_of_logs(symbols: Symbols, x: Tensor) -> Poly:
     return symbols.sum(symbols.map(lambda entry: log(symbols, entry), x))
 
 
-def _product(translator: Translator, x: Tensor) -> Poly:
-    symbols = translator.symbols
+def product(symbols: Symbols, x: Tensor) -> Poly:
     if not x.own:
         return math.prod(x.entries, start=Poly.of(1))
     if all(step(symbols, entry) == 1 for entry in x.entries):

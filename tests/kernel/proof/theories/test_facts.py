@@ -91,6 +91,7 @@ class Bench:
 ELSEWHERE = {
     *("variable", *test_maps.KINDS, *test_samples.KINDS, *convexity.Convexity.kinds),
     *("entry", "before", "floor", *smooth.OTHERS, *unknowns.Unknowns.kinds, *binders.Binders.kinds),
+    *("eigen", "sqrtm", "expm", "logm", "matrix_power", "det", "inv", "svd"),
 }
 """The kinds that have no facts, or a file of tests of their own."""
 
@@ -129,7 +130,7 @@ OF_ARRAYS = {
     *test_maps.SCHEMAS,
     *test_samples.SCHEMAS,
 }
-OF_ARRAYS |= {"congruence", "position", "two points"}
+OF_ARRAYS |= {"congruence", "position", "two points", "det product", "det update", "inverts"}
 
 
 @pytest.mark.parametrize("schema", sorted(rules.SCHEMAS.keys() - OF_ARRAYS))
