@@ -71,15 +71,22 @@ class Claim:
     """The ids of the refuted claims that its false lines are, and with which it is counted."""
     _mistake: str | None = None
     """Why the claim cannot be checked, where that is known before tracing it."""
-    _recording: Any = None
+    _recording: Recording | None = None
     _hints: list[HintFunction] = field(default_factory=list)
     _entry: LibraryLemma | None = None
     """The library's entry, which keeps the proof, if the claim is one of its lemmas."""
 
     def __post_init__(self) -> None:
+        # A user's function may read names that change. The library's can wait for their first use.
+        if self._entry is None:
+            self._recorded()
+
+    def _recorded(self) -> Recording:
         made = self._recording
         if not made or made.function is not self.function or made.names != list(self.domains):
-            object.__setattr__(self, "_recording", Recording(self.function, self.domains))
+            made = Recording(self.function, self.domains)
+            object.__setattr__(self, "_recording", made)
+        return made
 
     @property
     def description(self) -> str:
@@ -291,7 +298,7 @@ class Claim:
         if not isinstance(self.expect, str) or self.expect not in EXPECTATIONS:
             choices = ", ".join(map(repr, EXPECTATIONS))
             raise InputError(self._site.blame(f"expect={self.expect!r} is not one of {choices}."))
-        return traced(self._recording, self.domains)
+        return traced(self._recorded(), self.domains)
 
     def _rng(self, seed: int) -> Generator:
         check_seed(seed)

@@ -111,5 +111,5 @@ def _require_built_in(claim: Claim) -> None:
     modules = (type(domain).__module__ for domain in claim.domains.values())
     if not all(module.startswith("otcheck.search.") for module in modules):
         raise UsersCodeError
-    if any(isinstance(step.atom, Custom) for step in claim._recording.result.steps):
+    if any(isinstance(step.atom, Custom) for step in claim._recorded().result.steps):
         raise UsersCodeError
