@@ -18,7 +18,7 @@ from otcheck.kernel.meaning.statement import Statement
 from otcheck.kernel.proof.shapes import Shapes, axis_of, spelled_out
 from otcheck.kernel.proof.symbols import Axis, Position, Symbols, Tensor, delta, indices
 from otcheck.kernel.proof.terms import Poly, Relation
-from otcheck.kernel.proof.theories import ATOMS, maps, positions, unknowns
+from otcheck.kernel.proof.theories import ATOMS, gradients, maps, positions, unknowns
 from otcheck.kernel.proof.theories.positions import Move
 from otcheck.kernel.proof.translator import Place, Translator, Value
 from otcheck.kernel.proof.work import spend
@@ -58,6 +58,8 @@ class Translation(Translator):
 
     def compute(self, step: int, at: Place) -> Value:
         atom, args = self.steps[step].atom, self.steps[step].args
+        if self.differentiated and self.varies(step):
+            self.oblige(*gradients.smooth_at(self, step, at))
         if atom.name in ATOMS:
             return ATOMS[atom.name](self, step, at)
         return getattr(self, f"_{atom.name}")(step, atom, args, at)

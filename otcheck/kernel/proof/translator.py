@@ -69,6 +69,8 @@ class Translator(ABC):
         """What the sizes must satisfy for every step to have a shape, even one that is not read."""
         self.bound: Mapping[int, Tensor] = {}
         """The values of the bound variables, by their steps."""
+        self.differentiated: tuple[int, ...] = ()
+        """Those among them that are the variables of gradients."""
         self.obligations: list[Relation] = []
         self._entries: dict[tuple[int, Place], tuple[tuple[int, ...], Value, list[Relation]]] = {}
 
@@ -81,6 +83,10 @@ class Translator(ABC):
         inside = copy(self)
         inside.bound, inside.obligations, inside._entries = {**self.bound, **values}, [], {}
         return inside
+
+    def varies(self, step: int) -> bool:
+        """Whether the step depends on the variable of a gradient that is being translated."""
+        return not self.statement.scoped.get(step, frozenset()).isdisjoint(self.differentiated)
 
     def count(self, length: Size) -> Poly:
         """A size that an atom names, as a number."""
