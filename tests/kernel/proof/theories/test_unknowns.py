@@ -18,14 +18,14 @@ from otcheck.kernel.meaning.rationals import each
 from otcheck.kernel.meaning.sizes import evaluated
 from otcheck.kernel.meaning.stored import ATOMS
 from otcheck.kernel.proof import rules, theories
-from otcheck.kernel.proof.symbols import Application, delta
+from otcheck.kernel.proof.symbols import Application
 from otcheck.kernel.proof.terms import Poly, Relation
 from otcheck.kernel.proof.theories import positions, smooth, unknowns
 from otcheck.kernel.proof.theories.congruence import congruence, is_function
 from otcheck.kernel.proof.translator import blank
 from otcheck.kernel.witness.rigorous import Rigorous
 from otcheck.prove.indices.unknown_terms import with_computed_lengths
-from tests.kernel.proof import brute, test_translation
+from tests.kernel.proof import brute, matrices, test_translation
 from tests.kernel.proof.test_translation import compare, setting_of, statement_of
 from tests.kernel.proof.theories.test_facts import Bench, D, I, J, N
 
@@ -34,12 +34,7 @@ BY_ATOM = (*unknowns.Unknowns.kinds, *smooth.OTHERS, "floor")
 
 def by_atom(kind, data, arrays):
     """The atom's rigorous value, and 0 where it has none."""
-    if kind == "matrix_power":
-        atom, arrays = ATOMS[kind][0](int(arrays[1])), arrays[:1]
-    elif kind == "norm":
-        atom = ATOMS[kind][0]("2")
-    else:
-        atom = Quantile(method=data) if kind == "quantile" else ATOMS[kind][0]()
+    atom = Quantile(method=data) if kind == "quantile" else ATOMS[kind][0]()
     with working_precision(256):
         found = atom.apply(*map(Rigorous.constant, arrays)).entries
         return each(lambda x: sum(x.bounds()) / 2 if x.finite else Fraction(0), found)
@@ -53,6 +48,8 @@ class World(brute.World):
     def _apply(self, kind, data, *arrays):
         if kind == "concatenate":
             return {"value": np.concatenate(arrays[:-1])}
+        if kind in matrices.KINDS:
+            return matrices.roles(self.rng, kind, *arrays)
         if kind in BY_ATOM:
             return {"value": by_atom(kind, data, arrays)}
         if kind == "before":
@@ -93,13 +90,6 @@ FORMULAS = {
     "floors": lambda x: fn.floor(3 * x) + fn.ceil(x / 2) + fn.floor(2.5 + 0 * x),
     "circular": lambda x: fn.sin(x) * fn.cos(x) + fn.arcsin(x) + fn.arccos(x) + fn.arctan(x),
     "special": lambda x: fn.erf(x) + fn.factorial(x),
-    "inverses": lambda M, d: fn.inv(M) * fn.det(M) + fn.matrix_power(M, d) + fn.svdvals(M),
-    "spectra": lambda M: fn.eigvalsh(M) + fn.expm(M),
-    "roots": lambda M: fn.sqrtm(M) + fn.logm(M) + fn.fractional_matrix_power(M, 0.5),
-    "the semidefinite order": lambda M: fn.indicator(fn.loewner(M + M.T, 2 * M + 2 * M.T)),
-    "norms": lambda x, A: sum(
-        np.linalg.norm(y, k) for y in (x, A) for k in (1, 2, 3, np.inf) if k != 3 or y is x
-    ),
     "joined along a fixed axis": lambda B: fn.concatenate([B, B[:, :1] ** 2], axis=1),
 }
 
@@ -140,16 +130,11 @@ def entries(bench):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["entry", "before", "floor", "det", *smooth.OTHERS])
+@pytest.mark.parametrize("kind", ["entry", "before", "floor", *smooth.OTHERS])
 def test_each_fact(kind):
     bench, listed, met = Bench(kind, 1), set(), set()
     if kind == "entry":
         applications = entries(bench)
-    elif kind == "det":
-        M, w = bench.arrays["M"], bench.arrays["w"]
-        squares = M, lambda i, j: M(i, j) + M(j, i), lambda i, j: (1 + delta(i, j)) * w(i) * w(j)
-        matrices = (bench.symbols.tensor([D, D], entry) for entry in squares)
-        applications = [bench.symbols.define(kind, None, x) for x in matrices]
     elif kind == "before":
         applications = [bench.symbols.define(kind, None, blank(bench.symbols, [x])) for x in (D, N)]
     else:
