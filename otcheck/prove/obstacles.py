@@ -15,7 +15,7 @@ MAX_TERM = 100
 
 _AGAINST = (Ending.SEEMS_FALSE, Ending.UNDEFINED)
 ENDINGS = {Ending.OUT_OF_WORK: "ran out of work", Ending.NOTHING_LEFT: "had nothing more to try"}
-_UNKNOWN = {*Unknowns().atoms(), "iterate", "scan", "gradient"}
+_UNKNOWN = {*Unknowns().atoms(), "iterate", "scan"}
 _UNREAD = {
     Spectrum: "the signs of the eigenvalues of {}",
     Orientation: "the sign of the determinant of {}",

@@ -1,4 +1,4 @@
-"""Iterations and gradients. The models leave their values open, which rules nothing out."""
+"""Iterations. The models leave their values open, which rules nothing out."""
 
 from collections.abc import Mapping
 from typing import ClassVar
@@ -10,7 +10,6 @@ from otcheck.prove.theories.unknowns import variable_in
 _LEGENDS = {
     "iteration": "{} is what an iteration from {} gives",
     "stuck": "{} is any value of a variable of an iteration from {}",
-    "gradient": "{} is a gradient at {}",
 }
 
 
@@ -18,7 +17,6 @@ class Binders(Guide):
     letters: ClassVar = {
         "iteration": {"value": "iterate"},
         "stuck": {"value": "state"},
-        "gradient": {"value": "∇"},
     }
 
     def legend(self, page: Page, application: Application, names: Mapping[str, str]) -> str:

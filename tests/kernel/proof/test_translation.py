@@ -206,7 +206,7 @@ def test_each_entry_of_each_step_has_its_rigorous_value(name):
 
 def test_every_atom_with_a_translation_is_among_the_formulas():
     used = {step.atom.name for x in FORMULAS.values() for step in statement_of(x).steps}
-    elsewhere = {*smooth.OTHERS, "vector", "matrix_difference", "kron", "partial_trace"}
+    elsewhere = {*smooth.OTHERS, "vector", "matrix_difference", "gradient", "kron", "partial_trace"}
     for theory in (Samples(), Unknowns(), Binders(), Floors(), Maps(), BestMaps(), Convexity()):
         elsewhere |= theory.atoms().keys()
     for theory in (Spectra(), Determinants(), SingularValues()):

@@ -14,6 +14,7 @@ from otcheck.kernel.proof.theories import (
     exponentials,
     extremes,
     floors,
+    gradients,
     maps,
     parts,
     positions,
@@ -51,6 +52,7 @@ THEORIES = (
     spectra.Spectra(),
     determinants.Determinants(),
     singular_values.SingularValues(),
+    gradients.Gradients(),
 )
 
 KINDS: dict[str, Theory] = {}

@@ -1,4 +1,4 @@
-"""Iterations and gradients, as unknown functions of all that their bodies capture.
+"""Iterations, as unknown functions of all that their bodies capture.
 
 A symbol's data is the body, written without any name of the statement's. Its arguments are the
 binder's ordinary arguments, the values that the body captures, the sizes that it names, and an
@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, is_dataclass
 
 from otcheck.kernel.meaning.atom import Atom, Field, NoMeaningError, Size, Solver
-from otcheck.kernel.meaning.atoms.sources import Constant, Let, Variable
+from otcheck.kernel.meaning.atoms.sources import Let, Variable
 from otcheck.kernel.meaning.statement import Statement
 from otcheck.kernel.proof.naming import SIGN
 from otcheck.kernel.proof.symbols import (
@@ -30,23 +30,16 @@ from otcheck.kernel.proof.theory import Theory
 from otcheck.kernel.proof.translator import Entry, Place, Translator, blank
 from otcheck.kernel.proof.work import spend
 
-_SMOOTH = (
-    *("let", "add", "subtract", "multiply", "divide", "negative", "exp", "log", "sin", "cos"),
-    *("sum", "mean", "logsumexp", "softmax", "matmul", "dot", "einsum", "outer", "trace"),
-    *("transpose", "diag", "index", "stack"),
-)
-"""Atoms that are smooth all around any point at which their obligations hold."""
-
 
 class Binders(Theory):
-    """`iteration` is a part of the last state or of all, and `gradient` the partial derivatives.
+    """`iteration` is a part of the last state or of all.
 
     `stuck` is a variable of an iteration, at the first step whose results are not all defined and
     finite. If that step's obligations hold, then there is no such step. Nothing is known of it, so
     they must be shown for any state.
     """
 
-    kinds = ("iteration", "stuck", "gradient")
+    kinds = ("iteration", "stuck")
 
     def is_well_formed(self, symbols: Symbols, definition: Definition) -> bool:
         return type(definition.data) is str and len(definition.arguments) >= 2
@@ -59,7 +52,6 @@ class Binders(Theory):
         return {
             **dict.fromkeys(("iterate", "scan"), _history),
             **dict.fromkeys(("last", "trajectory"), _of_history),
-            "gradient": _gradient,
             "bound": _bound,
         }
 
@@ -147,24 +139,6 @@ def _of_history(translator: Translator, step: int, at: Place) -> Poly:
     variables = translator.statement.bodies[binder].variables
     _oblige_body(translator, binder, [array("stuck", k, x) for k, x in enumerate(variables)])
     return array("iteration", [atom.name, *asdict(atom).values()], step)(*at)
-
-
-def _gradient(translator: Translator, step: int, at: Place) -> Poly:
-    symbols, body = translator.symbols, translator.statement.bodies[step]
-    if not all(_is_smooth(translator, inner) for inner in body.steps):
-        raise NoMeaningError("gradient of a function that may not be smooth")
-    lines, arguments = _function(translator, step)
-    _oblige_body(translator, step, list(map(translator.whole, body.ordinary)))
-    like = blank(symbols, translator.axes(step))
-    return symbols.define("gradient", json.dumps(lines), *arguments, like)("value", *at)
-
-
-def _is_smooth(translator: Translator, step: int) -> bool:
-    atom, args = _parts(translator, step)
-    if atom.name != "power":
-        return atom.name in _SMOOTH
-    exponent = translator.steps[args[1]].atom
-    return isinstance(exponent, Constant) and all(x.isdigit() and int(x) for x in exponent.entries)
 
 
 def _oblige_body(translator: Translator, binder: int, values: list[Tensor]) -> None:

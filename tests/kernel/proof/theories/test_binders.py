@@ -1,21 +1,13 @@
-"""Two loops share a symbol only if they are one function, and a gradient's symbol is finite."""
+"""Two loops share a symbol only if they are one function."""
 
-from fractions import Fraction
-from random import Random
-
-import numpy as np
 import pytest
 
 import otcheck as oc
 from otcheck import fn
 from otcheck.kernel.checks import RejectedError
-from otcheck.kernel.meaning.rationals import each
 from otcheck.kernel.proof import certificate
-from otcheck.kernel.proof.goals import Setting
 from otcheck.kernel.proof.rules import Lemma
-from tests.kernel.proof.brute import evaluate
 from tests.kernel.proof.forging import T, alone, proof, symbol, tensor, term, use
-from tests.kernel.proof.theories.test_unknowns import World
 
 
 def rises(h, t, T):
@@ -58,23 +50,3 @@ def test_a_lemma_on_a_loop_says_nothing_of_a_wider_class_of_functions(claim, nar
     check_by_lemma(claim, narrow, narrow)
     with pytest.raises(RejectedError, match="a goal is not derived"):
         check_by_lemma(claim, narrow, wide)
-
-
-AT_AN_EDGE = {
-    "a tie in a softmax": (lambda y: fn.softmax(y)[0] + fn.logsumexp(y), [0, 0]),
-    "whole powers of 0": (lambda y: fn.sum(y**1 + (y * y) ** 1 + (-y * y) ** 2), [0, 0]),
-    "a pole in another entry": (lambda y: (1 / y)[0] + fn.stack([y, 1 / y])[0, 1], [1, 0]),
-    "an undefined row": (lambda y: fn.softmax(fn.stack([y, fn.log(y)]), axis=1)[0, 0], [1, -1]),
-}
-
-
-@pytest.mark.parametrize("name", AT_AN_EDGE)
-def test_a_gradient_is_finite_wherever_its_obligations_hold(name):
-    function, point = AT_AN_EDGE[name]
-    statement = alone(lambda x: fn.sum(fn.grad(function)(x)) >= 0, d=oc.Dim(2, 2))
-    case = {"d": np.array(Fraction(2)), "x": each(Fraction, np.array(point, dtype=object))}
-    setting, step = Setting(statement, {"d": (0,)}, {}), statement.steps[-1].args[0]
-    translation, world = setting.translation({}), World(setting.symbols, {0: 2}, case, Random(0))
-    translation.finite(step)
-    assert all(world.holds(x, {}) for x in translation.obligations)
-    assert evaluate(statement, {"d": 2}, case)[step].entries.item().finite
