@@ -64,6 +64,7 @@ TRUE = stated(lambda t: t * t >= 0)
 TRIVIAL, SQUARE = combine(ONE), rule("square", x=t, strictly=False)
 NOTHING = proof(goals=[])
 LAW, COST = tensor(term(1, P(I)), [[0]], [I]), tensor(ONE, [[0], [0]], [I, J])
+OBLONG = tensor(ONE, [[0], [1]], [I, K])
 PART = symbol(3, "part", tensor(t))
 EXACT = symbol(3, "exact", LAW, LAW, COST)
 SINKHORN = symbol(3, "sinkhorn", LAW, LAW, COST, tensor(ONE))
@@ -592,6 +593,33 @@ FAULTS = {
     "congruence of a choice": (
         "is a choice",
         *with_step(rule("congruence", **{"of": [3], "and": [3]}, role="plan", number=0), *EXACT),
+    ),
+    "the eigenvalues of an oblong matrix": (
+        "not well defined",
+        *with_step(TRIVIAL, *symbol(3, "eigen", OBLONG)),
+    ),
+    "congruence of eigenvectors": (
+        "is a choice",
+        *with_step(
+            rule("congruence", **{"of": [3], "and": [3]}, role="basis", number=0),
+            *symbol(3, "eigen", COST),
+        ),
+    ),
+    "the inverse's rule for a root": (
+        "about another symbol",
+        *with_step(rule("inverts", of=[3], by=COST, number=0), *symbol(3, "sqrtm", COST)),
+    ),
+    "an oblong inverse": (
+        "other axes than its matrix",
+        *with_step(rule("inverts", of=[3], by=OBLONG, number=0), *symbol(3, "inv", COST)),
+    ),
+    "the determinants of oblong factors": (
+        "other axes than the product",
+        *with_step(rule("det product", of=[3], left=OBLONG, right=OBLONG), *symbol(3, "det", COST)),
+    ),
+    "an update by matrices": (
+        "does not fit the matrix",
+        *with_step(rule("det update", of=[3], u=COST, v=COST), *symbol(3, "det", COST)),
     ),
     "the position of what is no entry": (
         "only an entry",
