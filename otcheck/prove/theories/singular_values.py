@@ -15,6 +15,7 @@ class SingularValues(Guide):
     reasons: ClassVar = {
         "orthogonal": "as the singular vectors are orthonormal",
         "product": "by the singular value decomposition",
+        "largest": "as the spectral norm is the largest singular value",
         "least": "as the singular values descend",
         "greatest": "as the singular values descend",
     }
@@ -26,9 +27,14 @@ class SingularValues(Guide):
     ) -> Arrays:
         A, is_given = finite(arguments[0])
         U, s, Vt = np.linalg.svd(A)
+        if definition.kind == "norm":
+            return {"value": only(is_given, s[..., 0])}
         is_known = is_given & is_resolved(A, s)
         roles = {"value": s, "left": U, "right": Vt.mT}
         return {role: only(is_known, x) for role, x in roles.items()}
+
+    def written(self, page: Page, application: Application, role: str) -> str:
+        return f"‖{matrix_in(page, application)}‖₂"
 
     def legend(self, page: Page, application: Application, names: Mapping[str, str]) -> str:
         product = f"{names['left']} diag({names['value']}) {names['right']}ᵀ"

@@ -78,7 +78,7 @@ def of_matrix(page: Page, application: Application, function: str) -> str:
 def finite(A: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Matrices that LAPACK accepts, and which of them are the given ones."""
     is_given = np.isfinite(A).all((-2, -1))
-    return np.where(is_given[..., None, None], A, np.eye(A.shape[-1])), is_given
+    return np.where(is_given[..., None, None], A, np.eye(*A.shape[-2:])), is_given
 
 
 def is_resolved(A: np.ndarray, spectrum: np.ndarray) -> np.ndarray:

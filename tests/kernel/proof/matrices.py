@@ -9,7 +9,7 @@ import numpy as np
 from otcheck.kernel.meaning.rationals import each
 from tests.kernel.proof.brute import ONE, TINY, ZERO, mp, rational, real, through
 
-KINDS = ("eigen", "sqrtm", "expm", "logm", "matrix_power", "det", "inv", "svd")
+KINDS = ("eigen", "sqrtm", "expm", "logm", "matrix_power", "det", "inv", "svd", "norm")
 
 
 def snapped(x):
@@ -64,6 +64,8 @@ def on_positive(function, values):
 def roles(rng, kind, A, t=None):
     if kind == "svd":
         return svd(rng, A)
+    if kind == "norm":
+        return {"value": max(from_mpmath(mp.svd_r(to_mpmath(A), compute_uv=False)).flat)}
     if kind == "det":
         return {"value": det(A)}
     if kind == "inv":

@@ -8,7 +8,7 @@ from flint import fmpq
 from otcheck.kernel.meaning.atom import NoMeaningError
 from otcheck.kernel.meaning.atoms.matrices import OrderedNorm
 from otcheck.kernel.proof.symbols import Application, Definition, Role, Roles, Sign, Symbols, Tensor
-from otcheck.kernel.proof.terms import Poly, Relation
+from otcheck.kernel.proof.terms import Poly, Relation, zero
 from otcheck.kernel.proof.theories.extremes import maximum
 from otcheck.kernel.proof.theories.parts import absolutes
 from otcheck.kernel.proof.theories.quotients import root
@@ -29,7 +29,7 @@ from otcheck.kernel.proof.theories.spectra import (
     times,
     transposed,
 )
-from otcheck.kernel.proof.theory import Facts, Theory
+from otcheck.kernel.proof.theory import Facts, NamedFact, Theory, number, ranks
 from otcheck.kernel.proof.translator import Entry, Place, Translator
 
 
@@ -37,20 +37,28 @@ class SingularValues(Theory):
     """`svd` is a decomposition A = U diag(s) Vᵀ of a square matrix, whose `value`s s descend.
 
     The singular values of an oblong matrix are the roots of the eigenvalues of AᵀA, but for zeros.
+    `norm` is the largest, for a matrix of any shape.
     """
 
-    kinds = ("svd",)
+    kinds = ("svd", "norm")
 
     def is_well_formed(self, symbols: Symbols, definition: Definition) -> bool:
+        if definition.kind == "norm":
+            return ranks(definition) == [2] and definition.data is None
         return is_of_square(definition, [2])
 
     def roles(self, application: Application) -> Roles:
+        if application.definition.kind == "norm":
+            return {"value": number(Sign.NON_NEGATIVE)}
         axes = application.definition.arguments[0].axes
         basis = Role(axes, Sign.ANY)
         return {"value": Role(axes[:1], Sign.NON_NEGATIVE), "left": basis, "right": basis}
 
     def facts(self, application: Application) -> Facts:
         symbols, (A,) = application.symbols, application.arguments
+        if application.definition.kind == "norm":
+            yield NamedFact("largest", zero(application() - _singular_value(symbols, A, 0)))
+            return
         U, s, V = (array(application, role) for role in ("left", "value", "right"))
         yield from orthogonal(symbols, U)
         yield from orthogonal(symbols, V)
@@ -74,12 +82,25 @@ def _is_square(A: Tensor) -> bool:
     return A.axes[0] == A.axes[1]
 
 
-def _svdvals(translator: Translator, step: int, at: Place) -> Poly:
-    """`Shapes` admits an oblong matrix only if both of its axes are written out."""
-    symbols, A = translator.symbols, operand(translator, step, at[:-1])
+def _singular_value(symbols: Symbols, A: Tensor, k: int) -> Poly:
+    """The k-th from the largest."""
     if _is_square(A):
-        return svd(symbols, A)("value", at[-1])
-    return array(eigen(symbols, gram(symbols, A)), "root").entries[-1 - at[-1]]
+        return at_end(symbols, array(svd(symbols, A)), k)
+    return at_end(symbols, array(eigen(symbols, gram(symbols, A)), "root"), -1 - k)
+
+
+def _svdvals(translator: Translator, step: int, at: Place) -> Poly:
+    """An oblong matrix has one for each column here. `Shapes` sees that no step can tell."""
+    symbols, A, k = translator.symbols, operand(translator, step, at[:-1]), at[-1]
+    if k == 0 and not _is_square(A):
+        return symbols.define("norm", None, A)()
+    if isinstance(k, int):
+        return _singular_value(symbols, A, k)
+    return (
+        svd(symbols, A)("value", k)
+        if _is_square(A)
+        else eigen(symbols, gram(symbols, A))("root", k)
+    )
 
 
 def _norm(translator: Translator, step: int, at: Place) -> Poly:
@@ -90,12 +111,10 @@ def _norm(translator: Translator, step: int, at: Place) -> Poly:
         return at_end(symbols, array(svd(symbols, x)), -1)
     if order.startswith("-"):
         raise NoMeaningError("norm of a negative order")
-    if order == "2" and len(x.axes) == 1:
-        return root(symbols, symbols.sum(symbols.map(lambda entry: entry * entry, x)), 2)
-    if order == "2" and _is_square(x):
-        return at_end(symbols, array(svd(symbols, x)), 0)
+    if order == "2" and len(x.axes) == 2:
+        return symbols.define("norm", None, x)()
     if order == "2":
-        return at_end(symbols, array(eigen(symbols, gram(symbols, x)), "root"), -1)
+        return root(symbols, symbols.sum(symbols.map(lambda entry: entry * entry, x)), 2)
     sizes, rows, columns = absolutes(symbols, x), x.axes[:1], x.axes[1:]
     if order == "1":
         sums = symbols.tensor(columns, lambda *j: symbols.total(rows, lambda i: sizes(i, *j)))
