@@ -91,7 +91,7 @@ class Bench:
 ELSEWHERE = {
     *("variable", *test_maps.KINDS, *test_samples.KINDS, *convexity.Convexity.kinds),
     *("entry", "before", "floor", *smooth.OTHERS, *unknowns.Unknowns.kinds, *binders.Binders.kinds),
-    *("eigen", "sqrtm", "expm", "logm", "matrix_power", "det", "inv", "svd"),
+    *("eigen", "sqrtm", "expm", "logm", "matrix_power", "det", "inv", "svd", "norm"),
 }
 """The kinds that have no facts, or a file of tests of their own."""
 
