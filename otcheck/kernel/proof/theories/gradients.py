@@ -17,6 +17,7 @@ from flint import fmpq
 from otcheck.kernel.meaning.atom import NoMeaningError
 from otcheck.kernel.meaning.atoms.sources import Constant
 from otcheck.kernel.meaning.functions import FUNCTIONS, Arithmetic
+from otcheck.kernel.proof.naming import sorts_of
 from otcheck.kernel.proof.symbols import (
     Application,
     Definition,
@@ -181,12 +182,34 @@ class _Calculus:
             return _Jet(self._point(*place), same)
         definition = symbols.definitions[number]
         inner = Application(symbols, number, at[: len(definition.parameters)]).arguments[0]
-        values, slopes = zip(*map(self.of, inner.entries), strict=True)
-        x, dx = (Tensor(inner.axes, inner.own, entries) for entries in (values, slopes))
+        x, dx = self._of_entries(inner)
         if x.axes or definition.kind == "softmax":
             return _of_array(symbols, definition, x, dx, place)
         value, derivative = _of_number(symbols, definition, role, x())
+        if definition.kind == "log" and (exponents := _exponents(symbols, inner())):
+            # The slopes of log Σ exp are written as the softmax, of which the lemmas speak.
+            x, dx = self._of_entries(exponents)
+            weight = partial(symbols.define("softmax", None, x), "value")
+            return _Jet(value, symbols.total(x.axes, lambda k: weight(k) * dx(k)))
         return _Jet(value, derivative * dx())
+
+    def _of_entries(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        values, slopes = zip(*map(self.of, x.entries), strict=True)
+        return Tensor(x.axes, x.own, values), Tensor(x.axes, x.own, slopes)
+
+
+def _exponents(symbols: Symbols, x: Poly) -> Tensor | None:
+    """The vector u, if x is Σ exp u over one range."""
+    summed = sorted({i for term in x.terms for _, at, _ in term for i in at if i < 0})
+    if list(x.terms.values()) != [1] or len(summed) != 1:
+        return None
+    (term,), own, u = x.terms, symbols.fresh_like(summed), Poly()
+    for symbol, at, n in renamed(term, {summed[0]: own[0]}):
+        found = symbols.application(symbol, at)
+        if not found or found[0].definition.kind != "exp":
+            return None
+        u += found[0].argument() * n
+    return Tensor((sorts_of(own),), own, (u,))
 
 
 def _of_number(symbols: Symbols, definition: Definition, role: str, x: Poly) -> tuple[Poly, Poly]:
