@@ -85,7 +85,10 @@ class Shapes:
         for position, step in enumerate(statement.steps):
             shapes = [self._shapes[i] for i in step.args]
             try:
-                self._shapes.append(self._shape(step.atom, shapes))
+                if step.atom.name == "svdvals" and self._is_oblong(*shapes):
+                    self._shapes.append(self._of_oblong(position, *shapes))
+                else:
+                    self._shapes.append(self._shape(step.atom, shapes))
                 self._refuse_orders(step, shapes)
             except NoMeaningError as error:
                 error.locate(statement, position)
@@ -119,6 +122,23 @@ class Shapes:
         if not all(0 < n <= MAX_FIXED for n in fixed):
             raise NoMeaningError(f"{atom.name} at fixed positions of a long or a symbolic axis")
         return shape if hasattr(shape, "fields") or hasattr(shape, "parts") else tuple(shape)
+
+    def _is_oblong(self, shape: Shape) -> bool:
+        """Whether it is one matrix, of which it is not known which axis is the shorter."""
+        return len(set(shape)) == len(shape) == 2 and not self._ranges.keys().isdisjoint(shape)
+
+    def _of_oblong(self, position: int, shape: Shape) -> Shape:
+        """No range counts its singular values. So a statement may read the first one alone.
+
+        Or it may reduce them in ways that heed neither their order nor zeros among them.
+        """
+        readers = [step.atom for step in self._statement.steps if position in step.args]
+        if all(x.name == "index" and getattr(x, "parts", None) == (0,) for x in readers):
+            return (1,)
+        reductions = (x for x in readers if isinstance(x, Reduction) and axes_of(x.axis, 1))
+        if sum(x.name in ("sum", "l1", "l2", "max", "linf") for x in reductions) == len(readers):
+            return shape[1:]
+        raise NoMeaningError("svdvals of a matrix that is not square")
 
     def _of_source(self, atom: Any) -> Any:
         if atom.name == "variable":
