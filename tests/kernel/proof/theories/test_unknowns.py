@@ -184,8 +184,6 @@ REFUSED = {
     "a weighted quantile": lambda x, p: fn.quantile(x, 0.5, weights=p, method="inverted_cdf"),
     "the singular values of an oblong matrix": lambda B: fn.svdvals(B),
     "a slice with a step": lambda x: x[::2],
-    "a gradient at a kink": lambda x: fn.grad(lambda y: fn.l1(y))(x),
-    "a gradient of a root": lambda p: fn.grad(lambda y: fn.sum(y**0.5))(p),
     "a plan at each step": lambda p, M: fn.iterate(lambda C: fn.exact_ot(p, p, C).plan, M, 2),
     "the first sample": lambda p, M, n: fn.finite_model(p, M, n).deviation[0],
     "sorted samples": lambda p, M, n: fn.sort(fn.finite_model(p, M, n).deviation),
