@@ -18,6 +18,7 @@ from otcheck.prove.library import (
     maximal,
     powers,
     sample_means,
+    segments,
     soft_maximum,
     tails,
     transport,
@@ -27,8 +28,8 @@ from otcheck.prove.library.entries import LEMMAS, Library
 
 __all__ = [
     "EVERYTHING", "LEMMAS", "complexity", "concentration", "convexity", "entropic", "inequalities",
-    "information", "lipschitz", "maximal", "powers", "sample_means", "soft_maximum", "tails",
-    "transport", "vectors",
+    "information", "lipschitz", "maximal", "powers", "sample_means", "segments", "soft_maximum",
+    "tails", "transport", "vectors",
 ]  # fmt: skip
 
 EVERYTHING = Library(list(LEMMAS))
