@@ -49,7 +49,7 @@ class Derivation:
 
     def squares(self, block: Block, rows: list[list[Ratio]]) -> Iterator[tuple[Ratio, Multiple]]:
         """Completes the squares. Pivots whose rows need no doubtful denominator go first."""
-        parameters, (summed, weight) = self.parameters, block.space
+        parameters = self.parameters
         while live := [a for a, row in enumerate(rows) if row[a]]:
             shares = {a: [x / rows[a][a] for x in rows[a]] for a in live}
             scales = {a: common_denominator(x) for a, x in shares.items()}
@@ -57,9 +57,7 @@ class Derivation:
             scale = Ratio(scales[a])
             pairs = zip(shares[a], block.vectors, strict=True)
             vector = sum((parameters.poly((c * scale).top) * u for c, u in pairs), Poly())
-            square = self.task.prover.evident("square", vector, False)
-            total = Multiple(Poly.of(1), ((square, {}),), summed)
-            yield rows[a][a] / scale**2, self.weights.times(weight, total)
+            yield rows[a][a] / scale**2, block.space.square(self.task, self.weights, vector)
             rows = complement(rows, a)
         if any(x for row in rows for x in row):
             raise TacticError

@@ -24,13 +24,16 @@ MAX_COLUMNS, MAX_CORES, MAX_UNKNOWNS = 90, 150, 120
 class Problem:
     """goal = Σ multiplier · column + Σ ⟨Gram matrix, inner products of a block⟩, core by core."""
 
-    def __init__(self, task: Task) -> None:
-        self.task, self.equations, self.weights = task, Equations(task), Weights(task)
+    def __init__(
+        self, task: Task, equations: Equations | None = None, others: Iterable[Poly] = ()
+    ) -> None:
+        """The `others` have further parameters, which a subclass's inner products bring in."""
+        self.task, self.equations, self.weights = task, equations or Equations(task), Weights(task)
         assumed = list(columns.assumptions(task, self.equations))
         polys = [
             self.equations.simplified(x) for x in (task.claim.poly, *(y.value for y in assumed))
         ]
-        self.parameters = parameters = Parameters(task, polys)
+        self.parameters = parameters = Parameters(task, [*polys, *others])
         if parameters.are_all_of(polys[0]) and polys[0] == task.claim.poly and task.is_side:
             raise TacticError
         is_scalar = [parameters.are_all_of(x) for x in polys[1:]]
@@ -55,13 +58,16 @@ class Problem:
         self._add(columns.lagrange(task, self.weights, list(self.goal)))
         if len(self.cores) > MAX_CORES:
             raise TacticError
-        self.blocks = Reader(self.weights, self.cores, self.form).blocks()
+        self.blocks = self._blocks()
         numbers = count(len(self.columns))
         self.matrices = [_numbered(block, numbers) for block in self.blocks]
         self.size = next(numbers)
         self.is_false = False
         """Whether `solutions` has found that the inner products of some vectors break the goal."""
         self._equations = sum(map(_is_equation, scalar))
+
+    def _blocks(self) -> list[Block]:
+        return Reader(self.weights, self.cores, self.form).blocks()
 
     def form(self, x: Poly) -> Form:
         return self.parameters.form(self.equations.simplified(x))

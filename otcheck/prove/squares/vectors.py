@@ -8,15 +8,16 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from otcheck.kernel.proof import naming
 from otcheck.kernel.proof.naming import numbered, sorts_of
 from otcheck.kernel.proof.symbols import Definition, Symbols
 from otcheck.kernel.proof.terms import Factor, Poly, Term, normal, renamed
 from otcheck.kernel.proof.work import spend
+from otcheck.prove.indices.prover import Task
 from otcheck.prove.indices.reading import applications, monomial
-from otcheck.prove.squares.equations import is_length
+from otcheck.prove.squares.equations import Multiple, is_length
 from otcheck.prove.squares.parameters import Form
 from otcheck.prove.squares.weights import Weights
 from otcheck.prove.tactic import TacticError
@@ -25,6 +26,13 @@ MAX_OUTER, MAX_SUMMED = 3, 6
 """The most indices of an inner product, and of a term that is read as one."""
 MAX_VECTORS = 16
 """With the same indices and weight."""
+
+
+class InnerProduct(Protocol):
+    def inner(self, u: Poly, v: Poly) -> Poly: ...
+
+    def square(self, task: Task, weights: Weights, u: Poly) -> Multiple:
+        """The inner product of u with itself, as a multiple of facts that shows its sign."""
 
 
 class Space(NamedTuple):
@@ -36,12 +44,16 @@ class Space(NamedTuple):
     def inner(self, u: Poly, v: Poly) -> Poly:
         return (monomial(self.weight) * u * v).total(self.indices)
 
+    def square(self, task: Task, weights: Weights, u: Poly) -> Multiple:
+        fact = task.prover.evident("square", u, False)
+        return weights.times(self.weight, Multiple(Poly.of(1), ((fact, {}),), self.indices))
+
 
 @dataclass
 class Block:
     """Vectors, with the upper triangle of their inner products."""
 
-    space: Space
+    space: InnerProduct
     vectors: list[Poly]
     products: dict[tuple[int, int], Form]
 
