@@ -7,20 +7,26 @@ from itertools import permutations
 
 from otcheck.kernel.proof.goals import Hypothesis
 from otcheck.kernel.proof.terms import Poly, Relation
+from otcheck.kernel.proof.theories.conjugates import Conjugates
 from otcheck.kernel.proof.theories.convexity import Convexity
 from otcheck.prove.algebra import signs
 from otcheck.prove.indices import nodes
 from otcheck.prove.indices.nodes import Candidate, Context, Node, times
+from otcheck.prove.indices.products import Combiner
 from otcheck.prove.indices.prover import Task
-from otcheck.prove.indices.reading import reachable
-from otcheck.prove.premises import convexity
+from otcheck.prove.indices.reading import outside_sums, reachable
+from otcheck.prove.premises import conjugates, convexity, perspectives
 from otcheck.prove.tactic import attempt
-from otcheck.prove.tactics import combine, squares
+from otcheck.prove.tactics import cases, combine, squares
+from otcheck.prove.tactics.rewriting import rewritten
 
 SQUARES_SHARE = 0.3
 """Of the work that is left, for each choice of facts."""
 HINTS_SHARE, CASES_SHARE = 0.2, 0.4
 MAX_ASSUMPTIONS = 4
+DIRECT_EFFORT = 200
+"""The products of a try with the definitions alone, where a goal has conjugates or perspectives."""
+_KINDS = {*Convexity.kinds, *Conjugates.kinds}
 
 
 class _Offered(Candidate):
@@ -33,6 +39,8 @@ class _Offered(Candidate):
 
 def with_definitions(task: Task) -> Node | None:
     """By squares from few facts, and then by the whole strategy from all of them."""
+    if counts := _infinities(task):
+        return _on_infinity(_knowing_attained(task), counts[0])
     if node := attempt(
         task.budget, HINTS_SHARE * task.budget.left, partial(combine.from_hints, task)
     ):
@@ -42,6 +50,10 @@ def with_definitions(task: Task) -> Node | None:
         cache[key] = (bare := _without_offers(task)).context, *_contexts(bare)
     own, *few, every = cache[key]
     task = replace(task, context=own)
+    if conjugates.in_task(task) or perspectives.divisors(task):
+        directly = partial(Combiner(task.prover, task.claim, every.facts).search, DIRECT_EFFORT)
+        if node := attempt(task.budget, CASES_SHARE * task.budget.left, directly):
+            return node
     for context in few:
         by_squares = partial(squares.by_gram_matrix, replace(task, context=context))
         if node := attempt(task.budget, SQUARES_SHARE * task.budget.left, by_squares):
@@ -59,10 +71,48 @@ def applies(task: Task) -> bool:
         cache["has functions"] = any(x and x.smooth for x in domains)
     if not cache["has functions"]:
         return False
+    if _infinities(task):
+        return True
     if mark := _mark(task):
         return not task.is_side and mark.hypotheses not in (None, task.context.hypotheses)
     # The conditions for a function to exist, for one, need none of its facts.
-    return bool(_kinds(task, task.claim.poly) if task.is_side else convexity.points(task))
+    if _kinds(task, task.claim.poly):
+        return True
+    return not task.is_side and bool(convexity.points(task))
+
+
+def _infinities(task: Task) -> list[Poly]:
+    """The counts of infinite entries on whose signs the goal turns."""
+    parts = outside_sums(task.symbols, task.claim.poly, "part")
+    counts = (part.argument() for part, role, _ in parts if role == "step")
+    return [x for x in counts if conjugates.counts_infinities(task.symbols, x)]
+
+
+def _on_infinity(task: Task, count: Poly) -> Node | None:
+    """By cases on whether an entry is infinite, unless each is known not to be."""
+    flags = (x.node for x in task.context.facts if x.node and x.relation.kind == "==")
+    finite = [x for x in flags if conjugates.counts_infinities(task.symbols, x.fact.relation.poly)]
+    if finite and (none := signs.follows(task, Relation(-count), *finite)):
+        step = task.symbols.define("part", None, count)
+        ((factor,),) = step("step").terms
+        return rewritten(task, [(factor, signs.fact(task, step, "step is 0", none))])
+    return cases.on_sign(task, count)
+
+
+def _knowing_attained(task: Task) -> Task:
+    """With the conjugates that are finite because their arguments are derivatives."""
+    if task.prover.cache.get("attaining"):
+        return task
+    if "attained" not in task.context.cache:
+        task.prover.cache["attaining"] = True
+        try:
+            found = list(conjugates.attained(task, convexity.points(task)))
+        finally:
+            task.prover.cache["attaining"] = False
+        known = {fact.relation for fact in task.context.facts}
+        task.context.cache["attained"] = [x for x in found if x.fact.relation not in known]
+    facts = task.context.cache["attained"]
+    return signs.with_facts(task, facts) if facts else task
 
 
 def _mark(task: Task) -> _Offered | None:
@@ -77,7 +127,7 @@ def _without_offers(task: Task) -> Task:
 
 
 def _kinds(task: Task, x: Poly) -> set[str]:
-    return {y.definition.kind for y in reachable(task.symbols, x)} & {*Convexity.kinds}
+    return {y.definition.kind for y in reachable(task.symbols, x)} & _KINDS
 
 
 def _by_contraposition(task: Task) -> Node | None:
@@ -134,9 +184,12 @@ def _on_unequal_points(task: Task) -> Node | None:
 
 
 def _contexts(task: Task) -> list[Context]:
+    task = _knowing_attained(task)
     points = convexity.points(task)
     pairs = convexity.pairs(points)
     defined = [*convexity.at_one_point(task, points), *convexity.at_two_points(task, pairs)]
+    defined += conjugates.where_finite(task, points)
+    defined += list(perspectives.without_divisors(task, defined))
     defined += convexity.rising_slopes(task, pairs)
     defined += list(convexity.positive_means(task, defined))
     plain, strong = (list(convexity.cocoercivity(task, pairs, is_strong=x)) for x in (False, True))

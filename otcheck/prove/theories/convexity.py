@@ -54,11 +54,16 @@ def _point(page: Page, application: Application) -> str:
     return bracket + entries + index.strip()
 
 
+def smooth_term(words: Sequence[str]) -> str:
+    """That of the models of a convex function whose class has these words."""
+    return "exp" if "increasing" in words else "square"
+
+
 def _atoms(kind: str, words: tuple[str, ...]) -> dict[str, Atom]:
     if kind == "function":
         return {"value": classes.FunctionValue(words), "gradient": classes.FunctionGradient(words)}
     if kind == "convex":
-        smooth = "exp" if "increasing" in words else "square"
+        smooth = smooth_term(words)
         return {"value": convex.Convex(smooth), "derivative": convex.ConvexDerivative(smooth)}
     return {"value": classes.Projection(words) if kind == "projection" else classes.Monotone()}
 

@@ -203,12 +203,17 @@ def _on_rows(translator: Translator, step: int, at: Place) -> Poly:
     return found(role or "value", *entry)
 
 
+def class_of(translator: Translator, h: int, kind: str) -> str:
+    """The data of a function on the line, which is the variable at the step h."""
+    (label,) = translator.statement.variables_of[h]
+    given = cast(BuiltIn, translator.domains[label]._built_in).arguments
+    return " ".join(word for word in sorted(_ON_LINE[kind]) if given.get(word))
+
+
 def _on_line(translator: Translator, step: int, at: Place) -> Poly:
     """Such a function is finite on the whole line, and so is a convex one's derivative."""
     h, x = translator.steps[step].args
     kind, _, role = translator.steps[step].atom.name.partition("_")
-    (label,) = translator.statement.variables_of[h]
-    given = cast(BuiltIn, translator.domains[label]._built_in).arguments
-    data = " ".join(word for word in sorted(_ON_LINE[kind]) if given.get(word))
+    data = class_of(translator, h, kind)
     arguments = translator.whole(h), translator.finite(x, *at)
     return translator.symbols.define(kind, data, *arguments)(role or "value")
