@@ -43,7 +43,7 @@ from otcheck.kernel.proof.symbols import (
     size,
 )
 from otcheck.kernel.proof.terms import Poly, Relation, tidy
-from otcheck.kernel.proof.theories import StandardSymbols, determinants, maps, spectra
+from otcheck.kernel.proof.theories import StandardSymbols, conjugates, determinants, maps, spectra
 from otcheck.kernel.proof.theories.quotients import supported
 from otcheck.kernel.proof.translation import Translation
 
@@ -118,7 +118,7 @@ def assumed(translation: Translation, step: int, at: tuple[Position, ...]) -> It
         for inner in translation.symbols.over(*translation.axes(*args)):
             yield from assumed(translation, args[0], inner)
     elif isinstance(atom, Compare):
-        sides = (translation.value(arg, at) for arg in args)
+        sides = conjugates.sides(translation, step, at)
         yield maps.compared(translation.symbols, atom.relation, *sides)
     else:
         yield Relation(translation.finite(step, *at) - 1)
