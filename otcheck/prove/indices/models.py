@@ -92,9 +92,10 @@ class Models:
         wrong = np.abs(value) if claim.kind == "==" else 0 * value if claim.kind == "!=" else -value
         is_zero = (value == 0) & (claim.kind in (">", "!="))
         if is_zero.any():
-            # A tiny y makes y + 1 - 1 vanish in floats alone, and likewise 1 - x / (x + y).
-            has_quotient = any(applications(self.symbols, claim.poly, "inverse"))
-            least = math.inf if has_quotient else EXACT * bulk
+            # A tiny y makes y + 1 - 1 vanish in floats alone, and likewise a quotient or a power.
+            kinds = {x.definition.kind for x, _, _ in applications(self.symbols, claim.poly)}
+            is_rounded = not kinds.isdisjoint(("inverse", "exp"))
+            least = math.inf if is_rounded else EXACT * bulk
             for term in claim.poly.terms:
                 part = np.abs(self.term(term, order))
                 is_zero &= (part == 0) | (part > least)

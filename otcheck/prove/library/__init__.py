@@ -12,24 +12,27 @@ from otcheck.prove.library import (
     concentration,
     convexity,
     entropic,
+    hilbert_metric,
     inequalities,
     information,
     lipschitz,
     maximal,
     powers,
+    real_norms,
     sample_means,
     segments,
     soft_maximum,
     tails,
     transport,
+    vanishing,
     vectors,
 )
 from otcheck.prove.library.entries import LEMMAS, Library
 
 __all__ = [
-    "EVERYTHING", "LEMMAS", "complexity", "concentration", "convexity", "entropic", "inequalities",
-    "information", "lipschitz", "maximal", "powers", "sample_means", "segments", "soft_maximum",
-    "tails", "transport", "vectors",
+    "EVERYTHING", "LEMMAS", "complexity", "concentration", "convexity", "entropic",
+    "hilbert_metric", "inequalities", "information", "lipschitz", "maximal", "powers", "real_norms",
+    "sample_means", "segments", "soft_maximum", "tails", "transport", "vanishing", "vectors",
 ]  # fmt: skip
 
 EVERYTHING = Library(list(LEMMAS))

@@ -63,7 +63,7 @@ _BY_KIND: list[Method] = [
     ),
     share(0.3, algebra.nonzero_where_weighted),
     only_when(support.is_about_support, support.by_domination),
-    share(0.5, when(cases.has_step, lemmas.at_once)),
+    share(0.5, when(cases.has_step, first([combine.from_hints, lemmas.at_once]))),
     only_when(roots.has_whole_power, roots.without_whole_power),
     further(
         share(0.95, real_powers.entry_by_entry),

@@ -7,7 +7,7 @@ The distortion of a coupling P between spaces with the distances X and Y is the 
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
-from otcheck.hints import plan
+from otcheck.hints import have, plan, use
 from otcheck.suites.ot4ml.vocabulary import (
     CLOUDS,
     COUPLING,
@@ -31,7 +31,7 @@ QUANTUM: Domains = {
 
 
 @oc.claim(
-    source="prop-gw-controlled-by-wasserstein", search_only=True,
+    source="prop-gw-controlled-by-wasserstein", expect="proved",
     P=COUPLING, p=EXPONENT, **CLOUDS,
 )  # fmt: skip
 def gromov_below_wasserstein(x: Expr, y: Expr, P: Expr, p: Expr) -> Expr:
@@ -41,8 +41,23 @@ def gromov_below_wasserstein(x: Expr, y: Expr, P: Expr, p: Expr) -> Expr:
     return distortion ** (1 / p) <= 2 * fn.sum(P * D**p) ** (1 / p)
 
 
+@gromov_below_wasserstein.hints
+def _(x: Expr, y: Expr, P: Expr, p: Expr) -> Hints:
+    X, Y, D = (fn.dist(u, v, "euclidean") for u, v in [(x, x), (y, y), (x, y)])
+    # The four axes are those of two draws (i, j) and (k, l) from the coupling.
+    w, gap = P[:, :, None, None] * P, fn.abs(X[:, None, :, None] - Y[:, None])
+    cost = fn.sum(P * D**p)
+    yield use(
+        oc.lemmas.quadrilateral, x=x[:, None, None, None], y=x[:, None], u=y[:, None, None], v=y
+    )
+    yield use(
+        oc.lemmas.minkowski_dominated, w=w, x=D[:, :, None, None], y=D, z=gap, p=p,
+        A=cost, B=cost, C=fn.sum(w * gap**p),
+    ).flattened()  # fmt: skip
+
+
 @oc.claim(
-    source="thm-gw-metric",
+    source="thm-gw-metric", expect="proved",
     r=SMALL, c=oc.Simplex("r"), Z=oc.Metric("r"), Q=oc.Coupling("b", "c"), **SPACES,
 )  # fmt: skip
 def gromov_triangle(b: Expr, X: Expr, Y: Expr, Z: Expr, P: Expr, Q: Expr, p: Expr) -> Expr:
@@ -53,6 +68,26 @@ def gromov_triangle(b: Expr, X: Expr, Y: Expr, Z: Expr, P: Expr, Q: Expr, p: Exp
         for U, V, S in [(X, Y, P), (Y, Z, Q), (X, Z, R)]
     )
     return xz <= xy + yz
+
+
+@gromov_triangle.hints
+def _(b: Expr, X: Expr, Y: Expr, Z: Expr, P: Expr, Q: Expr, p: Expr) -> Hints:
+    inverse = fn.where(b > 0, 1 / b, 0)
+    glued = (P * inverse)[:, :, None] * Q
+    # The six axes are those of two draws from the glued plan.
+    w = glued[:, :, :, None, None, None] * glued
+    x, y, z = X[:, None, None, :, None, None], Y[:, None, None, :, None], Z[:, None, None]
+    xy, yz, xz = fn.abs(x - y), fn.abs(y - z), fn.abs(x - z)
+    A, B = (
+        fn.einsum("ikjl,ij,kl->", fn.abs(U[:, :, None, None] - V) ** p, S, S)
+        for U, V, S in [(X, Y, P), (Y, Z, Q)]
+    )
+    yield use(oc.lemmas.triangle, x=x - y, y=y - z)
+    yield have(fn.sum(glued, axis=2) == P)
+    yield have(fn.sum(glued, axis=0) == Q)
+    yield use(
+        oc.lemmas.minkowski_dominated, w=w, x=xy, y=yz, z=xz, p=p, A=A, B=B, C=fn.sum(w * xz**p)
+    ).flattened()
 
 
 @oc.claim(source="prop-memoli-gw-profile-lower-bound", expect="proved", **SPACES)

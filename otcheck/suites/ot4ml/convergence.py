@@ -88,7 +88,7 @@ def _(a: Expr, b: Expr, C: Expr, eps: Expr, f: Expr, g: Expr) -> Hints:
 
 
 @oc.claim(
-    source="thm-birkhoff", search_only=True,
+    source="thm-birkhoff", expect="proved",
     n=SIZE, m=SIZE, K=KERNEL, v=SCALING_M, w=SCALING_M,
 )  # fmt: skip
 def birkhoff(K: Expr, v: Expr, w: Expr) -> Expr:
@@ -98,7 +98,13 @@ def birkhoff(K: Expr, v: Expr, w: Expr) -> Expr:
     return fn.ptp(fn.log((K @ v) / (K @ w))) <= lam * fn.ptp(fn.log(v / w))
 
 
-@oc.claim(source="eq-convsinkh-control", search_only=True, **CYCLES)
+@birkhoff.hints
+def _(K: Expr, v: Expr, w: Expr) -> Hints:
+    eta = fn.max(fn.einsum("ik,jl,jk,il->ijkl", K, K, 1 / K, 1 / K))
+    yield use(oc.lemmas.birkhoff_contraction, K=K, v=v, w=w, s=fn.sqrt(eta))
+
+
+@oc.claim(source="eq-convsinkh-control", expect="proved", **CYCLES)
 def stopping_rows(m: Expr, k: Expr, K: Expr, U: Expr, V: Expr) -> Expr:
     """After k cycles, the Hilbert error of u is at most that of the row sums, over 1 − λ."""
     a, b = fn.let("a", U * (K @ V)), fn.let("b", V * (U @ K))
@@ -107,6 +113,14 @@ def stopping_rows(m: Expr, k: Expr, K: Expr, U: Expr, V: Expr) -> Expr:
     eta = fn.let("eta", fn.max(fn.einsum("ik,jl,jk,il->ijkl", K, K, 1 / K, 1 / K)))
     lam = fn.let("lam", (fn.sqrt(eta) - 1) / (fn.sqrt(eta) + 1))
     return fn.ptp(fn.log(u / U)) <= fn.ptp(fn.log(u * (K @ v) / a)) / (1 - lam)
+
+
+@stopping_rows.hints
+def _(m: Expr, k: Expr, K: Expr, U: Expr, V: Expr) -> Hints:
+    a, b = U * (K @ V), V * (U @ K)
+    u = a / (K @ fn.iterate(lambda v: b / ((a / (K @ v)) @ K), fn.ones(m), k - 1))
+    eta = fn.max(fn.einsum("ik,jl,jk,il->ijkl", K, K, 1 / K, 1 / K))
+    yield use(oc.lemmas.sinkhorn_residual, K=K.T, U=V, V=U, v=u, s=fn.sqrt(eta))
 
 
 @oc.claim(source="eq-convsinkh-control", expect="refuted", kind=ERROR, **CYCLES)
@@ -125,7 +139,7 @@ def stopping_columns(m: Expr, k: Expr, K: Expr, U: Expr, V: Expr) -> Expr:
 
 
 @oc.claim(
-    source="eq-convsinkh-control, repaired", repairs="stopping-columns", search_only=True,
+    source="eq-convsinkh-control, repaired", repairs="stopping-columns", expect="proved",
     v=SCALING_M, **SOLVED,
 )  # fmt: skip
 def stopping_columns_later(K: Expr, U: Expr, V: Expr, v: Expr) -> Expr:
@@ -135,6 +149,12 @@ def stopping_columns_later(K: Expr, U: Expr, V: Expr, v: Expr) -> Expr:
     eta = fn.let("eta", fn.max(fn.einsum("ik,jl,jk,il->ijkl", K, K, 1 / K, 1 / K)))
     lam = fn.let("lam", (fn.sqrt(eta) - 1) / (fn.sqrt(eta) + 1))
     return fn.ptp(fn.log(v / V)) <= fn.ptp(fn.log(v * (u @ K) / b)) / (1 - lam)
+
+
+@stopping_columns_later.hints
+def _(K: Expr, U: Expr, V: Expr, v: Expr) -> Hints:
+    eta = fn.max(fn.einsum("ik,jl,jk,il->ijkl", K, K, 1 / K, 1 / K))
+    yield use(oc.lemmas.sinkhorn_residual, K=K, U=U, V=V, v=v, s=fn.sqrt(eta))
 
 
 @oc.claim(source="eq-convlin-sinkh-prim", expect="proved", u=SCALING_N, v=SCALING_M, **SOLVED)
@@ -206,7 +226,7 @@ def potential_stopping(m: Expr, k: Expr, K: Expr, U: Expr, V: Expr, eps: Expr) -
 
 
 @oc.claim(
-    source=f"{POTENTIALS}, repaired", repairs="potential-stopping", search_only=True,
+    source=f"{POTENTIALS}, repaired", repairs="potential-stopping", expect="proved",
     u=SCALING_N, eps=EPSILON, **SOLVED,
 )  # fmt: skip
 def potential_stopping_scaled(K: Expr, U: Expr, V: Expr, u: Expr, eps: Expr) -> Expr:
@@ -216,6 +236,18 @@ def potential_stopping_scaled(K: Expr, U: Expr, V: Expr, u: Expr, eps: Expr) -> 
     eta = fn.let("eta", fn.max(fn.einsum("ik,jl,jk,il->ijkl", K, K, 1 / K, 1 / K)))
     lam = fn.let("lam", (fn.sqrt(eta) - 1) / (fn.sqrt(eta) + 1))
     return fn.ptp(eps * fn.log(u / U)) <= 2 * eps * fn.linf(fn.log(u * (K @ v) / a)) / (1 - lam)
+
+
+@potential_stopping_scaled.hints
+def _(K: Expr, U: Expr, V: Expr, u: Expr, eps: Expr) -> Hints:
+    a, b = U * (K @ V), V * (U @ K)
+    eta = fn.max(fn.einsum("ik,jl,jk,il->ijkl", K, K, 1 / K, 1 / K))
+    lam, rows = (fn.sqrt(eta) - 1) / (fn.sqrt(eta) + 1), fn.log(u * (K @ (b / (u @ K))) / a)
+    yield use(oc.lemmas.sinkhorn_residual, K=K.T, U=V, V=U, v=u, s=fn.sqrt(eta))
+    yield have(1 / (1 - lam) >= 0)
+    yield have(fn.ptp(rows) <= 2 * fn.linf(rows))
+    yield have(fn.ptp(rows) / (1 - lam) <= 2 * fn.linf(rows) / (1 - lam))
+    yield have(fn.ptp(eps * fn.log(u / U)) == eps * fn.ptp(fn.log(u / U)))
 
 
 @oc.claim(source="prop-gaussian-sinkhorn-closed-form", Z=oc.Real(-1, 1, ("d", "d")), **GAUSSIANS)

@@ -111,13 +111,23 @@ def matching_is_tight(n: Expr, C: Expr) -> Expr:
 
 
 @oc.claim(
-    source="thm:opt_ccm",
+    source="thm:opt_ccm", expect="proved",
     k=oc.Dim(2, 4), i=oc.Map("k", "n"), j=oc.Map("k", "m"), sigma=oc.Permutation("k"), **PROBLEM,
 )  # fmt: skip
 def cyclically_monotone(a: Expr, b: Expr, C: Expr, i: Expr, j: Expr, sigma: Expr) -> Expr:
     """No exchange of targets among k cells (i, j) that an optimal plan uses lowers their cost."""
     P = fn.exact_ot(a, b, C).plan
     return fn.implies(fn.all(P[i, j] > 0), fn.sum(C[i, j]) <= fn.sum(C[i, j[sigma]]))
+
+
+@cyclically_monotone.hints
+def _(a: Expr, b: Expr, C: Expr, i: Expr, j: Expr, sigma: Expr) -> Hints:
+    best = fn.exact_ot(a, b, C)
+    f, g = best.potentials
+    yield use(oc.lemmas.entry_below_sum, x=best.plan * (C - f[:, None] - g)).flattened()
+    yield have(best.plan * (C - f[:, None] - g) <= 0)
+    yield have(C[i, j] <= f[i] + g[j], times=best.plan[i, j])
+    yield have(f[i] + g[j[sigma]] <= C[i, j[sigma]])
 
 
 @oc.claim(
@@ -136,13 +146,18 @@ def two_points(x: Expr, y: Expr, p: Expr) -> tuple[Expr, ...]:
 
 
 @oc.claim(
-    source="One dimension, repaired", repairs="two-points", search_only=True,
+    source="One dimension, repaired", repairs="two-points", expect="proved",
     x=INCREASING, y=INCREASING, p=oc.Real(1, 4, open="lo"),
 )  # fmt: skip
 def two_points_beyond_one(x: Expr, y: Expr, p: Expr) -> Expr:
     """For p > 1 the increasing pairing is strictly cheaper than its swap."""
     C = fn.let("C", fn.abs(x[:, None] - y) ** p)
     return C[0, 0] + C[1, 1] < C[0, 1] + C[1, 0]
+
+
+@two_points_beyond_one.hints
+def _(x: Expr, y: Expr, p: Expr) -> Hints:
+    yield use(oc.lemmas.power_increments_rise, x=x[0] - y[1], s=x[1] - x[0], t=y[1] - y[0], p=p)
 
 
 @oc.claim(

@@ -3,6 +3,7 @@
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
+from otcheck.hints import have, use
 from otcheck.suites.ot4ml.vocabulary import (
     CLOUDS,
     DEFINITE,
@@ -17,6 +18,7 @@ from otcheck.suites.ot4ml.vocabulary import (
     SIZE,
     SMALL,
     Domains,
+    Hints,
 )
 
 ON_THE_LINE: Domains = {"n": SIZE, "m": SIZE, "a": LAW_N, "b": LAW_M, "x": LINE_N, "y": LINE_M}
@@ -24,7 +26,7 @@ FACTOR = oc.Real(-1, 1, shape=("d", "k"))
 
 
 @oc.claim(
-    source="prop-directed-monge-distance",
+    source="prop-directed-monge-distance", expect="proved",
     n=SIZE, a=LAW_N, D=METRIC, p=EXPONENT, T=oc.Map("n"), S=oc.Map("n"),
 )  # fmt: skip
 def monge_triangle(n: Expr, a: Expr, D: Expr, p: Expr, T: Expr, S: Expr) -> tuple[Expr, ...]:
@@ -36,6 +38,17 @@ def monge_triangle(n: Expr, a: Expr, D: Expr, p: Expr, T: Expr, S: Expr) -> tupl
     ab, bc, ac = ((r @ D[i, to] ** p) ** (1 / p) for r, to in [(a, T), (b, S), (a, S[T])])
     pushes = fn.bincount(S[T], a, n) == fn.bincount(S, b, n)
     return pushes, ac <= ab + bc, fn.implies(ab == 0, fn.all(a == b))
+
+
+@monge_triangle.hints
+def _(n: Expr, a: Expr, D: Expr, p: Expr, T: Expr, S: Expr) -> Hints:
+    i, b = fn.arange(n), fn.bincount(T, a, n)
+    x, y, z = D[i, T], D[T, S[T]], D[i, S[T]]
+    A, B, C = a @ x**p, b @ D[i, S] ** p, a @ z**p
+    yield use(oc.lemmas.minkowski_dominated, w=a, x=x, y=y, z=z, A=A, B=B, C=C, p=p)
+    yield have(D**p + fn.eye(n) > 0)
+    yield use(oc.lemmas.free_plan_stays, P=a[:, None] * fn.eye(n)[T], M=D**p)
+    yield use(oc.lemmas.entry_below_sum, x=abs(a - b))
 
 
 @oc.claim(source="prop-wass-quantile-1d", p=EXPONENT, **ON_THE_LINE)
