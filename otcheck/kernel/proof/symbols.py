@@ -9,12 +9,14 @@ This module keeps the table of symbols. What each kind of symbol means is in `th
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import partial
 from itertools import permutations, product
 from typing import Any, NamedTuple
+
+from flint import fmpq
 
 from otcheck.kernel.checks import require
 from otcheck.kernel.meaning.atom import NoMeaningError
@@ -22,10 +24,8 @@ from otcheck.kernel.proof.naming import (
     FIRST_FRESH,
     SIGN,
     SORTS,
-    free_index,
     numbered,
     sort_of,
-    sorts_of,
 )
 from otcheck.kernel.proof.terms import DELTA, PERMUTATION, ROW, Poly, Relation, Term
 from otcheck.kernel.proof.work import spend
@@ -36,6 +36,8 @@ Position = Any
 """Along an axis: a number, or an index for each of its sorts."""
 
 MAX_ENTRIES = 4096
+MAX_PERMUTED = 4
+"""A definition with more parameters keeps their order. Otherwise the least order is chosen."""
 
 
 class Sign(IntEnum):
@@ -74,11 +76,11 @@ class Meaning(NamedTuple):
 
 
 def indices(positions: Iterable[Position]) -> tuple[int, ...]:
-    return tuple(i for position in positions if isinstance(position, tuple) for i in position)
+    return tuple([i for position in positions if isinstance(position, tuple) for i in position])
 
 
 def fixed_part(positions: Iterable[Position]) -> tuple[int, ...]:
-    return tuple(position for position in positions if isinstance(position, int))
+    return tuple([position for position in positions if isinstance(position, int)])
 
 
 def size(axis: Axis) -> Poly:
@@ -100,14 +102,18 @@ class Tensor:
     entries: tuple[Poly, ...]
 
     def __call__(self, *at: Position) -> Poly:
+        return self.entry(at, {}) if at or self.axes else self.entries[0]
+
+    def entry(self, at: Sequence[Position], others: dict[int, int]) -> Poly:
+        """At a position, and with new names for some of its free indices."""
         number = 0
         for axis, position in zip(self.axes, at, strict=True):
             number = number * axis + position if isinstance(axis, int) else number
-        return self.entries[number].rename(dict(zip(self.own, indices(at), strict=True)))
+        return self.entries[number].rename(others | dict(zip(self.own, indices(at), strict=True)))
 
     @property
     def free(self) -> set[int]:
-        return set().union(*(entry.free for entry in self.entries)) - set(self.own)
+        return set().union(*[entry.free for entry in self.entries]).difference(self.own)
 
 
 @dataclass(frozen=True)
@@ -120,6 +126,10 @@ class Definition:
     arguments: tuple[Tensor, ...]
     parameters: tuple[int, ...]
     """The indices on which it depends."""
+
+
+def _sorted_entries(definition: Definition) -> list[list[tuple[Term, fmpq]]]:
+    return [sorted(entry.terms.items()) for x in definition.arguments for entry in x.entries]
 
 
 @dataclass(frozen=True)
@@ -135,11 +145,9 @@ class Application:
         return self.symbols.definitions[self.number]
 
     def argument(self, k: int = 0, *at: Position) -> Poly:
-        tensor, names = self.definition.arguments[k], self.definition.parameters
-        # Going through fresh names keeps the two replacements apart.
-        own = self.symbols.fresh_like(indices(at))
-        entry = tensor(*self.symbols.with_indices(at, own))
-        return entry.rename(dict(zip(names + own, self.at + indices(at), strict=True)))
+        definition = self.definition
+        names = dict(zip(definition.parameters, self.at, strict=True))
+        return definition.arguments[k].entry(at, names)
 
     @property
     def arguments(self) -> list[Tensor]:
@@ -178,6 +186,9 @@ class Symbols:
         """The indices of tuples that stand for the variable of a minimum over maps."""
         self.numbers: dict[Definition | Meaning, int] = {}
         self.next_fresh = FIRST_FRESH
+        self._orders: dict[Definition, tuple[int, list[int]]] = {}
+        """For a definition as it was given: its number, and the order of its parameters there."""
+        self._applications: dict[tuple[int, tuple[int, ...]], tuple[Application, str]] = {}
 
     def tuples(self, draws: Axis, points: Axis) -> tuple[int]:
         """The axis of all the ways to give each draw a point."""
@@ -196,14 +207,16 @@ class Symbols:
 
     def fresh_like(self, others: Iterable[int]) -> tuple[int, ...]:
         """Indices of the same sorts, which nothing has mentioned yet."""
-        start, sorts = self.next_fresh, sorts_of(others)
-        self.next_fresh += SORTS * len(sorts)
-        return tuple(start + free_index(n, sort) for n, sort in enumerate(sorts))
+        fresh = []
+        for i in others:
+            fresh.append(self.next_fresh + sort_of(i))
+            self.next_fresh += SORTS
+        return tuple(fresh)
 
     @staticmethod
     def with_indices(like: Iterable[Position], names: Iterable[int]) -> tuple[Position, ...]:
         supply = iter(names)
-        return tuple(x if isinstance(x, int) else tuple(next(supply) for _ in x) for x in like)
+        return tuple([x if isinstance(x, int) else tuple(next(supply) for _ in x) for x in like])
 
     def over(self, *axes: Axis) -> Iterator[tuple[Position, ...]]:
         """Every position along the fixed axes, with fresh indices along the others."""
@@ -215,11 +228,11 @@ class Symbols:
 
     def total(self, axes: Iterable[Axis], term: Callable[..., Poly]) -> Poly:
         parts = [term(*at).total(indices(at)) for at in self.over(*axes)]
-        return Poly(pair for part in parts for pair in part.terms.items())
+        return parts[0] if len(parts) == 1 else Poly(x for y in parts for x in y.terms.items())
 
     def tensor(self, axes: Iterable[Axis], entry: Callable[..., Poly]) -> Tensor:
         positions = list(self.over(*(axes := tuple(axes))))
-        return Tensor(axes, indices(positions[0]), tuple(entry(*at) for at in positions))
+        return Tensor(axes, indices(positions[0]), tuple([entry(*at) for at in positions]))
 
     def term_sign(self, term: Term) -> Sign:
         """Ranges are not empty, so a sum of positive numbers is positive."""
@@ -236,7 +249,7 @@ class Symbols:
         """What the signs of the terms show. The normal form uses this, so it never changes."""
         greatest = NON_NEGATIVE
         for term, c in x.terms.items():
-            sign = self.term_sign(term) if c > 0 else ANY
+            sign = self.term_sign(term) if c.p > 0 else ANY
             if sign == ANY:
                 return ANY
             if sign == POSITIVE:
@@ -272,30 +285,36 @@ class Symbols:
         `also` are further parameters: each of their values may make another choice.
         """
         tensors = [x if isinstance(x, Tensor) else Tensor((), (), (x,)) for x in arguments]
-        free = sorted(set(also).union(*(x.free for x in tensors)))
+        free = sorted(set(also).union(*[x.free for x in tensors]))
 
-        def written(order: tuple[int, ...]) -> tuple[list, Definition, tuple[int, ...]]:
+        def written(order: Sequence[int]) -> Definition:
             names = numbered(order)
             parts = []
             for x in tensors:
                 own = numbered(x.own, len(order))
-                entries = tuple(entry.rename(names | own) for entry in x.entries)
+                entries = tuple([entry.rename(names | own) for entry in x.entries])
                 parts.append(Tensor(x.axes, tuple(own.values()), entries))
-            key = [sorted(entry.terms.items()) for x in parts for entry in x.entries]
-            return key, Definition(kind, data, tuple(parts), tuple(names.values())), order
+            return Definition(kind, data, tuple(parts), tuple(names.values()))
 
-        orders = permutations(free) if len(free) <= 4 else [tuple(free)]
-        _, definition, order = min(map(written, orders), key=lambda found: found[0])
-        if self.numbers.setdefault(definition, len(self.definitions)) == len(self.definitions):
-            self.definitions.append(definition)
-        return Application(self, self.numbers[definition], order)
+        if (known := self._orders.get(given := written(free))) is None:
+            least, order = given, tuple(free)
+            if 2 <= len(free) <= MAX_PERMUTED:
+                ways = ((written(order), order) for order in permutations(free))
+                least, order = min(ways, key=lambda way: _sorted_entries(way[0]))
+            if self.numbers.setdefault(least, len(self.definitions)) == len(self.definitions):
+                self.definitions.append(least)
+            known = self._orders[given] = self.numbers[least], [free.index(i) for i in order]
+        return Application(self, known[0], tuple([free[k] for k in known[1]]))
 
     def application(self, symbol: int, at: tuple[int, ...]) -> tuple[Application, str] | None:
         """The definition behind a factor, and the factor's role in it."""
         if (meaning := self.meanings[symbol]) is None:
             return None
-        count = len(self.definitions[meaning.definition].parameters)
-        return Application(self, meaning.definition, at[:count]), meaning.role
+        if (found := self._applications.get((symbol, at))) is None:
+            count = len(self.definitions[meaning.definition].parameters)
+            found = Application(self, meaning.definition, at[:count]), meaning.role
+            self._applications[symbol, at] = found
+        return found
 
     def meaning(self, symbol: int) -> Meaning:
         """What a symbol that has a definition stands for."""

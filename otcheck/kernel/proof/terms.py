@@ -11,6 +11,7 @@ import math
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import chain, groupby, permutations, product
+from operator import itemgetter
 from typing import NamedTuple
 
 from flint import fmpq, fmpz
@@ -38,6 +39,8 @@ From PERMUTATION on, the same also holds of its last index but one."""
 MAX_TERMS, MAX_FACTORS, MAX_ARRANGEMENTS, MAX_BITS = 20_000, 24, 720, 4000
 MAX_INDICES = 64
 """The most that a term sums over. `_apart` is sound only because of this bound."""
+MAX_UNREPORTED = 1000
+"""The work that one operation may do before it tells the meter."""
 
 Factor = tuple[int, tuple[int, ...], int]
 """A symbol, its indices and its power. Only a positive symbol may have a negative power."""
@@ -45,6 +48,8 @@ Term = tuple[Factor, ...]
 Powers = dict[tuple[int, tuple[int, ...]], int]
 """A product, as the power of each symbol at each of its indices."""
 Rational = int | fmpz | fmpq
+
+_ZERO, _ONE, _NONE, _bits = fmpq(0), fmpq(1), frozenset[int](), fmpq.height_bits
 
 
 def one_hot_places(symbol: int) -> tuple[int, ...]:
@@ -56,10 +61,10 @@ def one_hot_places(symbol: int) -> tuple[int, ...]:
 
 def renamed(factors: Iterable[Factor], names: Mapping[int, int]) -> Term:
     new = names.get
-    return tuple([(s, tuple(map(new, at, at)), power) for s, at, power in factors])
+    return tuple([(f[0], tuple(map(new, f[1], f[1])), f[2]) if f[1] else f for f in factors])
 
 
-def normal(factors: Term, summed: frozenset[int] = frozenset()) -> Term:
+def normal(factors: Term, summed: frozenset[int] = _NONE) -> Term:
     """The least way to write a product, summed over its negative indices and over `summed`."""
     term, work = _normal(factors, summed)
     spend(work)
@@ -68,11 +73,16 @@ def normal(factors: Term, summed: frozenset[int] = frozenset()) -> Term:
 
 @lru_cache(maxsize=1 << 17)
 def _normal(factors: Term, summed: frozenset[int]) -> tuple[Term, int]:
-    """The normal form and the work that it takes. Each of the four stages keeps the value."""
+    """The normal form and the work that it takes. Each stage keeps the value."""
     bound = {i for _, at, _ in factors for i in at if i < 0} | summed
-    factors, deltas = _contract_deltas(factors, bound)
+    deltas: Iterable[Factor] = ()
+    if has_binary := [s for s, _, _ in factors if DELTA <= s <= DRAW or s >= ROW]:
+        factors, deltas = _contract_deltas(factors, bound)
     powers = _collect_powers((*factors, *deltas))
-    _sum_out(powers, bound)
+    if bound:
+        if has_binary:
+            _sum_out_draws(powers, bound)
+        _sum_out_idle(powers, bound)
     least, arrangements = _least_naming(powers, bound)
     return least, arrangements * len(factors) + len(bound)
 
@@ -84,12 +94,12 @@ def _contract_deltas(factors: Term, bound: set[int]) -> tuple[Term, set[Factor]]
     """
     deltas: set[Factor] = set()
     while True:
-        delta = next((f for f in factors if f[0] == DELTA), None)
-        if delta is None:
+        if not (found := [f for f in factors if f[0] == DELTA]):
             if (fewer := _once_drawn(factors)) is None:
                 return factors, deltas
             factors = fewer
             continue
+        delta = found[0]
         b, a = sorted(delta[1], key=lambda i: (i not in bound, -i))
         factors = renamed((f for f in factors if f is not delta), {b: a})
         if a == b:
@@ -109,17 +119,17 @@ def _collect_powers(factors: Term) -> Powers:
     return powers
 
 
-def _sum_out(powers: Powers, bound: set[int]) -> None:
-    """Does the sums that can be done, whose indices leave `bound`."""
+def _sum_out_draws(powers: Powers, bound: set[int]) -> None:
+    """A tuple has exactly one point in each place, and so has a map. That point leaves `bound`."""
     while lone := _lone_draw(powers, bound):
-        # A tuple has exactly one point in each place, and so has a map.
         symbol, at, point = lone
         del powers[symbol, at]
         bound.remove(point)
-    if not bound:
-        return
+
+
+def _sum_out_idle(powers: Powers, bound: set[int]) -> None:
+    """A sum over an index that occurs nowhere is the size of its range. It leaves `bound`."""
     for i in bound.difference(*[at for (_, at), power in powers.items() if power]):
-        # A sum over an index that occurs nowhere is a factor: the size of its range.
         powers[sort_of(i), ()] = powers.get((sort_of(i), ()), 0) + 1
         bound.remove(i)
 
@@ -130,33 +140,37 @@ def _least_naming(powers: Powers, bound: set[int]) -> tuple[Term, int]:
     Only indices that occur in like places swap names. Also gives the number of arrangements.
     """
     factors = [(symbol, at, power) for (symbol, at), power in powers.items() if power]
-    groups = _alike(factors, bound) if bound else []
-    count = math.prod([math.factorial(len(group)) for group in groups])
+    groups = _alike(factors, bound) if len(bound) > 1 else [list(bound)]
+    count = math.prod(map(math.factorial, map(len, groups)))
     require(len(factors) <= MAX_FACTORS and count <= MAX_ARRANGEMENTS, "a term is too large.")
     require(len(bound) <= MAX_INDICES, "a term sums over too many indices.")
     if not bound:
         return tuple(sorted(factors)), count
-    orders = (chain(*order) for order in product(*map(permutations, groups)))
-    names = ({i: summed_index(n, sort_of(i)) for n, i in enumerate(order)} for order in orders)
-    return min(tuple(sorted(renamed(factors, choice))) for choice in names), count
+    ways = []
+    for order in product(*map(permutations, groups)):
+        names = {i: summed_index(n, sort_of(i)) for n, i in enumerate(chain(*order))}
+        ways.append(sorted(renamed(factors, names)))
+    return tuple(min(ways)), count
 
 
 def _alike(factors: list[Factor], bound: set[int]) -> list[list[int]]:
     """Each summed index once, in groups of those that occur in like places."""
     places: dict[int, list[tuple[int, int, int, tuple[int, ...]]]] = {i: [] for i in bound}
     for symbol, at, power in factors:
-        pattern = tuple([-1 if i in bound else i for i in at])
-        for position, i in enumerate(at):
-            if i in bound:
-                places[i].append((symbol, position, power, pattern))
-    ranked = sorted((sorted(found), i) for i, found in places.items())
-    return [[i for _, i in group] for _, group in groupby(ranked, key=lambda pair: pair[0])]
+        if not bound.isdisjoint(at):
+            pattern = tuple([-1 if i in bound else i for i in at])
+            for position, i in enumerate(at):
+                if i in bound:
+                    places[i].append((symbol, position, power, pattern))
+    ranked = sorted(zip(map(sorted, places.values()), places, strict=True))
+    return [[i for _, i in group] for _, group in groupby(ranked, key=itemgetter(0))]
 
 
 def _once_drawn(factors: Term) -> Term | None:
     """If s(t) = x, then a later s(t) = y says that x = y. None if no two factors are like that."""
     first: dict[tuple[int, int, tuple[int, ...]], int] = {}
-    for second in (f for f in factors if f[0] == DRAW or f[0] >= ROW):
+    binary = [f for f in factors if f[0] == DRAW or f[0] >= ROW]
+    for second in binary if len(binary) > 1 else ():
         symbol, at, _ = second
         for k in one_hot_places(symbol):
             x = first.setdefault((symbol, k, at[:k] + at[k:][1:]), at[k])
@@ -167,10 +181,12 @@ def _once_drawn(factors: Term) -> Term | None:
 
 def _lone_draw(powers: Powers, summed: set[int]) -> tuple[int, tuple[int, ...], int] | None:
     """A symbol with a single 1 along a summed point that occurs nowhere else, and that point."""
-    for symbol, at in (key for key in powers if key[0] == DRAW or key[0] >= ROW):
-        for point in (at[k] for k in one_hot_places(symbol) if at[k] in summed):
-            if sum(other.count(point) for (_, other), power in powers.items() if power) == 1:
-                return symbol, at, point
+    used = [i for (_, at), power in powers.items() if power for i in at]
+    for symbol, at in powers:
+        if symbol == DRAW or symbol >= ROW:
+            for k in one_hot_places(symbol):
+                if at[k] in summed and used.count(at[k]) == 1:
+                    return symbol, at, at[k]
     return None
 
 
@@ -183,7 +199,7 @@ def _apart(term: Term) -> Term:
 class Poly:
     """A rational combination of terms in normal form. Treat it as immutable."""
 
-    __slots__ = ("terms",)
+    __slots__ = ("_free", "_hash", "terms")
 
     def __init__(self, pairs: Iterable[tuple[Term, Rational]] = ()) -> None:
         terms: dict[Term, fmpq] = {}
@@ -194,31 +210,79 @@ class Poly:
                 terms[term] = earlier + c
         spend(1 + len(terms))
         self.terms = terms if all(terms.values()) else {t: c for t, c in terms.items() if c}
+        self._free: frozenset[int] | None = None
+        self._hash: int | None = None
 
-    @classmethod
-    def of(cls, value: Poly | Rational) -> Poly:
-        return value if isinstance(value, Poly) else cls([((), value)])
+    @staticmethod
+    def _with(terms: dict[Term, fmpq], work: int = 0) -> Poly:
+        """For terms that are collected already, and have no coefficient 0."""
+        spend(work + 1 + len(terms))
+        x = Poly.__new__(Poly)
+        x.terms, x._free, x._hash = terms, None, None
+        return x
 
-    @classmethod
-    def factor(cls, symbol: int, at: tuple[int, ...] = (), power: int = 1) -> Poly:
-        return cls([(normal(((symbol, at, power),)), 1)])
+    @staticmethod
+    def normalised(pairs: Iterable[tuple[Term, fmpq]], summed: frozenset[int] = _NONE) -> Poly:
+        """The combination of any products, each summed as `normal` says."""
+        terms: dict[Term, fmpq] = {}
+        unreported = 0
+        for factors, c in pairs:
+            (term, work), count = _normal(factors, summed), len(terms)
+            earlier = terms.setdefault(term, c)
+            if len(terms) == count:
+                terms[term] = earlier + c
+            if (unreported := unreported + work) > MAX_UNREPORTED:
+                spend(unreported)
+                unreported = 0
+        if not all(terms.values()):
+            terms = {t: c for t, c in terms.items() if c}
+        return Poly._with(terms, unreported)
+
+    @staticmethod
+    def of(value: Poly | Rational) -> Poly:
+        if isinstance(value, Poly):
+            return value
+        c = fmpq(value)
+        return Poly._with({(): c} if c else {})
+
+    @staticmethod
+    def factor(symbol: int, at: tuple[int, ...] = (), power: int = 1) -> Poly:
+        term, work = _normal(((symbol, at, power),), _NONE)
+        return Poly._with({term: _ONE}, work)
 
     def __add__(self, other: Poly | Rational) -> Poly:
-        return Poly(chain(self.terms.items(), Poly.of(other).terms.items()))
+        terms = self.terms.copy()
+        for term, c in Poly.of(other).terms.items():
+            if (earlier := terms.get(term)) is None:
+                terms[term] = c
+            elif total := earlier + c:
+                terms[term] = total
+            else:
+                del terms[term]
+        return Poly._with(terms)
 
     def __mul__(self, other: Poly | Rational) -> Poly:
-        left, right = self.terms, Poly.of(other).terms
-        bits = sum(max((c.height_bits() for c in x.values()), default=0) for x in (left, right))
+        other = Poly.of(other)
+        left, right = self.terms, other.terms
+        if not (left and right):
+            return Poly()
+        bits = max(map(_bits, left.values())) + max(map(_bits, right.values()))
         require(len(left) * len(right) <= MAX_TERMS and bits <= MAX_BITS, "a product is too large.")
-        pairs = product(left.items(), right.items())
-        return Poly(
-            (normal(s + _apart(t)) if s and t else s or t, a * b) for (s, a), (t, b) in pairs
-        )
+        if len(left) == 1 and () in left:
+            return other._scaled(left[()])
+        if len(right) == 1 and () in right:
+            return self._scaled(right[()])
+        apart = [(_apart(t), b) for t, b in right.items()]
+        return Poly.normalised([(s + t, a * b) for s, a in left.items() for t, b in apart])
 
     __radd__, __rmul__ = __add__, __mul__
 
+    def _scaled(self, by: fmpq) -> Poly:
+        """`by` is not 0."""
+        return Poly._with(self.terms if by == _ONE else {t: c * by for t, c in self.terms.items()})
+
     def __neg__(self) -> Poly:
-        return Poly((term, -c) for term, c in self.terms.items())
+        return Poly._with({term: -c for term, c in self.terms.items()})
 
     def __sub__(self, other: Poly | Rational) -> Poly:
         return self + -other
@@ -228,7 +292,7 @@ class Poly:
 
     def __pow__(self, n: int) -> Poly:
         require(type(n) is int and 0 <= n <= 32, "a power must be a whole number up to 32.")
-        return math.prod([self] * n, start=Poly.of(1))
+        return math.prod([self] * (n - 1), start=self) if n else Poly.of(1)
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Poly):
@@ -236,7 +300,9 @@ class Poly:
         return isinstance(other, Rational) and self.constant == other
 
     def __hash__(self) -> int:
-        return hash(frozenset(self.terms))
+        if self._hash is None:
+            self._hash = hash(frozenset(self.terms))
+        return self._hash
 
     def rename(self, names: Mapping[int, int]) -> Poly:
         """Puts free indices in place of free indices, all at once."""
@@ -244,20 +310,25 @@ class Poly:
             return self
         proper = all(a >= 0 <= b and same_sort(a, b) for a, b in names.items())
         require(proper, "an index is replaced by one of another range.")
-        return Poly((normal(renamed(term, names)), c) for term, c in self.terms.items())
+        if self.free.isdisjoint([a for a, b in names.items() if a != b]):
+            spend(1 + len(self.terms))
+            return self
+        return Poly.normalised([(renamed(term, names), c) for term, c in self.terms.items()])
 
     def total(self, indices: Iterable[int]) -> Poly:
         if not (summed := frozenset(indices)):
             return self
-        return Poly((normal(term, summed), c) for term, c in self.terms.items())
+        return Poly.normalised(self.terms.items(), summed)
 
     @property
-    def free(self) -> set[int]:
-        return {i for term in self.terms for _, at, _ in term for i in at if i >= 0}
+    def free(self) -> frozenset[int]:
+        if self._free is None:
+            self._free = frozenset({i for t in self.terms for _, at, _ in t for i in at if i >= 0})
+        return self._free
 
     @property
     def constant(self) -> fmpq | None:
-        return self.terms.get((), fmpq(0)) if self.terms.keys() <= {()} else None
+        return self.terms.get((), _ZERO) if self.terms.keys() <= {()} else None
 
 
 class Relation(NamedTuple):

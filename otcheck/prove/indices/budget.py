@@ -10,6 +10,8 @@ TERMS_PER_PRODUCT = 120
 """The work on terms, in the kernel's units, that a budget allows for each of its products."""
 USUAL_TERMS = 45
 """The work on terms that takes about as long as a product."""
+TERMS_PER_POLL = 200
+"""The work on terms between two looks at the deadline."""
 
 
 class WorkBudget:
@@ -22,7 +24,7 @@ class WorkBudget:
     def __init__(self, work: float) -> None:
         self._products, self._terms = work, work * TERMS_PER_PRODUCT
         self._held_products = self._held_terms = 0.0
-        self._work = work
+        self._work, self._next_poll = work, self._terms
         self.interruptions = 0
         """How often an attempt has been cut short. A failure is final only if this did not rise."""
 
@@ -49,10 +51,12 @@ class WorkBudget:
 
     def spend_on_terms(self, work: int) -> None:
         self._terms -= work
-        if self._terms < 0:
-            self.interruptions += 1
-            raise OutOfWorkError
-        poll()
+        if self._terms < self._next_poll:
+            if self._terms < 0:
+                self.interruptions += 1
+                raise OutOfWorkError
+            self._next_poll = max(self._terms - TERMS_PER_POLL, 0)
+            poll()
 
     @contextmanager
     def pricing_terms(self) -> Iterator[None]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 import numpy as np
 from flint import fmpq, fmpq_mat
@@ -11,6 +12,9 @@ from otcheck.kernel.proof.symbols import ANY, POSITIVE, Symbols
 from otcheck.kernel.proof.terms import Poly, Relation, Term
 from otcheck.kernel.proof.work import spend
 from otcheck.prove import deadline
+
+if TYPE_CHECKING:
+    from highspy import Highs
 
 LEAST_ITERATIONS, ITERATIONS_PER_ROW = 200, 2
 """A program gets the sum of the two. One that needs more is badly scaled, and has stalled."""
@@ -26,8 +30,19 @@ MAX_DENOMINATOR = 10**4
 """Of a rounded weight."""
 
 
+def new_solver() -> "Highs":
+    """Making one takes as long as a small program does, so the goals of a statement share it."""
+    import highspy
+
+    solver = highspy.Highs()
+    solver.setOptionValue("output_flag", False)
+    solver.setOptionValue("solver", "simplex")
+    solver.setOptionValue("parallel", "off")
+    return solver
+
+
 def weigh(
-    symbols: Symbols, claim: Relation, columns: Sequence[tuple[Poly, float, bool]]
+    solver: "Highs", symbols: Symbols, claim: Relation, columns: Sequence[tuple[Poly, float, bool]]
 ) -> list[dict[int, fmpq]]:
     """Guesses at non-negative weights that leave an evident rest. None of them need be right.
 
@@ -39,7 +54,7 @@ def weigh(
     rows: dict[Term, int] = {term: n for n, term in enumerate(goal.terms, 1)}
     starts, places, values = [0], [], []
     for poly, _, strict in columns:
-        places += [0, *(rows.setdefault(term, len(rows) + 1) for term in poly.terms)]
+        places += [0, *[rows.setdefault(term, len(rows) + 1) for term in poly.terms]]
         values += [float(strict and is_strict), *map(float, poly.terms.values())]
         starts.append(len(places))
     signs = {term: ANY if claim.kind == "==" else symbols.term_sign(term) for term in rows}
@@ -61,13 +76,10 @@ def weigh(
     program.row_upper_ = target
     matrix = program.a_matrix_
     matrix.start_, matrix.index_, matrix.value_ = starts, places, values
-    solver = highspy.Highs()
-    solver.setOptionValue("output_flag", False)
-    solver.setOptionValue("solver", "simplex")
-    solver.setOptionValue("parallel", "off")
     limit = LEAST_ITERATIONS + ITERATIONS_PER_ROW * len(target)
     solver.setOptionValue("simplex_iteration_limit", limit)
-    solver.setOptionValue("time_limit", deadline.seconds_left())
+    # The solver's clock runs on from one program to the next.
+    solver.setOptionValue("time_limit", solver.getRunTime() + deadline.seconds_left())
     solver.passModel(program)
     solver.run()
     deadline.check()

@@ -1,17 +1,18 @@
 """Finding a term of a fact inside a term of a goal. What is left over is the multiplier."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from otcheck.kernel.proof.naming import Block, freed
-from otcheck.kernel.proof.symbols import POSITIVE, Symbols
+from otcheck.kernel.proof.symbols import ANY, POSITIVE, Symbols
 from otcheck.kernel.proof.terms import DRAW, ROW, Factor, Term, renamed
 from otcheck.kernel.proof.work import spend
 from otcheck.prove.indices.nodes import Candidate
 
 SCALAR_BULK, SUM_BULK = 0.4, 0.3
 """How much a positive scalar, and a sum over one index, add to the degree of a term."""
+WORK_PER_MATCH = 2
 
 Match = tuple[dict[int, int], Term, tuple[int, ...]]
 
@@ -39,19 +40,21 @@ def opened(term: Term) -> tuple[Term, tuple[int, ...]]:
 
 def parted(symbols: Symbols, term: Term) -> tuple[Term, Term]:
     """The core of a term, and its positive factors without indices."""
-    scalars = tuple(f for f in term if not f[1] and symbols.signs[f[0]] == POSITIVE)
-    return tuple(f for f in term if f not in scalars), scalars
+    scalars = [f for f in term if not f[1] and symbols.signs[f[0]] == POSITIVE]
+    if not scalars:
+        return term, ()
+    return tuple([f for f in term if f not in scalars]), tuple(scalars)
 
 
 def bulk(symbols: Symbols, term: Term) -> float:
     """A degree in which scalars count little, and each sum a little."""
-    core, scalars = parted(symbols, term)
-    sums = len({i for _, at, _ in core for i in at if i < 0})
-    return (
-        sum(abs(f[2]) for f in core)
-        + SCALAR_BULK * sum(abs(f[2]) for f in scalars)
-        + SUM_BULK * sums
-    )
+    core = scalars = 0
+    for symbol, at, power in term:
+        if at or symbols.signs[symbol] != POSITIVE:
+            core += abs(power)
+        else:
+            scalars += abs(power)
+    return core + SCALAR_BULK * scalars + SUM_BULK * len(opened(term)[1])
 
 
 def patterns(symbols: Symbols, fact: Candidate) -> list[Pattern]:
@@ -64,25 +67,38 @@ def patterns(symbols: Symbols, fact: Candidate) -> list[Pattern]:
         fact.patterns = []
         for term, c in terms.items():
             core, scalars = parted(symbols, term)
-            present, growth = frozenset(f[0] for f in core), largest - bulks[term]
-            others = (bulks[x] for x in terms if x != term)
-            shrinks = is_short_equation and max(others, default=0) < bulks[term]
+            present, growth = frozenset([f[0] for f in core]), largest - bulks[term]
+            shrinks = is_short_equation and (
+                max((bulks[x] for x in terms if x != term), default=0) < bulks[term]
+            )
             fact.patterns.append(
-                Pattern(fact, core, scalars, present, 1 if c > 0 else -1, growth, shrinks)
+                Pattern(fact, core, scalars, present, 1 if c.p > 0 else -1, growth, shrinks)
             )
     return fact.patterns
 
 
 def matches(
-    pattern: Pattern, term: Term, summed: tuple[int, ...], taken: Iterable[int] = ()
+    pattern: Pattern, term: Term, summed: tuple[int, ...], taken: tuple[int, ...] = ()
 ) -> tuple[Match, ...]:
     """The values of the fact's indices, the multiplier, and the indices that are still summed.
 
     An index that is summed inside the fact must be summed in the term, and occur nowhere else: not
     in the multiplier, nor among those `taken` by another fact.
     """
-    spend(2)
-    return _matches(pattern.core, pattern.scalars, pattern.fact.fixed, term, summed, tuple(taken))
+    spend(WORK_PER_MATCH)
+    return _matches(pattern.core, pattern.scalars, pattern.fact.fixed, term, summed, taken)
+
+
+def occurrences(
+    symbols: Symbols, part: Term, term: Term, fixed: frozenset[int]
+) -> tuple[Match, ...]:
+    """Each way in which `part` is a factor of the term, with any indices for those not fixed."""
+    present = {f[0] for f in term}
+    for symbol, at, _ in part:
+        if symbol not in present and (at or symbols.signs[symbol] != POSITIVE):
+            return ()
+    spend(WORK_PER_MATCH)
+    return _matches(*parted(symbols, part), fixed, *opened(term), ())
 
 
 @lru_cache(maxsize=1 << 15)
@@ -92,11 +108,16 @@ def _matches(
     begun: list[tuple[dict[int, int], Term]] = [({}, term)]
     for factor in core:
         begun = [x for names, rest in begun for x in _extended(factor, names, rest, fixed, summed)]
-    found, divisor = [], tuple((s, at, -n) for s, at, n in scalars)
+    if not begun:
+        return ()
+    found, divisor = [], tuple([(s, at, -n) for s, at, n in scalars])
     for names, rest in begun:
         inner = [j for i, j in names.items() if i < 0]
         outer = {i: j for i, j in names.items() if i >= 0 and i not in fixed}
-        left = tuple(f for f in rest if f[2])
+        left = tuple([f for f in rest if f[2]])
+        if not inner:
+            found.append((outer, left + divisor, summed))
+            continue
         elsewhere = {*outer.values(), *taken, *(i for f in left for i in f[1])}
         if len(set(inner)) == len(inner) and elsewhere.isdisjoint(inner):
             found.append((outer, left + divisor, tuple(i for i in summed if i not in inner)))
@@ -122,18 +143,20 @@ def _extended(
 
 def degree(term: Term) -> int:
     """A hash of the powers of its symbols, which the normal form keeps and products add."""
-    return sum(power * hash((symbol,)) for symbol, _, power in term if DRAW < symbol < ROW)
+    return sum([power * hash((symbol,)) for symbol, _, power in term if DRAW < symbol < ROW])
 
 
-def readings(units: Term) -> Iterator[tuple[Term, Term, Term, tuple[int, int]]]:
-    """Each way to write a product as w·u·v, with the degrees of w u² and of w v²."""
+def readings(symbols: Symbols, units: Term) -> Iterator[tuple[Term, Term, Term, tuple[int, int]]]:
+    """Each way to write a product as w·u·v with w ≥ 0, and the degrees of w u² and of w v²."""
     partial: dict[tuple[Term, Term], tuple[Term, int]] = {((), ()): ((), 0)}
     for f in units:
         step, longer = degree((f,)), dict[tuple[Term, Term], tuple[Term, int]]()
+        is_signed = symbols.signs[f[0]] != ANY
         for (u, v), (w, excess) in partial.items():
             longer.setdefault(((*u, f), v), (w, excess + step))
             longer.setdefault((u, (*v, f)), (w, excess - step))
-            longer.setdefault((u, v), ((*w, f), excess))
+            if is_signed:
+                longer.setdefault((u, v), ((*w, f), excess))
         partial = longer
     whole = degree(units)
     for (u, v), (w, excess) in partial.items():

@@ -13,9 +13,9 @@ import numpy as np
 from otcheck.errors import InputError
 from otcheck.kernel.meaning.sizes import evaluated, is_formula
 from otcheck.kernel.proof.goals import Hypothesis, Setting, described
-from otcheck.kernel.proof.naming import SIGN, is_size, sort_of
+from otcheck.kernel.proof.naming import SIGN, is_size, sort_of, sorts_of
 from otcheck.kernel.proof.symbols import ANY, Application, Axis, Definition, Symbols, Tensor
-from otcheck.kernel.proof.terms import DELTA, DRAW, Poly, Relation, Term
+from otcheck.kernel.proof.terms import DELTA, DRAW, Factor, Poly, Relation, Term
 from otcheck.kernel.proof.theories.samples import Samples
 from otcheck.kernel.proof.work import spend
 from otcheck.prove.indices.reading import applications
@@ -58,8 +58,11 @@ class Models:
         self.variables: dict[str, np.ndarray] = {}
         self._roles: dict[int, Arrays] = {}
         self._tables: dict[int, np.ndarray] = {}
+        self._powers: dict[Factor, np.ndarray] = {}
+        """With sorts in the place of indices."""
         self._terms: dict[tuple[Term, tuple[int, ...]], np.ndarray] = {}
         self._admitted: dict[tuple[frozenset[Hypothesis], tuple[int, ...]], np.ndarray] = {}
+        self._refuted: dict[tuple[Relation, frozenset[Hypothesis]], bool] = {}
         try:
             program = FloatProgram(
                 setting.statement, {n: lengths[n] for n in setting.statement.sizes}
@@ -86,12 +89,17 @@ class Models:
                 self.variables[name][: 1 if domain.shape else 2] = 3 * float(rule.constant)
 
     def refutes(self, claim: Relation, hypotheses: frozenset[Hypothesis]) -> bool:
+        if (found := self._refuted.get((claim, hypotheses))) is None:
+            found = self._refuted[claim, hypotheses] = self._refutes(claim, hypotheses)
+        return found
+
+    def _refutes(self, claim: Relation, hypotheses: frozenset[Hypothesis]) -> bool:
         if (found := self._at(claim.poly, hypotheses)) is None:
             return False
         order, value, bulk, admitted = found
         wrong = np.abs(value) if claim.kind == "==" else 0 * value if claim.kind == "!=" else -value
-        is_zero = (value == 0) & (claim.kind in (">", "!="))
-        if is_zero.any():
+        is_wrong = wrong > CLEAR * (bulk + 1e-2)
+        if claim.kind in (">", "!=") and (is_zero := value == 0).any():
             # A tiny y makes y + 1 - 1 vanish in floats alone, and likewise a quotient or a power.
             kinds = {x.definition.kind for x, _, _ in applications(self.symbols, claim.poly)}
             is_rounded = not kinds.isdisjoint(("inverse", "exp"))
@@ -99,7 +107,8 @@ class Models:
             for term in claim.poly.terms:
                 part = np.abs(self.term(term, order))
                 is_zero &= (part == 0) | (part > least)
-        return bool((((wrong > CLEAR * (bulk + 1e-2)) | is_zero) & admitted).any())
+            is_wrong |= is_zero
+        return bool((is_wrong & admitted).any())
 
     def sharpness(self, goal: Poly, hypotheses: frozenset[Hypothesis]) -> "Sharpness | None":
         if (found := self._at(goal, hypotheses)) is None:
@@ -112,7 +121,7 @@ class Models:
         self, x: Poly, hypotheses: frozenset[Hypothesis]
     ) -> tuple[tuple[int, ...], np.ndarray, np.ndarray, np.ndarray] | None:
         """The order of the indices, what `evaluate` gives, and where the hypotheses hold."""
-        order = tuple(sorted(x.free.union(*(h.fixed for h in hypotheses))))
+        order = tuple(sorted(x.free.union(*[h.fixed for h in hypotheses])))
         if not self.variables or math.prod(self._shape(order)) > MAX_NUMBERS:
             return None
         if (hypotheses, order) not in self._admitted:
@@ -134,7 +143,7 @@ class Models:
         return met.reshape(COUNT, *(self.lengths[sort_of(i)] if i in fixed else 1 for i in order))
 
     def _shape(self, order: Iterable[int]) -> tuple[int, ...]:
-        return (COUNT, *(self.lengths[sort_of(i)] for i in order))
+        return (COUNT, *[self.lengths[sort_of(i)] for i in order])
 
     def evaluate(self, x: Poly, order: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
         """By model and by the value of each of these indices: x, and the size of its terms."""
@@ -143,28 +152,32 @@ class Models:
         with np.errstate(all="ignore"):
             for term, c in x.terms.items():
                 part = float(c) * self.term(term, order)
-                value, bulk = value + part, bulk + np.abs(part)
+                value += part
+                bulk += np.abs(part)
         return value, bulk
 
     def term(self, term: Term, order: tuple[int, ...]) -> np.ndarray:
-        if (term, order) not in self._terms:
-            names = {i: n for n, i in enumerate(dict.fromkeys(i for f in term for i in f[1]), 1)}
-            value: Any = np.full(COUNT, np.nan)
-            kept = [i for i in order if i in names]
-            if math.prod(self._shape(names)) <= MAX_NUMBERS and all(
-                i < 0 or i in order for i in names
-            ):
-                spend(4 * len(term) + len(term) * math.prod(self._shape(names)) // 1000)
-                operands: list[Any] = [np.ones(COUNT), [0]]
-                with np.errstate(all="ignore"):
-                    for symbol, at, power in term:
-                        operands += [self._table(symbol, at) ** power, [0, *map(names.get, at)]]
-                    value = np.einsum(*operands, [0, *map(names.get, kept)])
-            lengths = (
-                self.lengths[sort_of(i)] if i in kept and value.ndim > 1 else 1 for i in order
-            )
-            self._terms[term, order] = value.reshape(COUNT, *lengths)
-        return self._terms[term, order]
+        """By model and by each of these indices, with the length 1 along those that it lacks."""
+        if (found := self._terms.get((term, order))) is None:
+            names = {i: n for n, i in enumerate({i: None for f in term for i in f[1]}, 1)}
+            count = math.prod(self._shape(names))
+            if count <= MAX_NUMBERS and all(i < 0 or i in order for i in names):
+                spend(4 * len(term) + len(term) * count // 1000)
+                operands: list[Any] = [] if term else [np.ones(COUNT), [0]]
+                for symbol, at, power in term:
+                    operands += self._power(symbol, at, power), [0, *map(names.get, at)]
+                value = np.einsum(*operands, [0, *[names[i] for i in order if i in names]])
+                lengths = [self.lengths[sort_of(i)] if i in names else 1 for i in order]
+            else:
+                value, lengths = np.full(COUNT, np.nan), [1] * len(order)
+            found = self._terms[term, order] = value.reshape(COUNT, *lengths)
+        return found
+
+    def _power(self, symbol: int, at: tuple[int, ...], power: int) -> np.ndarray:
+        if (found := self._powers.get(key := (symbol, sorts_of(at), power))) is None:
+            with np.errstate(all="ignore"):
+                found = self._powers[key] = self._table(symbol, at) ** power
+        return found
 
     def _table(self, symbol: int, at: tuple[int, ...]) -> np.ndarray:
         if is_size(symbol):
@@ -228,13 +241,18 @@ class Sharpness:
     def __init__(self, models: Models, order: tuple[int, ...], cells: np.ndarray) -> None:
         self.models, self.order, self.cells = models, order, cells
         self._terms: dict[Term, np.ndarray] = {}
+        self._spread = np.empty(cells.shape)
+        """Room for a term's values along every index, also those that it lacks."""
 
     def is_wasteful(self, x: Poly) -> bool:
         """Whether this product is clearly positive at one of them."""
-        for term in x.terms.keys() - self._terms.keys():
-            values = np.broadcast_to(self.models.term(term, self.order), self.cells.shape)
-            self._terms[term] = values[self.cells]
-        table = np.array([self._terms[term] for term in x.terms])
+        table = np.array([self._at_cells(term) for term in x.terms])
         weights = np.array([float(c) for c in x.terms.values()])
         with np.errstate(all="ignore"):
             return bool((weights @ table > 1e-4 * (abs(weights) @ abs(table)) + 1e-5).any())
+
+    def _at_cells(self, term: Term) -> np.ndarray:
+        if (found := self._terms.get(term)) is None:
+            self._spread[...] = self.models.term(term, self.order)
+            found = self._terms[term] = self._spread[self.cells]
+        return found

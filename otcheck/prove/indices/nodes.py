@@ -11,7 +11,7 @@ from otcheck.kernel.proof import rules
 from otcheck.kernel.proof.goals import Hypothesis
 from otcheck.kernel.proof.rules import Fact, Product
 from otcheck.kernel.proof.symbols import Symbols
-from otcheck.kernel.proof.terms import Poly, Relation, normal, renamed
+from otcheck.kernel.proof.terms import Poly, Relation, renamed
 
 HINTED = 0.3
 """The cost of a hinted fact, which is tried before any other, however large it is."""
@@ -74,7 +74,7 @@ class Candidate:
         """Its polynomial, with other names for some indices."""
         if (poly := self._renamed.get(key := tuple(names.items()))) is None:
             pairs = self.relation.poly.terms.items()
-            poly = self._renamed[key] = Poly((normal(renamed(x, names)), c) for x, c in pairs)
+            poly = self._renamed[key] = Poly.normalised([(renamed(x, names), c) for x, c in pairs])
         return poly
 
     def established(self) -> Node | None:

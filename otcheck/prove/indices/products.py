@@ -7,11 +7,11 @@ grown by half, a linear program looks for weights.
 
 import heapq
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import reduce
 from itertools import combinations, count, product
 from operator import mul
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from flint import fmpq
 
@@ -40,6 +40,9 @@ from otcheck.prove.indices.models import Sharpness
 from otcheck.prove.indices.nodes import HINTED, Candidate, Node
 from otcheck.prove.tactic import attempt
 
+if TYPE_CHECKING:
+    from highspy import Highs
+
 FIRST_BATCH, BATCH_GROWTH = 20, 1.6
 """A linear program is solved at this many products, and whenever they have grown by this factor."""
 DROPPED_PER_PRODUCT = 3
@@ -60,12 +63,17 @@ CONSTANT = -1
 Summed = tuple[int, ...]
 Factors = tuple[tuple[Candidate, dict[int, int]], ...]
 """The facts of a product, each with the values of its indices."""
+Way = tuple[float, int, Pattern]
+"""To answer a term: its price, its turn among those of equal price, and what to match."""
 
 
 class ProverState(Protocol):
     symbols: StandardSymbols
     budget: WorkBudget
     bounds: set[Hypothesis]
+
+    @property
+    def solver(self) -> "Highs": ...
 
     def evident(self, rule: str, *arguments: Hashable) -> Candidate: ...
 
@@ -103,6 +111,8 @@ class Combiner:
                     factors = pattern.core or pattern.scalars
                     key = factors[-1][0] if factors else CONSTANT
                     self.by_symbol.setdefault(key, []).append(pattern)
+        self.fitting: dict[tuple[frozenset[int], bool], list[Pattern]] = {}
+        """For the symbols of a term, and whether it is a constant."""
         self.at_hand = sorted(claim.poly.free.union(*(x.fixed for x in facts)))
         """The free indices that a product may have."""
         self.bulk = max((bulk(self.symbols, term) for term in claim.poly.terms), default=0)
@@ -159,17 +169,18 @@ class Combiner:
                     self.degrees.add(degree(term))
                 self._push(cost, Combiner._expand, *key)
 
-    def _patterns(self, term: Term) -> Iterator[Pattern]:
+    def _patterns(self, term: Term) -> list[Pattern]:
         """A fact's constant term matches only a constant: Σ r = 1 would multiply everything."""
-        symbols = {f[0] for f in term}
-        keys = sorted(symbols)
-        if not parted(self.symbols, term)[0]:
-            keys.append(CONSTANT)
-        for key in keys:
-            spend(len(self.by_symbol.get(key, ())) // 16)
-            for pattern in self.by_symbol.get(key, ()):
-                if pattern.symbols <= symbols and not pattern.fact.failed:
-                    yield pattern
+        symbols = frozenset([f[0] for f in term])
+        if (found := self.fitting.get(key := (symbols, self._is_constant(term)))) is None:
+            keys = [*sorted(symbols), CONSTANT] if self._is_constant(term) else sorted(symbols)
+            listed = [x for symbol in keys for x in self.by_symbol.get(symbol, ())]
+            found = self.fitting[key] = [x for x in listed if x.symbols <= symbols]
+            spend(len(listed) // 16)
+        return [x for x in found if not x.fact.failed]
+
+    def _is_constant(self, term: Term) -> bool:
+        return not parted(self.symbols, term)[0]
 
     def _expand(self, cost: float, term: Term, sign: int) -> None:
         """Queues each way to answer a term."""
@@ -179,31 +190,42 @@ class Combiner:
         is_inequality = self.claim.kind != "=="
         is_surplus = sign > 0 and is_inequality and self._is_signed(term)
         base = cost + costs.SURPLUS if is_surplus else cost
-        has_core = bool(parted(self.symbols, term)[0])
+        has_core, ways = not self._is_constant(term), []
         for pattern in self._patterns(term):
-            fact = pattern.fact
-            if fact.cost == HINTED and pattern.core:
+            fact, core, _, _, _, growth, shrinks = pattern
+            if fact.cost == HINTED and core:
                 price = cost + HINTED
-            elif pattern.shrinks and fact.cost < costs.ORDINARY:
+            elif shrinks and fact.cost < costs.ORDINARY:
                 price = cost + costs.SIMPLIFICATION
             else:
-                above = max(0.0, excess + pattern.growth)
-                price = base + fact.cost + costs.GROWTH * min(above, pattern.growth)
-                price += costs.EXCESS * above
-                if not pattern.core:
+                price = base + fact.cost
+                if (above := excess + growth) > 0:
+                    price += costs.GROWTH * (growth if excess > 0 else above)
+                    price += costs.EXCESS * above
+                if not core:
                     is_equation = fact.relation.kind == "=="
                     doubts = has_core, is_equation, is_equation and fact.is_obscure
                     price += costs.CONSTANT_MATCH * doubts.count(True)
-            self._push(price, Combiner._match, pattern, summand, summed, sign * pattern.sign)
+            ways.append((price, next(self.order), pattern))
+        spend(len(ways))
+        self._offer(sorted(ways, reverse=True), summand, summed, sign)
         if is_inequality:
             self._push(base + costs.GUESSED_SQUARE, Combiner._squares, term, sign)
         if is_surplus:
             self._push(base + costs.ONE_OF_A_SUM, Combiner._one_of_the_sum, summand, summed)
             self._push(base, Combiner._with_its_twin, summand, summed)
 
-    def _match(self, cost: float, pattern: Pattern, term: Term, summed: Summed, sign: int) -> None:
-        """`sign` is the one that the rest of the product must have."""
-        fact = pattern.fact
+    def _offer(self, ways: list[Way], term: Term, summed: Summed, sign: int) -> None:
+        """Most ways to answer a term are never tried, so only the cheapest is in the queue."""
+        if ways:
+            price, turn, _ = ways[-1]
+            heapq.heappush(self.queue, (price, turn, Combiner._match, (ways, term, summed, sign)))
+
+    def _match(self, cost: float, ways: list[Way], term: Term, summed: Summed, sign: int) -> None:
+        """Answers a term of this sign in the last of these ways."""
+        pattern = ways.pop()[2]
+        self._offer(ways, term, summed, sign)
+        fact, sign = pattern.fact, sign * pattern.sign
         is_equation = fact.relation.kind == "=="
         for names, multiplier, left in matches(pattern, term, summed):
             stands = is_equation or (sign > 0 and self._is_signed(multiplier))
@@ -263,7 +285,7 @@ class Combiner:
     def _pair(self, cost: float, term: Term, first: Factors, summed: Summed, sign: int) -> None:
         """Finds a second inequality inside the multiplier of the first."""
         self.budget.charge(0.2)
-        taken = first[0][1].values()
+        taken = tuple(first[0][1].values())
         for pattern in self._patterns(term):
             fact = pattern.fact
             if pattern.sign != sign or fact.relation.kind == "==":
@@ -290,9 +312,8 @@ class Combiner:
         if not 1 <= len(units) <= MAX_SQUARE_DEGREE:
             return
         self.budget.charge(2 ** len(units) / 8)
-        for u, v, w, degrees in readings(units):
-            could_be_squares = degrees[0] == degrees[1] or self.degrees.issuperset(degrees)
-            if not (could_be_squares and self._is_signed(w)):
+        for u, v, w, degrees in readings(self.symbols, units):
+            if degrees[0] != degrees[1] and not self.degrees.issuperset(degrees):
                 continue
             sides = [normal(w + x + x, frozenset(summed)) for x in (u, v)]
             if sides[0] == sides[1] or all((side, 1) in self.seen for side in sides):
@@ -317,7 +338,7 @@ class Combiner:
             return
         kinds = {fact.relation.kind for fact, _ in factors}
         is_strict = kinds == {">"} and sign > 0 and self.symbols.term_sign(multiplier) == POSITIVE
-        unshown = frozenset(fact for fact, _ in factors if not fact.node)
+        unshown = frozenset([fact for fact, _ in factors if not fact.node])
         known = len(self.made)
         self.made.add((value, is_strict, unshown))
         if len(self.made) == known or not (value.terms or is_strict):
@@ -335,7 +356,7 @@ class Combiner:
             usable = [x for x in self.columns if self._is_usable(x)]
             self.budget.spend(5 + len(usable) / 8)
             prices = [(x.poly, self._price(x), x.is_strict) for x in usable]
-            guesses = weigh(self.symbols, self.claim, prices)
+            guesses = weigh(self.prover.solver, self.symbols, self.claim, prices)
             if not guesses:
                 return None
             if all(self._establish(fact) for k in guesses[0] for fact, _ in usable[k].factors):
@@ -344,7 +365,7 @@ class Combiner:
         return None
 
     def _is_usable(self, x: Column) -> bool:
-        return not any(fact.failed or fact in self.postponed for fact, _ in x.factors)
+        return not [fact for fact, _ in x.factors if fact.failed or fact in self.postponed]
 
     def _establish(self, fact: Candidate) -> bool:
         """Shows a fact's side conditions. Lack of work does not count against it in other goals."""
@@ -360,8 +381,9 @@ class Combiner:
 
     def _price(self, x: Column) -> float:
         """A domain's bound narrows the scope, and must not be cheap because it is large."""
-        price = 1 + x.cost + sum(not fact.node for fact, _ in x.factors)
-        if any(f.node and f.node.fact.hypotheses & self.prover.bounds for f, _ in x.factors):
+        shown = [fact.node.fact for fact, _ in x.factors if fact.node]
+        price = 1 + x.cost + (len(x.factors) - len(shown))
+        if any(fact.hypotheses & self.prover.bounds for fact in shown):
             largest = max(map(abs, x.poly.terms.values()), default=1)
             return price * costs.BOUND_FACTOR * float(largest)
         return price
@@ -387,7 +409,6 @@ def _product(multiplier: Term, factors: Factors, summed: Summed, sign: int) -> P
 
     The multiplier has no summed index of its own, so none can clash with one of a fact.
     """
-    facts = reduce(mul, (fact.at(names) for fact, names in factors))
-    over = frozenset(summed)
-    pairs = facts.terms.items()
-    return Poly([(normal(multiplier + term, over), c if sign > 0 else -c) for term, c in pairs])
+    facts = reduce(mul, [fact.at(names) for fact, names in factors])
+    pairs = [(multiplier + term, c if sign > 0 else -c) for term, c in facts.terms.items()]
+    return Poly.normalised(pairs, frozenset(summed))

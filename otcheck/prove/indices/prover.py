@@ -1,10 +1,11 @@
 """The state of a search for a proof in index notation, and the goals that its tactics work on."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.meaning.statement import Statement
@@ -15,13 +16,18 @@ from otcheck.kernel.proof.rules import SCHEMAS
 from otcheck.kernel.proof.symbols import Application
 from otcheck.kernel.proof.terms import Poly, Relation, tidy
 from otcheck.kernel.proof.theories import StandardSymbols
+from otcheck.kernel.proof.theory import Schema
 from otcheck.prove.indices import costs, nodes
 from otcheck.prove.indices.budget import WorkBudget
 from otcheck.prove.indices.library import Library, ProvedLemma
+from otcheck.prove.indices.linear_program import new_solver
 from otcheck.prove.indices.models import Models
 from otcheck.prove.indices.nodes import Candidate, Context, Node
 from otcheck.prove.indices.products import Combiner
 from otcheck.prove.tactic import OutOfWorkError, Tactic, TacticError
+
+if TYPE_CHECKING:
+    from highspy import Highs
 
 SIDE_EFFORT = 150
 """The products that one combination for a side condition may take."""
@@ -115,6 +121,10 @@ class Prover:
         finally:
             self.keeps_to_core = before
 
+    @cached_property
+    def solver(self) -> "Highs":
+        return new_solver()
+
     @property
     def depth(self) -> int:
         """How many goals are open, each a step towards the one before."""
@@ -207,7 +217,19 @@ class Prover:
 
     def candidate(self, context: Context, cost: float, rule: str, *arguments: object) -> Candidate:
         """An instance of a schema, whose premises are shown only if a combination uses it."""
-        relation, premises = SCHEMAS[rule][0](self.symbols, *arguments)
+        schema = SCHEMAS[rule][0](self.symbols, *arguments)
+        return self._candidate(context, cost, rule, arguments, schema)
+
+    def shared(self, context: Context, cost: float, rule: str, *arguments: Hashable) -> Candidate:
+        """As `candidate`, for an instance that is worked out once for all contexts."""
+        if (schema := self.cache.get(key := ("schema", rule, arguments))) is None:
+            schema = self.cache[key] = SCHEMAS[rule][0](self.symbols, *arguments)
+        return self._candidate(context, cost, rule, arguments, schema)
+
+    def _candidate(
+        self, context: Context, cost: float, rule: str, arguments: Sequence[object], schema: Schema
+    ) -> Candidate:
+        relation, premises = schema
         fixed = context.fixed & relation.poly.free
         found = Candidate(
             relation, lambda: self.apply(rule, *arguments, by=self.side(context)), cost, fixed

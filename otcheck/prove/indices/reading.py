@@ -1,6 +1,7 @@
 """What a polynomial is made of."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from otcheck.kernel.proof.symbols import Application, Symbols
 from otcheck.kernel.proof.terms import Factor, Poly, Term, normal
@@ -16,10 +17,12 @@ def applications(
 ) -> Iterator[tuple[Application, str, Factor]]:
     """The factors of these kinds, or of any kind, each with its definition and its role."""
     spend(1 + len(x.terms))
-    for factor in dict.fromkeys(f for term in x.terms for f in term):
-        found = symbols.application(*factor[:2])
-        if found and (not kinds or found[0].definition.kind in kinds):
-            yield *found, factor
+    meanings, definitions = symbols.meanings, symbols.definitions
+    for factor in dict.fromkeys(chain.from_iterable(x.terms)):
+        meaning = meanings[factor[0]]
+        is_wanted = meaning and (not kinds or definitions[meaning.definition].kind in kinds)
+        if is_wanted and (found := symbols.application(factor[0], factor[1])):
+            yield found[0], found[1], factor
 
 
 def outside_sums(symbols: Symbols, x: Poly, kind: str) -> list[tuple[Application, str, Factor]]:

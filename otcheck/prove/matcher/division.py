@@ -7,11 +7,10 @@ from flint import fmpq
 
 from otcheck.kernel.proof.naming import sort_of, sorts_of
 from otcheck.kernel.proof.symbols import POSITIVE, Symbols, size
-from otcheck.kernel.proof.terms import Factor, Poly, Relation, Term, normal, renamed
+from otcheck.kernel.proof.terms import Factor, Poly, Term, normal, renamed
 from otcheck.kernel.proof.theories import StandardSymbols
 from otcheck.kernel.proof.theories.parts import unit
-from otcheck.prove.indices.matching import Match, Pattern, degree, matches, opened, parted
-from otcheck.prove.indices.nodes import Candidate
+from otcheck.prove.indices.matching import degree, occurrences, opened
 from otcheck.prove.indices.reading import monomial
 
 MAX_QUOTIENT = 16
@@ -22,21 +21,6 @@ MAX_UNITS = 4
 
 def free_in(term: Term) -> set[int]:
     return {i for _, at, _ in term for i in at if i >= 0}
-
-
-def occurrences(
-    symbols: Symbols, part: Term, term: Term, fixed: frozenset[int]
-) -> tuple[Match, ...]:
-    """Each way in which `part` is a factor of the term, with any indices for those not fixed."""
-    present = {f[0] for f in term}
-    core, scalars = parted(symbols, part)
-    if not all(f[0] in present for f in core):
-        return ()
-    fact = Candidate(Relation(_ZERO), lambda: None, fixed=fixed)
-    return matches(Pattern(fact, core, scalars, frozenset(), 1, 0, False), *opened(term))
-
-
-_ZERO = Poly()
 
 
 def _over(symbols: Symbols, term: Term, part: Term) -> Term | None:

@@ -7,8 +7,8 @@ from flint import fmpq
 
 from otcheck.kernel.proof.symbols import NON_NEGATIVE, Symbols
 from otcheck.kernel.proof.terms import Poly, Relation, Term, normal, renamed
-from otcheck.prove.indices.matching import bulk, parted
-from otcheck.prove.matcher.division import free_in, occurrences
+from otcheck.prove.indices.matching import bulk, occurrences, parted
+from otcheck.prove.matcher.division import free_in
 from otcheck.prove.matcher.pieces import applied
 from otcheck.prove.matcher.scene import Scene
 

@@ -28,8 +28,9 @@ def of_symbols(task: Task, facts: Sequence[Candidate]) -> list[Candidate]:
     """Those of each symbol in the goal, in these facts, or in the facts that are so found."""
     prover, claim, context, symbols = task.prover, task.claim, task.context, task.symbols
     found: list[Candidate] = []
+    roles = {role for _, role, _ in applications(symbols, claim.poly)}
     if any(f[0] == SIGN for term in claim.poly.terms for f in term):
-        found += _of_definition(prover, symbols.define("sign", None), context, claim)
+        found += _of_definition(prover, symbols.define("sign", None), context, claim, roles)
     own = {application.number for application in reachable(symbols, claim.poly)}
     polys, seen = [claim.poly, *(x.relation.poly for x in facts)], set[int]()
     while polys:
@@ -39,13 +40,13 @@ def of_symbols(task: Task, facts: Sequence[Candidate]) -> list[Candidate]:
         for application in fresh:
             guide = guide_to(application.definition.kind)
             is_obscure = application.number not in own or guide.is_obscure
-            for fact in _of_definition(prover, application, context, claim):
+            for fact in _of_definition(prover, application, context, claim, roles):
                 fact.is_obscure = is_obscure
                 found.append(fact)
                 polys.append(fact.relation.poly)
     for application, _, _ in applications(symbols, claim.poly):
         if application.at and context.fixed.issuperset(application.at):
-            found += _of_definition(prover, application, context, claim, at_place=True)
+            found += _of_definition(prover, application, context, claim, roles, at_place=True)
     return found
 
 
@@ -54,6 +55,7 @@ def _of_definition(
     application: Application,
     context: Context,
     claim: Relation,
+    roles: set[str],
     at_place: bool = False,
 ) -> list[Candidate]:
     """`at_place` asks for those with premises, which may hold at these indices alone."""
@@ -65,7 +67,6 @@ def _of_definition(
     if key not in context.cache:
         context.cache[key] = [_candidate(prover, context, x) for x in prover.cache[key]]
     guide = guide_to(application.definition.kind)
-    roles = {role for _, role, _ in applications(prover.symbols, claim.poly)}
     pairs = zip(prover.cache[key], context.cache[key], strict=True)
     return [candidate for x, candidate in pairs if guide.is_relevant(x.name, claim, roles)]
 

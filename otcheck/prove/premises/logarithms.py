@@ -50,7 +50,7 @@ def _guess(task: Task, cost: float, rule: str, *arguments: Hashable) -> Candidat
     cache, key = task.context.cache, (rule, *arguments)
     if key not in cache:
         task.budget.spend(WORK_PER_GUESS)
-        cache[key] = task.candidate(cost, rule, *arguments)
+        cache[key] = task.prover.shared(task.context, cost, rule, *arguments)
     return cache[key]
 
 
