@@ -79,6 +79,8 @@ def _axes_read(translation: Translation, step: int) -> Iterable[Axis]:
     axes = translation.axes(args[0] if args else step)
     if atom.name in ("concatenate", "trajectory"):
         return translation.axes(step)
+    if atom.name == "reshape" and indices(axes) == indices(translation.axes(step)):
+        return []
     if atom.name == "prod":
         return [axes[k] for k in translation.reduced_axes(step)]
     if atom.name == "index":

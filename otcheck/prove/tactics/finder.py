@@ -26,6 +26,7 @@ from otcheck.prove.indices.diagnosis import need_of
 from otcheck.prove.indices.library import Library
 from otcheck.prove.indices.models import Models
 from otcheck.prove.indices.nodes import Context, Node
+from otcheck.prove.indices.product_sizes import with_paired_ranges
 from otcheck.prove.indices.prover import Prover, Task
 from otcheck.prove.indices.writer import Writer
 from otcheck.prove.tactic import OutOfWorkError, Tactic
@@ -99,6 +100,7 @@ class Finder:
         options = [named + literal, named, *([n for n in named if n != x] for x in named), []]
         formulas = list(filter(is_formula, statement.lengths))
         options = [x + [f for f in formulas if set(x) & set(names(f))] for x in options]
+        options = with_paired_ranges(statement) + options
         return [list(x) for x in dict.fromkeys(map(tuple, options))]
 
     def _at(self, general: list[Size]) -> dict[str, Any]:
@@ -111,7 +113,7 @@ class Finder:
 
     def _divergences(self, setting: Setting) -> list[int]:
         """The divergences that may be infinite, if there is a translation where they are."""
-        steps = [i for i, step in enumerate(self.statement.steps) if step.atom == KL()]
+        steps = _kl_steps(self.statement)
         if not steps:
             return []
         prover, roots = self._start(setting)
@@ -188,7 +190,7 @@ class _Lemmas:
         (sizes,) = certificate.choices(statement, list(statement.sizes))
         setting = Setting(statement, sizes, _signs(statement))
         models, given = Models(setting), frozenset(setting.given)
-        goals = setting.goals([i for i, x in enumerate(statement.steps) if x.atom == KL()][:1])
+        goals = setting.goals(_kl_steps(statement)[:1])
         is_false = any(models.refutes(x.claim, given.union(x.hypotheses)) for x in goals)
         return bool(models.variables) and not is_false
 
@@ -202,6 +204,12 @@ class _Lemmas:
             return None
         used = [finder.lemmas[id] for id in uses({"method": "indices", "certificate": found})]
         return auxiliary.with_few_signs(statement, found, used)
+
+
+def _kl_steps(statement: Statement) -> list[int]:
+    """Those that have a value of their own, unlike one under a gradient."""
+    steps = enumerate(statement.steps)
+    return [i for i, step in steps if step.atom == KL() and i not in statement.scoped]
 
 
 def _signs(statement: Statement) -> dict[str, Sign]:
