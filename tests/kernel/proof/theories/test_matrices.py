@@ -2,6 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -10,6 +11,7 @@ from flint import fmpq
 
 import otcheck as oc
 from otcheck import fn
+from otcheck.kernel.meaning.atom import NoMeaningError
 from otcheck.kernel.meaning.rationals import as_fmpq, each
 from otcheck.kernel.proof import certificate, rules, theories
 from otcheck.kernel.proof.goals import Setting, constraint
@@ -19,8 +21,9 @@ from otcheck.kernel.proof.theories import determinants
 from otcheck.kernel.proof.theories.congruence import is_function
 from otcheck.kernel.proof.theories.spectra import array, times, transposed
 from tests.kernel.proof import matrices, test_translation
+from tests.kernel.proof.brute import evaluate
 from tests.kernel.proof.forging import alone
-from tests.kernel.proof.test_translation import compare, statement_of
+from tests.kernel.proof.test_translation import agrees, compare, statement_of
 from tests.kernel.proof.theories.test_unknowns import World
 
 pytestmark = pytest.mark.slow
@@ -65,7 +68,7 @@ class Bench:
     """Each of the matrices as A, along a range or, if they have this order, written out."""
 
     def __init__(self, order):
-        statement, rng = alone(lambda A, B, u, v, t: t >= 0, **DOMAINS), Random(order)
+        statement, rng = alone(lambda A, B, F, u, v, t: t >= 0, **DOMAINS), Random(order)
         setting = Setting(statement, {"d": order or (0,)}, {})
         self.symbols, self.arrays = setting.symbols, setting.parameters
         self.worlds = [
@@ -83,6 +86,10 @@ class Bench:
 
     def applications(self, kind):
         A, t = self.arrays["A"], self.arrays["t"]()
+        if kind == "norm":
+            F, column = self.arrays["F"], self.symbols.tensor([A.axes[0], 1], lambda i, _: A(i, i))
+            oblong = (transposed(self.symbols, x) for x in (F, column))
+            return [self.symbols.define(kind, None, x) for x in (A, F, column, *oblong)]
         if kind != "matrix_power":
             return [self.symbols.define(kind, None, A)]
         constants = (Poly.of(fmpq(*x)) for x in ((0, 1), (1, 3), (3, 2), (-1, 2), (5, 1)))
@@ -163,6 +170,42 @@ def test_each_entry_has_its_rigorous_value_where_its_obligations_hold(name, monk
         sizes = {name: int(case[name].item()) for name in statement.sizes}
         compared |= compare(Setting(statement, general if number % 4 else sizes, {}), sizes, rng)
     assert len(statement.steps) - 1 in compared
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        lambda X: fn.svdvals(X)[0],
+        lambda X: fn.norm(X, "nuc"),
+        lambda X: fn.max(s := fn.svdvals(X)) + fn.l2(s) + fn.l1(s) + fn.linf(s),
+    ],
+)
+def test_an_oblong_matrix_has_the_largest_singular_value_and_their_norms(formula):
+    statement, rng = alone(lambda X, t: formula(X) == t, **DOMAINS), Random(0)
+    setting = Setting(statement, {"d": (0,), "n": (1,)}, {})
+    (goal,) = (goal for goal in setting.goals([]) if goal.is_conclusion)
+    for n, d in product((1, 2, 3), repeat=2):
+        case = case_with(rng, np.zeros((d, d)), n) | {"t": np.array(Fraction(0))}
+        value = World(setting.symbols, {0: d, 1: n}, case, rng).value(goal.claim.poly, {})
+        side = statement.steps[statement.clauses[0].conclusion].args[0]
+        assert agrees(evaluate(statement, {"d": d, "n": n}, case)[side].entries[()], value)
+
+
+@pytest.mark.parametrize(
+    "reader",
+    [
+        fn.min,
+        fn.mean,
+        lambda s: s[-1],
+        lambda s: s[0] + s.sum(),
+        lambda s: s + 1,
+        lambda s: s.sum(()),
+    ],
+)
+def test_no_other_step_may_read_its_singular_values(reader):
+    statement = alone(lambda X: reader(fn.svdvals(X)) >= 0, **DOMAINS)
+    with pytest.raises(NoMeaningError, match="not square"):
+        Setting(statement, {"d": (0,), "n": (1,)}, {}).translation({})
 
 
 @pytest.mark.parametrize(
