@@ -12,6 +12,7 @@ from otcheck.prove.library import (
     concentration,
     convexity,
     entropic,
+    fidelity,
     hilbert_metric,
     inequalities,
     information,
@@ -19,9 +20,12 @@ from otcheck.prove.library import (
     maximal,
     powers,
     real_norms,
+    rotations,
     sample_means,
     segments,
+    singular_values,
     soft_maximum,
+    spectral_norm,
     tails,
     transport,
     vanishing,
@@ -30,9 +34,10 @@ from otcheck.prove.library import (
 from otcheck.prove.library.entries import LEMMAS, Library
 
 __all__ = [
-    "EVERYTHING", "LEMMAS", "complexity", "concentration", "convexity", "entropic",
+    "EVERYTHING", "LEMMAS", "complexity", "concentration", "convexity", "entropic", "fidelity",
     "hilbert_metric", "inequalities", "information", "lipschitz", "maximal", "powers", "real_norms",
-    "sample_means", "segments", "soft_maximum", "tails", "transport", "vanishing", "vectors",
+    "rotations", "sample_means", "segments", "singular_values", "soft_maximum", "spectral_norm",
+    "tails", "transport", "vanishing", "vectors",
 ]  # fmt: skip
 
 EVERYTHING = Library(list(LEMMAS))

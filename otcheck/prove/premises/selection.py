@@ -14,6 +14,7 @@ from otcheck.prove.premises import (
     moments,
     positions,
     potentials,
+    singular_values,
     squares,
 )
 
@@ -28,6 +29,7 @@ def further(source: Source) -> Source:
 
 GUESSES: tuple[Source, ...] = (
     further(congruences.of_equal_arguments),
+    singular_values.of_singular_values,
     potentials.of_costs,
     couplings.comparisons,
     couplings.gibbs_forms,
