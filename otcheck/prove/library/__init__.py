@@ -30,6 +30,7 @@ from otcheck.prove.library import (
     transport,
     vanishing,
     vectors,
+    wasserstein,
 )
 from otcheck.prove.library.entries import LEMMAS, Library
 
@@ -37,7 +38,7 @@ __all__ = [
     "EVERYTHING", "LEMMAS", "complexity", "concentration", "convexity", "entropic", "fidelity",
     "hilbert_metric", "inequalities", "information", "lipschitz", "maximal", "powers", "real_norms",
     "rotations", "sample_means", "segments", "singular_values", "soft_maximum", "spectral_norm",
-    "tails", "transport", "vanishing", "vectors",
+    "tails", "transport", "vanishing", "vectors", "wasserstein",
 ]  # fmt: skip
 
 EVERYTHING = Library(list(LEMMAS))

@@ -103,9 +103,19 @@ class Guesser:
                     yield from (self._guess(self._holds(x, "<="), 0) for x in stronger())
             yield from (self._guess(self._holds(x), 1) for x in self._for_a_sum(cleared))
         yield self._guess(self.claim, 1)
+        yield from (self._guess(x, 0) for x in self._at_rest())
         if is_bound:
             with suppress(*UNREADABLE):
                 yield from (self._guess(x, 1) for x in self._with_tails())
+
+    def _at_rest(self) -> Iterator[Node]:
+        """An iteration stays at its start, where an equation may make that a fixed point."""
+        equations = [x for fact in self.states.loop.facts for x in below(fact.condition)]
+        sides = {side for x in equations if x.atom == Compare("==") for side in x.args}
+        for of in (x for x in self.read if x.atom.name == "trajectory"):
+            with suppress(*UNREADABLE):
+                if (start := self._row(of, Time(""))) in sides:
+                    yield self.formulas.node(Compare("=="), self._row(of, Time(self.clock)), start)
 
     def _guess(self, invariant: Node, first: int) -> Guess:
         """It ends one step early if it reads a row that the last time lacks."""

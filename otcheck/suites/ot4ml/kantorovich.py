@@ -240,7 +240,7 @@ def _(a: Expr, b: Expr, c: Expr, D: Expr, p: Expr) -> Hints:
 
 
 @oc.claim(
-    source="prop-plan-interpolation-w2-geodesic", search_only=True,
+    source="prop-plan-interpolation-w2-geodesic", expect="proved",
     s=SHARE, t=SHARE, **CLOUDS,
 )  # fmt: skip
 def geodesic(d: Expr, a: Expr, b: Expr, x: Expr, y: Expr, s: Expr, t: Expr) -> Expr:
@@ -249,6 +249,26 @@ def geodesic(d: Expr, a: Expr, b: Expr, x: Expr, y: Expr, s: Expr, t: Expr) -> E
     masses = fn.ravel(best.plan)
     early, late = (fn.reshape((1 - r) * x[:, None] + r * y, (-1, d)) for r in (s, t))
     return fn.exact_ot(masses, masses, fn.dist(early, late)).cost == (t - s) ** 2 * best.cost
+
+
+@geodesic.hints
+def _(n: Expr, m: Expr, d: Expr, a: Expr, b: Expr, x: Expr, y: Expr, s: Expr, t: Expr) -> Hints:
+    best = fn.exact_ot(a, b, fn.dist(x, y))
+    masses = fn.ravel(best.plan)
+    early, late = (fn.reshape((1 - r) * x[:, None] + r * y, (-1, d)) for r in (s, t))
+    C, moved = fn.dist(early, late), (t - s) ** 2 * best.cost
+    between = fn.exact_ot(masses, masses, C)
+    # Q takes the segment from xᵢ to yⱼ to that from xₖ to yₗ. Swapping their ends couples a and b.
+    Q = fn.reshape(between.plan, (n, m, n, m))
+    ends = x[:, None, None, None], y[:, None, None], x[:, None], y
+    xi, yj, xk, yl = (fn.reshape(z + 0 * Q[..., None], (-1, d)) for z in ends)
+    yield plan(best, fn.einsum("ijkl->il", Q))
+    yield plan(best, fn.einsum("ijkl->kj", Q))
+    yield use(
+        oc.lemmas.uncrossed_segments, w=fn.ravel(Q), x=xi, y=yj, u=xk, v=yl, s=s, t=t, c=best.cost
+    )
+    yield plan(between, fn.diag(masses))
+    yield have((between.cost == fn.sum(between.plan * C)) & (masses @ fn.diag(C) == moved))
 
 
 @oc.claim(

@@ -150,6 +150,8 @@ class Formulas:
             return None
         if atom.name == "index":
             return self._indexed(atom, shapes[0])
+        if atom.name == "reshape" and atom.axis is None and all(len(x) == 1 for x in shapes[1:]):
+            return self._reshaped(shapes[0], tuple(n for (n,) in shapes[1:]))
         if atom.name in ("iterate", "scan"):
             # A history is no array. Its one length is the number of its states.
             _by_stand_ins(replace(atom, times=0) if atom.name == "iterate" else atom, shapes)
@@ -161,6 +163,12 @@ class Formulas:
         if atom.entrywise or isinstance(atom, Reduction | Constant) or atom.name in _COPYING:
             return _by_stand_ins(atom, shapes)
         return _by_stand_ins(atom, shapes) if is_lanewise else None
+
+    def _reshaped(self, source: Shape, target: Shape) -> Shape | None:
+        """Known only if it regroups the same factors, none of which is the horizon."""
+        old, new = (sorted(f for n in x for f in str(n).split(" * ")) for x in (source, target))
+        are_plain = all((f.isidentifier() or f.isdigit()) and f != self.horizon for f in old)
+        return target if old == new and are_plain else None
 
     def _indexed(self, atom: Index, shape: Shape) -> Shape | None:
         """Time may lose a few rows at its ends. Any other axis of unknown length stays or goes."""
