@@ -1,0 +1,163 @@
+"""The matrices that are known to be semidefinite, and their quadratic forms."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+
+from flint import fmpq
+
+from otcheck.kernel.proof.rules import Product
+from otcheck.kernel.proof.symbols import Application, Position, Tensor, delta
+from otcheck.kernel.proof.terms import Poly, Relation, zero
+from otcheck.kernel.proof.theories import spectra
+from otcheck.prove.algebra import signs
+from otcheck.prove.indices import nodes
+from otcheck.prove.indices.instances import array_key
+from otcheck.prove.indices.nodes import Node, times
+from otcheck.prove.indices.prover import Task
+from otcheck.prove.indices.reading import applications, reachable
+from otcheck.prove.matrices import bounds, steps
+from otcheck.prove.matrices.bounds import Bound
+from otcheck.prove.matrices.folding import any_entry, by_rules, orthogonality
+from otcheck.prove.matrices.networks import indices_of
+from otcheck.prove.tactic import TacticError
+
+MAX_FORMS, MAX_PARTS = 8, 4
+"""For one goal, and of the terms of one matrix that are tried on their own."""
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """matrix = Σₖ wₖ qₖ qₖᵀ, where `sign` says that wₖ is positive or not negative."""
+
+    matrix: Tensor
+    basis: Tensor
+    k: Position
+    sign: Node
+    rules: Sequence[tuple[Node, Poly]]
+    """Those by which the two sides of that equation become the same."""
+
+    @property
+    def axis(self) -> Position:
+        return self.matrix.axes[0]
+
+    @property
+    def is_definite(self) -> bool:
+        return self.sign.fact.relation.kind == ">"
+
+    def inner(self, task: Task, u: Poly, v: Poly, i: Position) -> Poly:
+        """uᵀ M v, for two vectors that are given by their entries at i."""
+        j = task.symbols.fresh_like(i)
+        return (u * self.matrix(i, j) * v.rename(dict(zip(i, j, strict=True)))).total(i + j)
+
+    def square(self, task: Task, u: Poly, i: Position) -> Node:
+        """That uᵀ M u ≥ 0: it is the sum of wₖ (qₖ · u)²."""
+        symbols, j = task.symbols, task.symbols.fresh_like(i)
+        k = symbols.fresh_like(self.k)
+        square = task.prover.evident("square", (self.basis(i, k) * u).total(i), False).node
+        names = dict(zip(self.k, k, strict=True))
+        squares = Product(fmpq(1), Poly.of(1), [(self.sign, names), (square, {})], k)
+        weights = Tensor((self.axis,), self.k, (self.sign.fact.relation.poly,))
+        gap = self.matrix(i, j) - spectra.composed(symbols, self.basis, weights, self.basis)(i, j)
+        if (equation := by_rules(task, *self.rules).derived(zero(gap))) is None:
+            raise TacticError
+        both = u * u.rename(dict(zip(i, j, strict=True)))
+        claim = Relation(self.inner(task, u, u, i))
+        return nodes.combine(symbols, claim, [squares, times(equation, both, i + j)])
+
+    def positive_square(self, task: Task, u: Poly, i: Position, length: Node) -> Node | None:
+        """That uᵀ M u > 0, from |u|² > 0: it is at least the least weight times that."""
+        symbols, w = task.symbols, self.sign.fact.relation.poly
+        least = symbols.define("extreme", -1, Tensor((self.axis,), self.k, (w,)))
+        above = task.prover.apply("definition", least, "positive", 0, by=lambda _: self.sign)
+        bound = steps.fact(task, least, "bound")
+        if not (above and bound and (bound := steps.restated(task, bound, Relation(w - least())))):
+            return None
+        rest = symbols.tensor(
+            self.matrix.axes, lambda a, b: self.matrix(a, b) - least() * delta(a, b)
+        )
+        square = Form(rest, self.basis, self.k, bound, self.rules).square(task, u, i)
+        claim = Relation(self.inner(task, u, u, i), ">")
+        return nodes.combine(symbols, claim, [times(square), signs.product([above, length])])
+
+
+def of_bound(task: Task, bound: Bound) -> Form | None:
+    eigen, k, slope, offset, node = bound
+    if (product := steps.fact(task, eigen, "product")) is None:
+        return None
+    (A,), Q = eigen.arguments, spectra.array(eigen, "basis")
+    matrix = task.symbols.tensor(A.axes, lambda i, j: slope * A(i, j) + offset * delta(i, j))
+    return Form(matrix, Q, k, node, [*orthogonality(task, eigen), (product, Q.entries[0])])
+
+
+def of_function(task: Task, function: Application) -> Form | None:
+    """A root, an exponential or a power, whose weights have an evident sign."""
+    symbols, eigen = task.symbols, spectra.eigen(task.symbols, function.arguments[0])
+    if (spectral := steps.fact(task, function, "spectral")) is None:
+        return None
+    F, Q, k = spectra.array(function), spectra.array(eigen, "basis"), bounds.place(task, eigen)
+    rules = [(spectral, any_entry(function)), *orthogonality(task, eigen)]
+    w = by_rules(task, *rules).reduced(
+        symbols.total(F.axes, lambda i, j: Q(i, k) * F(i, j) * Q(j, k))
+    )
+    for claim in (Relation(w, ">"), Relation(w)):
+        if symbols.is_evident(claim):
+            return Form(F, Q, k, nodes.combine(symbols, claim, []), rules)
+    return None
+
+
+def parts_of(task: Task, A: Tensor) -> list[Tensor]:
+    """The terms of a sum of matrices, without their numbers, but for multiples of the identity."""
+    (entry,) = A.entries
+    cores = (tuple(f for f in term if f[1]) for term in entry.terms)
+    parts = dict.fromkeys(Poly([(core, 1)]) for core in cores if indices_of(core) >= {*A.own})
+    parts.pop(task.symbols.tensor(A.axes, delta)(*task.symbols.with_indices(A.axes, A.own)), None)
+    return [Tensor(A.axes, A.own, (x,)) for x in parts] if len(parts) <= MAX_PARTS else []
+
+
+def at_hand(task: Task, *polys: Poly) -> list[Form]:
+    """Those that bear on these polynomials, each once."""
+    found: dict[Hashable, Form] = {}
+    for form in filter(None, _every(task, polys)):
+        key = array_key(form.matrix)
+        if form.matrix.entries[0].terms and (key not in found or form.is_definite):
+            found[key] = form
+    return list(found.values())[:MAX_FORMS]
+
+
+def _every(task: Task, polys: Sequence[Poly]) -> Iterator[Form | None]:
+    symbols = task.symbols
+    present = {x.number for x in reachable(symbols, *polys) if _is_array(x)}
+    known = [*bounds.assumed(task)]
+    known += filter(None, (bounds.at_end(task, end) for x in polys for end in bounds.ends(task, x)))
+    for bound in known:
+        own = reachable(symbols, *bound.eigen.definition.arguments[0].entries)
+        if not present.isdisjoint(x.number for x in own):
+            yield of_bound(task, bound)
+    for function in _functions(task, polys):
+        A = function.arguments[0]
+        if function.definition.kind != "inv":
+            yield of_function(task, function)
+        if function.definition.kind in ("inv", "sqrtm"):
+            for matrix in (A, *(parts_of(task, A) if len(A.entries[0].terms) > 1 else ())):
+                yield _semidefinite(task, matrix)
+
+
+def _is_array(application: Application) -> bool:
+    return application.definition.kind != "variable" or bool(application.roles()["value"].axes)
+
+
+def _functions(task: Task, polys: Sequence[Poly]) -> list[Application]:
+    """Those that stand in the polynomials themselves, or in the argument of one that does."""
+    found: dict[tuple[int, Position], Application] = {}
+    pending = list(polys)
+    while pending:
+        for x, _, _ in applications(task.symbols, pending.pop(0), "inv", *steps.FUNCTIONS):
+            if steps.is_general(x) and min(x.at, default=0) >= 0 and (x.number, x.at) not in found:
+                found[x.number, x.at] = x
+                pending += x.arguments[0].entries
+    return list(found.values())
+
+
+def _semidefinite(task: Task, A: Tensor) -> Form | None:
+    bound = bounds.shown(task, A, ">=") if steps.may_be_symmetric(task, A) else None
+    return bound and of_bound(task, bound)

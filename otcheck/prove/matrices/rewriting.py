@@ -1,0 +1,173 @@
+"""Equations that each replace one of their terms, wherever it is a part of another term."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from flint import fmpq
+
+from otcheck.kernel.proof.rules import Product
+from otcheck.kernel.proof.symbols import Symbols
+from otcheck.kernel.proof.terms import DELTA, Poly, Relation, Term, zero
+from otcheck.prove.indices import nodes
+from otcheck.prove.indices.matching import parted
+from otcheck.prove.indices.nodes import Candidate, Node, times
+from otcheck.prove.indices.prover import Prover
+from otcheck.prove.indices.reading import monomial
+from otcheck.prove.matrices.networks import indices_of
+from otcheck.prove.matrices.symmetry import Symmetries
+from otcheck.prove.squares.equations import multiples_with
+from otcheck.prove.tactic import TacticError
+
+MAX_STEPS = 600
+"""For one polynomial. Rules may go round in a circle."""
+WORK_PER_STEP = 0.4
+ROOT_SURPLUS = fmpq(1, 64)
+"""By how much √A √A outweighs A."""
+
+Step = tuple[Poly, list[Product]]
+"""A polynomial, and the products by which what it replaces exceeds it."""
+
+
+def scaled(products: Sequence[Product], c: fmpq | int) -> list[Product]:
+    return [x._replace(weight=x.weight * c) for x in products]
+
+
+class Rule:
+    """An equation, divided by the coefficient and the positive numbers of its leading term."""
+
+    def __init__(self, symmetries: Symmetries, node: Node, lead: Term) -> None:
+        self._symmetries, self._symbols = symmetries, symmetries.symbols
+        x, (core, numbers) = node.fact.relation.poly, parted(self._symbols, lead)
+        scale = monomial((s, at, -n) for s, at, n in numbers) * (1 / x.terms[lead])
+        if scale != 1:
+            node = nodes.combine(self._symbols, zero(x * scale), [times(node, scale)])
+        (self.lead,) = monomial(core).terms
+        self.node, self.symbols = node, {f[0] for f in core}
+        self.spellings = list(dict.fromkeys(symmetries.spellings(self.lead)))
+        self._fact, self._nodes = Candidate.of(node), {self.lead: node}
+
+    def steps(self, term: Term) -> Iterator[Step]:
+        """One for each place where the term has the leading term."""
+        for spelling in self.spellings:
+            for multiplier, ((_, names),), summed in multiples_with(self._fact, spelling, term):
+                node = self._spelled(spelling)
+                used = (multiplier * node.fact.relation.poly.rename(names)).total(summed)
+                product = Product(fmpq(1), multiplier, [(node, names)], summed)
+                yield Poly([(term, 1)]) - used, [product]
+
+    def _spelled(self, spelling: Term) -> Node:
+        if spelling not in self._nodes:
+            x = self.node.fact.relation.poly + Poly([(spelling, 1), (self.lead, -1)])
+            there, back = (self._symmetries.standard(y)[1] for y in (spelling, self.lead))
+            products = [times(self.node), *there, *scaled(back, -1)]
+            self._nodes[spelling] = nodes.combine(self._symbols, zero(x), products)
+        return self._nodes[spelling]
+
+
+class Order:
+    """Which term of an equation is the one to replace. It does not change under transposition."""
+
+    def __init__(self, symbols: Symbols) -> None:
+        self._symbols, self._weights = symbols, dict[int, fmpq]()
+
+    def __call__(self, term: Term) -> tuple[fmpq, list[int], int]:
+        indexed = [f for f in term if f[1] and f[0] != DELTA]
+        weight = sum((self._weight(s) * abs(n) for s, _, n in indexed), fmpq(0))
+        present = sorted((s for s, _, n in indexed for _ in range(abs(n))), reverse=True)
+        return weight, present, sum(abs(n) for _, at, n in parted(self._symbols, term)[0] if not at)
+
+    def _weight(self, symbol: int) -> fmpq:
+        if symbol not in self._weights:
+            weight, meaning = fmpq(1), self._symbols.meanings[symbol]
+            if meaning and (x := self._symbols.definitions[meaning.definition]).kind == "sqrtm":
+                terms = (term for entry in x.arguments[0].entries for term in entry.terms)
+                weight = max((self(term)[0] for term in terms), default=fmpq(0)) / 2 + ROOT_SURPLUS
+            self._weights[symbol] = weight
+        return self._weights[symbol]
+
+    def lead(self, x: Poly, fixed: frozenset[int] = frozenset()) -> Term | None:
+        """The heaviest term, if there is one, and it has each index for which x is general."""
+        ranked = sorted(x.terms, key=self, reverse=True)
+        if not ranked or (ranked[1:] and self(ranked[0]) == self(ranked[1])):
+            return None
+        lead = ranked[0]
+        is_usable = indices_of(lead) and all(f[0] != DELTA for f in lead)
+        return lead if is_usable and x.free - fixed <= indices_of(lead) else None
+
+
+class Rewriter:
+    """Takes the first rule that applies, and in the end the standard spelling of each term."""
+
+    def __init__(self, prover: Prover, symmetries: Symmetries, rules: Sequence[Rule] = ()) -> None:
+        self.prover, self.symbols, self.symmetries = prover, prover.symbols, symmetries
+        self.rules = list(rules)
+        self.order: Order = prover.cache.setdefault("order of terms", Order(self.symbols))
+        self._steps: dict[Term, Step | None] = {}
+
+    def with_rules(self, rules: Sequence[Rule]) -> "Rewriter":
+        return Rewriter(self.prover, self.symmetries, rules)
+
+    def replacing(self, node: Node, symbol: int) -> Rule:
+        """The rule for the heaviest term of an equation that has this symbol."""
+        terms = (x for x in node.fact.relation.poly.terms if any(f[0] == symbol for f in x))
+        return Rule(self.symmetries, node, max(terms, key=self.order))
+
+    def add(self, node: Node, longest: float = math.inf) -> bool:
+        """Makes a rule of what the others leave of an equation, if that has a leading term."""
+        node = self.reduced_node(node)
+        lead = self.order.lead(node.fact.relation.poly, node.fact.fixed)
+        if lead is None or len(self.order(lead)[1]) > longest:
+            return False
+        self.rules.append(Rule(self.symmetries, node, lead))
+        self._steps = {term: step for term, step in self._steps.items() if step}
+        return True
+
+    def reduce(self, x: Poly) -> Step:
+        terms, products, steps = dict(x.terms), list[Product](), 0
+        while pending := [term for term, c in terms.items() if c and self._step(term)]:
+            for term in pending:
+                c, step = terms.pop(term), self._step(term)
+                if c and step:
+                    products += scaled(step[1], c)
+                    for other, d in step[0].terms.items():
+                        terms[other] = terms.get(other, 0) + c * d
+            if (steps := steps + len(pending)) > MAX_STEPS:
+                raise TacticError
+        return Poly(terms.items()) if products else x, products
+
+    def reduced(self, x: Poly) -> Poly:
+        return self.reduce(x)[0]
+
+    def reduced_node(self, node: Node) -> Node:
+        x, kind = node.fact.relation
+        if kind == "!=":
+            return node
+        rest, products = self.reduce(x)
+        if not products:
+            return node
+        products = [times(node), *scaled(products, -1)]
+        return nodes.combine(self.symbols, Relation(rest, kind), products)
+
+    def derived(self, claim: Relation, *given: Product) -> Node | None:
+        """The claim, if it exceeds these products by what reduces to terms of an evident sign."""
+        rest, products = self.reduce(claim.poly - sum(map(value, given), Poly()))
+        kind = ">=" if given and claim.kind == ">" else claim.kind
+        if not self.symbols.is_evident(Relation(rest, kind)):
+            return None
+        return nodes.combine(self.symbols, claim, [*given, *products])
+
+    def _step(self, term: Term) -> Step | None:
+        if term not in self._steps:
+            self.prover.budget.spend(WORK_PER_STEP)
+            present = {f[0] for f in term}
+            fitting = (rule for rule in self.rules if rule.symbols <= present)
+            step = next((x for rule in fitting for x in rule.steps(term)), None)
+            step = step or self.symmetries.standard(term)
+            self._steps[term] = step if step[1] else None
+        return self._steps[term]
+
+
+def value(product: Product) -> Poly:
+    weight, multiplier, factors, summed = product
+    parts = (node.fact.relation.poly.rename(names) for node, names in factors)
+    return math.prod(parts, start=multiplier * weight).total(summed)

@@ -1,0 +1,212 @@
+"""A goal about matrices. `prove.matrices` has the methods, and this is their order."""
+
+from collections.abc import Iterator
+from functools import partial
+from operator import attrgetter
+
+from flint import fmpq
+
+from otcheck.kernel.proof.symbols import POSITIVE, Application
+from otcheck.kernel.proof.terms import Poly, Relation
+from otcheck.kernel.proof.theories import spectra
+from otcheck.prove.indices import nodes
+from otcheck.prove.indices.nodes import Node, times
+from otcheck.prove.indices.prover import Task
+from otcheck.prove.indices.reading import applications, outside_sums, reachable
+from otcheck.prove.matrices import (
+    cauchy_schwarz,
+    determinants,
+    eigenvalues,
+    forms,
+    gram,
+    inverses,
+    shortcuts,
+    steps,
+    summands,
+)
+from otcheck.prove.matrices.completion import completed
+from otcheck.prove.matrices.folding import folding, with_bases
+from otcheck.prove.matrices.rewriting import Rewriter
+from otcheck.prove.matrices.unfolding import Unfolding
+from otcheck.prove.tactic import attempt, first, with_share
+from otcheck.prove.tactics import cases
+
+SHARE = 0.6
+"""Of the work that is left, for each method."""
+MAX_TERMS = 200
+DOMAINS = ("Symmetric", "Orthogonal")
+"""Those whose members have equations, but no symbol for their spectrum."""
+
+
+def applies(task: Task) -> bool:
+    """Whether the goal has a function of a matrix, or a matrix of which something is known."""
+    has_symbols = any(x.kind in steps.KINDS for x in task.symbols.definitions)
+    if not (has_symbols or _has_special_matrices(task)) or len(task.claim.poly.terms) > MAX_TERMS:
+        return False
+    return any(
+        steps.is_general(x) or _is_matrix(x) for x in reachable(task.symbols, task.claim.poly)
+    )
+
+
+def _has_special_matrices(task: Task) -> bool:
+    domains = (x._built_in for x in task.prover.setting.statement.domains.values())
+    return any(x and x.name in DOMAINS for x in domains)
+
+
+def _is_matrix(x: Application) -> bool:
+    return x.definition.kind == "variable" and len(x.roles()["value"].axes) > 1
+
+
+def by_matrix_algebra(task: Task) -> Node | None:
+    """The goals that it leaves get every tactic, also in a stage of the core."""
+    prover = task.prover
+    before, prover.keeps_to_core = prover.keeps_to_core, False
+    try:
+        return _METHODS(task)
+    finally:
+        prover.keeps_to_core = before
+
+
+def _scope(task: Task) -> list[Poly]:
+    """A side condition gets no facts of later symbols, whose premises may be waiting for it."""
+    facts = [] if task.is_side else task.context.facts
+    return [
+        task.claim.poly,
+        *(x.relation.poly for x in facts if not x.loose or x.relation.kind == "=="),
+    ]
+
+
+def _folding(task: Task) -> Rewriter:
+    return folding(task, *_scope(task))
+
+
+def _by_folding(task: Task) -> Node | None:
+    return _folding(task).derived(task.claim)
+
+
+def _by_completion(task: Task) -> Node | None:
+    return completed(_folding(task)).derived(task.claim)
+
+
+def _by_forms(task: Task) -> Node | None:
+    if task.claim.kind == "==" or not _has_products(task):
+        return None
+    return gram.by_forms(task, _folding(task), forms.at_hand(task, *_scope(task)))
+
+
+def _without_positive_terms(task: Task) -> Node | None:
+    """A strict goal, from a weak one without half or all of the terms that are positive."""
+    if task.claim.kind != ">" or not _has_products(task):
+        return None
+    rewriter = _folding(task)
+    x = rewriter.reduced(task.claim.poly)
+    spare = Poly(y for y in x.terms.items() if task.symbols.sign(Poly([y])) == POSITIVE)
+    for share in (1, fmpq(1, 2)) if spare.terms else ():
+        rest = Relation(x - spare * share)
+        if node := task.prover.exactly(rest, task.context, task.effort, task.is_side):
+            strict = nodes.combine(task.symbols, Relation(x, ">"), [times(node)])
+            return rewriter.derived(task.claim, times(strict))
+    return None
+
+
+def _has_products(task: Task) -> bool:
+    """Whether an array with two indices stands in the goal itself."""
+    found = applications(task.symbols, task.claim.poly)
+    return any(len(x.roles()[role].axes) > 1 for x, role, _ in found)
+
+
+def _by_cauchy_schwarz(task: Task) -> Node | None:
+    if task.claim.kind != ">=" or not cauchy_schwarz.has_lengths(task):
+        return None
+    inside = [x.argument() for x, _, _ in outside_sums(task.symbols, task.claim.poly, "root")]
+    found = forms.at_hand(task, *_scope(task), *inside)
+    return cauchy_schwarz.Comparison(task, _folding(task), found).shown() if found else None
+
+
+def _by_shortcuts(task: Task) -> Node | None:
+    plain = _folding(task)
+    if not (rewriter := shortcuts.extended(task, plain, plain.reduced(task.claim.poly))):
+        return None
+    node = task.exactly(rewriter.reduced(task.claim.poly))
+    return node and rewriter.derived(task.claim, times(node))
+
+
+def _on_sign_of_part(task: Task) -> Node | None:
+    return None if task.claim.kind == "==" else cases.on_sign_of_part(task)
+
+
+def _by_unfolding(task: Task) -> Node | None:
+    """With the bases that its functions call for, and then also with those of its variables."""
+    rewriter, seen = _folding(task), set[Poly]()
+    folded = rewriter.reduced(task.claim.poly)
+    for bases in _choices_of_bases(task, rewriter, folded):
+        unfolding = Unfolding(task, rewriter)
+        for eigen in bases:
+            unfolding.add_basis(eigen)
+        x = unfolding.unfolded(folded)
+        if x in seen or (x == folded and not _has_sum_over_spectrum(unfolding, x)):
+            continue
+        seen.add(x)
+        action = partial(summands.in_eigenbases, task, unfolding, x)
+        if node := attempt(task.budget, SHARE * task.budget.left, action):
+            node = unfolding.rewriter.derived(Relation(folded, task.claim.kind), times(node))
+            return node and rewriter.derived(task.claim, times(node))
+    return None
+
+
+def _has_sum_over_spectrum(unfolding: Unfolding, x: Poly) -> bool:
+    return bool(unfolding.bases) and any(map(unfolding.columns, x.terms))
+
+
+def _choices_of_bases(task: Task, rewriter: Rewriter, x: Poly) -> Iterator[list[Application]]:
+    yield []
+    found, opaque = [], with_bases(task, [x])
+    for variable, _, (symbol, _, _) in applications(task.symbols, x, "variable"):
+        if symbol in rewriter.symmetries.by_symbol and len(variable.roles()["value"].axes) == 2:
+            eigen = spectra.eigen(task.symbols, spectra.array(variable))
+            if steps.is_general(eigen) and eigen not in found and eigen.number not in opaque:
+                found.append(eigen)
+    if task.claim.kind != "==":
+        yield from ([eigen] for eigen in found)
+
+
+def _by_other_tactics(task: Task) -> Node | None:
+    """The folded goal, with the folded facts, and with the signs of the forms in it."""
+    rewriter = _folding(task)
+    x = rewriter.reduced(task.claim.poly)
+    facts = [rewriter.reduced_node(y.node) for y in task.context.facts if y.node and not y.loose]
+    resolvents = (y for y, _, _ in applications(task.symbols, x, "inv") if steps.is_general(y))
+    more = [z for y in resolvents if not y.at for z in inverses.of_resolvent(task, y)]
+    inner = steps.knowing(task, [*facts, *more])
+    if inner is task and x == task.claim.poly:
+        return None
+    node = inner.exactly(x)
+    return node and rewriter.derived(task.claim, times(node))
+
+
+def _unless_disequality(task: Task) -> Node | None:
+    return None if task.claim.kind == "!=" else _OF_RELATIONS(task)
+
+
+_share = partial(with_share, attrgetter("budget"), SHARE)
+_OF_RELATIONS = first(
+    [
+        _share(tactic)
+        for tactic in (
+            eigenvalues.at_each_position,
+            eigenvalues.by_quadratic_form,
+            _by_folding,
+            _by_shortcuts,
+            _on_sign_of_part,
+            _by_cauchy_schwarz,
+            _without_positive_terms,
+            _by_forms,
+            _by_unfolding,
+            determinants.by_tangents,
+            _by_completion,
+            shortcuts.by_uniqueness,
+            _by_other_tactics,
+        )
+    ]
+)
+_METHODS = first([_share(inverses.is_regular), _unless_disequality])
