@@ -23,6 +23,7 @@ from otcheck.prove.tactics import (
     factors,
     independence,
     lemmas,
+    matrices,
     monotonicity,
     point_masses,
     points,
@@ -56,6 +57,7 @@ def _give_up(task: Task) -> None:
 
 
 _BY_KIND: list[Method] = [
+    when(matrices.applies, share(0.8, matrices.by_matrix_algebra)),
     only_when(convexity.applies, convexity.with_definitions),
     further(share(0.9, monotonicity.unequal_in_each_case)),
     only_when(
