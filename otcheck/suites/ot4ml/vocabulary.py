@@ -16,7 +16,7 @@ Domains = dict[str, Any]
 Function = Any
 Hints = Iterator[oc.hints.Hint]
 
-SIZE, SMALL = oc.Dim(1, 4), oc.Dim(1, 3)
+SIZE, SMALL, SEVERAL = oc.Dim(1, 4), oc.Dim(1, 3), oc.Dim(2, 4)
 LAW_N, LAW_M = oc.Simplex("n"), oc.Simplex("m")
 POSITIVE_N, POSITIVE_M = oc.Simplex("n", positive=True), oc.Simplex("m", positive=True)
 COST, METRIC = oc.Cost("n", columns="m"), oc.Metric("n")
@@ -27,6 +27,7 @@ KERNEL = oc.Real(0.05, 1, shape=("n", "m"))
 EPSILON, EXPONENT, SHARE = oc.Real(0.1, 10, log=True), oc.Real(1, 4), oc.Real(0, 1)
 LINE_N, LINE_M = oc.Sorted("n", -2, 2), oc.Sorted("m", -2, 2)
 MASSES_N, MASSES_M = (oc.Real(0.01, 3, shape=size) for size in "nm")
+DENSITY = oc.Real(0, shape="n", open=True)
 COUPLING, CONVEX = oc.Coupling("a", "b"), oc.ConvexFunction()
 DEFINITE, SEMIDEFINITE = oc.PositiveDefinite("d"), oc.PositiveSemidefinite("d")
 
