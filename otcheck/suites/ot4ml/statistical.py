@@ -22,10 +22,7 @@ def plug_in_error(a: Expr, b: Expr, s: Expr, t: Expr, D: Expr, p: Expr) -> Expr:
 
 @plug_in_error.hints
 def _(a: Expr, b: Expr, s: Expr, t: Expr, D: Expr, p: Expr) -> Hints:
-    st, at, ab = (fn.exact_ot(x, y, D**p).cost ** (1 / p) for x, y in [(s, t), (a, t), (a, b)])
-    yield use(oc.lemmas.wasserstein_lipschitz, r=s, c=t, q=a, M=D, p=p)
-    yield use(oc.lemmas.wasserstein_lipschitz, r=t, c=a, q=b, M=D, p=p)
-    yield use(oc.lemmas.triangle, x=st - at, y=at - ab)
+    yield use(oc.lemmas.wasserstein_stability, r=s, c=t, a=a, b=b, M=D, p=p)
 
 
 @oc.claim(source="prop-empirical-ot-rate", expect="proved", n=SEVERAL, m=SIZE, a=LAW_N)
