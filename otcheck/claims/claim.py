@@ -65,8 +65,8 @@ class Claim:
     """The variables for which that theorem is assumed beyond their declared ranges."""
     control: bool = field(default=False, kw_only=True)
     """Whether it is false on purpose, to show that the search would notice."""
-    search_only: bool = field(default=False, kw_only=True)
-    """Whether it is known to be beyond the provers, which then spend no time on it."""
+    search_only: bool | str = field(default=False, kw_only=True)
+    """Whether it is known to be beyond the provers, which then spend no time on it; or why."""
     restates: tuple[str, ...] = field(default=(), kw_only=True)
     """The ids of the refuted claims that its false lines are, and with which it is counted."""
     _mistake: str | None = None
@@ -207,7 +207,7 @@ class Claim:
         elif self.cited and not is_wanted:
             found = proving.as_cited(found, self._provable)
         elif prove and not is_wanted:
-            found = proving.unattempted(found)
+            found = proving.unattempted(found, self.search_only)
         if prove:
             found = with_larger_sizes(found, self._statement, searcher)
         notes = found.notes + self._traced.notes
@@ -349,9 +349,10 @@ def claim(
     `examples` are instances to try first. `cited="its source"` marks a theorem from the literature,
     which proofs may assume on its domains, and for the variables named in `beyond` past their
     bounds. `control=True` marks a deliberate false variant: it is expected to be refuted, and that
-    is no finding. `search_only=True` saves the time of a proof that is known to fail. `restates`
-    names the refuted claims that the false lines of a chain are, so that they count once. Given a
-    domain, `cited`, `beyond`, `control`, `search_only` and `restates` are variables.
+    is no finding. `search_only=True` saves the time of a proof that is known to fail, and a text in
+    place of True tells the reader what stands in the way. `restates` names the refuted claims that
+    the false lines of a chain are, so that they count once. Given a domain, `cited`, `beyond`,
+    `control`, `search_only` and `restates` are variables.
     """
     if misplaced:
         raise InputError(

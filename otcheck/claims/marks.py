@@ -19,14 +19,18 @@ def take_marks(keywords: dict[str, Any], expect: Any) -> dict[str, Any]:
             f'cited= takes the theorem\'s source, as in cited="Hoeffding (1963)", not {cited!r}. '
             "If it is meant as a variable, give it a domain."
         )
-    for name in ("control", "search_only"):
-        if not isinstance(marks[name], bool):
-            raise InputError(
-                f"{name}= takes True or False, not {marks[name]!r}. "
-                "If it is meant as a variable, give it a domain."
-            )
+    if not isinstance(control, bool):
+        raise InputError(
+            f"control= takes True or False, not {control!r}. "
+            "If it is meant as a variable, give it a domain."
+        )
+    if not (search_only.strip() if isinstance(search_only, str) else isinstance(search_only, bool)):
+        raise InputError(
+            f"search_only= takes True, False or the reason as text, not {search_only!r}. "
+            "If it is meant as a variable, give it a domain."
+        )
     if search_only and expect == "proved":
-        raise InputError('search_only=True tries no proof, so it cannot have expect="proved".')
+        raise InputError('search_only= tries no proof, so it cannot have expect="proved".')
     if control and cited:
         raise InputError(
             "a control is false on purpose, so it cannot be cited as a theorem. "

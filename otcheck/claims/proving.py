@@ -22,10 +22,15 @@ def without_proof(outcome: Outcome) -> Outcome:
     return replace(outcome, notes=(*outcome.notes, note))
 
 
-def unattempted(outcome: Outcome) -> Outcome:
+def unattempted(outcome: Outcome, search_only: bool | str) -> Outcome:
+    """With the author's reason, if there is one. That is no failure, so no output sums it up."""
     if outcome.verdict is not Verdict.SUPPORTED:
         return outcome
-    note = f"{NO_PROOF}none was tried, as the claim is marked search_only."
+    if isinstance(search_only, str):
+        reason = " ".join(search_only.split())
+        note = f"No proof was tried: {reason}{'' if reason[-1] in '.!?' else '.'}"
+    else:
+        note = f"{NO_PROOF}none was tried, as the claim is marked search_only."
     return replace(outcome, notes=(*outcome.notes, note))
 
 

@@ -1,8 +1,10 @@
 """Cited theorems and controls, and the lemmas that a proof names."""
 
 import pytest
+from typer.testing import CliRunner
 
 import otcheck as oc
+from otcheck.cli import app
 from otcheck.outcomes.outcome import Proof
 from otcheck.report import json_format
 
@@ -34,6 +36,27 @@ def test_a_claim_that_is_only_searched_is_refuted_as_ever_and_says_why_it_has_no
     assert true.prove(budget="quick").verdict == "proved"
 
 
+def test_a_reason_for_only_searching_is_one_paragraph_and_only_on_a_supported_claim():
+    mark = oc.claim(search_only="it needs\n    a theorem", x=X)
+    true, false = (mark(lambda x, c=c: x <= c).prove(budget="quick") for c in (1, 0.5))
+    assert true.verdict == "supported"
+    assert true.notes[-1] == "No proof was tried: it needs a theorem."
+    assert false.verdict == "refuted" and "theorem" not in "".join(false.notes)
+
+
+def test_a_reason_for_only_searching_is_text_in_every_output(tmp_path):
+    reason = "it needs <b>Zorn</b> and *luck*"
+    source = f"@oc.claim(search_only={reason!r}, x=oc.Real(0, 1))\ndef {{}}(x): return x <= 1\n"
+    file = tmp_path / "hard.py"
+    file.write_text("import otcheck as oc\n" + source.format("one") + source.format("other"))
+    options = ["--budget=quick", "--jobs=1", f"--out={tmp_path}"]
+    assert reason in CliRunner().invoke(app, ["verify", str(file), *options]).output
+    assert reason in oc.load_report(tmp_path / "report.json").outcomes[0].notes[-1]
+    assert "it needs &lt;b&gt;Zorn&lt;/b&gt; and *luck*" in (tmp_path / "report.html").read_text()
+    markdown = (tmp_path / "report.md").read_text()
+    assert "Zorn" in markdown and "<b>Zorn" not in markdown and " *luck*" not in markdown
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -44,7 +67,9 @@ def test_a_claim_that_is_only_searched_is_refuted_as_ever_and_says_why_it_has_no
         ({"control": True, "cited": "Euclid"}, "cannot be cited"),
         ({"control": True, "expect": "holds"}, "expect='holds'"),
         ({"control": True, "expect": "proved"}, "expect='proved'"),
-        ({"search_only": 1}, "search_only= takes True or False"),
+        ({"search_only": 1}, "search_only= takes True, False or the reason"),
+        ({"search_only": " \n"}, "the reason as text"),
+        ({"search_only": "too hard", "expect": "proved"}, "tries no proof"),
         ({"search_only": True, "expect": "proved"}, "tries no proof"),
     ],
 )

@@ -23,6 +23,8 @@ FINDINGS = {
     "stopping-columns": ERROR,
     "potential-error": ERROR,
     "potential-stopping": ERROR,
+    "birkhoff-display": ERROR,
+    "sinkhorn-flow": ERROR,
 }
 
 
@@ -88,12 +90,40 @@ def test_the_witness_on_monge_has_no_map_as_cheap_as_a_plan(findings):
     assert min(a @ C[range(n), S] for S in maps) > oc.exact_ot(a, b, C).cost + 1e-6
 
 
+def test_the_witness_on_birkhoff_s_proof_exceeds_the_contraction(findings):
+    Delta, h = (witness(findings, "birkhoff-display")[name] for name in ("Delta", "h"))
+    printed = 2 * np.log(np.cosh(Delta / 4 + h / 2) / np.cosh(Delta / 4 - h / 2))
+    assert printed > np.tanh(Delta / 4) * h + 1e-6
+
+
+@pytest.mark.parametrize(("Delta", "h"), [(1, 0.5), (4, 3)])
+def test_the_repair_of_birkhoff_s_proof_is_the_distance_in_the_extreme_case(Delta, h):
+    K = np.exp(Delta / 4 * np.array([[1, -1], [-1, 1]]))
+    v, w = np.exp([h / 4, -h / 4]), np.exp([-h / 4, h / 4])
+    repaired = 2 * np.log(np.cosh(Delta / 4 + h / 4) / np.cosh(Delta / 4 - h / 4))
+    assert np.ptp(np.log(K @ v / (K @ w))) == pytest.approx(repaired)
+
+
+def test_only_the_corrected_flow_is_that_of_sinkhorn_on_a_discretised_gaussian():
+    c, eps, e, step = 2.0, 3.0, 9 / 16, 1e-3
+    z, a = np.polynomial.hermite_e.hermegauss(20)
+    a /= a.sum()
+
+    def value(x, y):
+        return oc.sinkhorn(a, a, (x[:, None] - y) ** 2, lam=1 / eps).objective
+
+    low, high = (value(x, z) - value(x, x) / 2 for x in np.outer(np.sqrt([c - step, c + step]), z))
+    speed = -4 * c * (high - low) / (2 * step)
+    assert speed == pytest.approx(4 * (c + e) ** 0.5 - 4 * (c**2 + e) ** 0.5, abs=1e-2)
+    assert abs(speed - (4 * (c + e) ** 0.5 - 2 * (c**2 + e) ** 0.5 - 2 * c - eps / 2)) > 1
+
+
 def test_the_table_lists_every_claim_and_gives_a_reason_for_each_gap():
     sources = {claim.source.removesuffix(", repaired") for claim in suite.claims}
-    assert len({statement.source for statement in STATEMENTS}) == len(STATEMENTS) == 73
+    assert len({statement.source for statement in STATEMENTS}) == len(STATEMENTS) == 84
     assert sources == {x.source for x in STATEMENTS if x.extent != "none"}
     assert all(x.note for x in STATEMENTS if x.extent != "general")
-    assert Counter(x.extent for x in STATEMENTS)["general"] >= 68
+    assert Counter(x.extent for x in STATEMENTS)["general"] >= 73
 
 
 def test_a_statement_stands_only_as_its_claims_do(findings):

@@ -7,6 +7,9 @@ from otcheck.suites.ot4ml import (
     distances,
     dual,
     dual_norms,
+    dynamics,
+    flows,
+    generative,
     kantorovich,
     matching,
     monge,
@@ -14,11 +17,12 @@ from otcheck.suites.ot4ml import (
     problems,
     semidiscrete,
     sinkhorn,
+    statistical,
 )
 
 _CHAPTERS = (
-    matching, monge, kantorovich, dual, semidiscrete, dual_norms, sinkhorn, convergence, distances,
-    problems, beyond,
+    matching, monge, kantorovich, dual, semidiscrete, dual_norms, sinkhorn, convergence,
+    statistical, distances, problems, beyond, dynamics, flows, generative,
 )  # fmt: skip
 
 suite = oc.Suite(

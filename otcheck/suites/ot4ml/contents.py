@@ -63,6 +63,11 @@ CHAPTERS = {
         Passage("Comparison with total variation on discrete spaces", "W₁ against total variation"),
         Passage("prop-wow-collapsed-bound", "Mixing contracts W₂"),
         Passage("prop-wasserstein-cost-convex", "The transport cost is jointly convex"),
+        Passage(
+            "eq-dro-dual-envelope",
+            "The worst risk in a transport ball",
+            "With the bound for a Lipschitz loss that follows it.",
+        ),
     ],
     "Dual Problem": [
         Passage("prop-duality-discr", "Kantorovich duality"),
@@ -110,10 +115,11 @@ CHAPTERS = {
         Passage("prop-pinsker", "Pinsker's inequality"),
         Passage("cor-sinkhorn-dual-complexity", "A lower bound from the entropic dual"),
         Passage("thm-birkhoff", "Birkhoff's contraction"),
+        Passage("The proof of thm-birkhoff", "Its last estimate, in two numbers"),
         Passage(
             "eq-convsinkh-control",
             "Stopping Sinkhorn by its marginals",
-            "The first of its two bounds is supported as printed.",
+            "The first of its two bounds holds as printed.",
         ),
         Passage("eq-convlin-sinkh-prim", "The plan's error from the scalings'"),
         Passage("Dual-potential form of the contraction", "The same bounds in potentials"),
@@ -128,6 +134,14 @@ CHAPTERS = {
             "From the value above, for mean 0, without the limit in ε.",
         ),
         Passage("prop-gaussian-sinkhorn-1d-rate", "Sinkhorn's rate on a standard Gaussian"),
+    ],
+    "Statistical Optimal Transport": [
+        Passage(
+            "prop-empirical-ot-rate",
+            "The rate of empirical transport",
+            "Two steps of the proof: the plug-in error, and the fluctuation over one grid's cells.",
+            "part",
+        ),
     ],
     "Generalized Wasserstein Distances": [
         Passage(
@@ -201,6 +215,53 @@ CHAPTERS = {
             "Weak duality and Gibbs' formula, for real matrices. That every problem has such "
             "potentials is left out.",
             "part",
+        ),
+    ],
+    "Dynamic Optimal Transport": [
+        Passage(
+            "prop-benamou-brenier-dual",
+            "The dual of Benamou and Brenier's problem",
+            "Weak duality, after the integration by parts.",
+            "part",
+        ),
+    ],
+    "Wasserstein Gradient Flows": [
+        Passage(
+            "prop-strong-geodesic-convexity-implies-pl",
+            "Strong convexity gives the Polyak–Łojasiewicz inequality",
+            "The proof's last step, from its bound on the slope.",
+            "part",
+        ),
+        Passage(
+            "prop-ot-brunn-minkowski-isoperimetric",
+            "The Brunn–Minkowski inequality",
+            "The proof's step on determinants.",
+            "part",
+        ),
+        Passage(
+            "prop-gaussian-talagrand-t2",
+            "Talagrand's inequality",
+            "For a centred Gaussian.",
+            "part",
+        ),
+        Passage(
+            "prop-discrete-markov-entropy-gradient",
+            "A Markov chain is a gradient flow of the entropy",
+            "For densities, without the equation for the masses.",
+        ),
+    ],
+    "Generative Models via Transportation": [
+        Passage("prop:Tweedie", "Tweedie's identity", "For a prior on finitely many points."),
+        Passage(
+            "prop-gaussian-flow-matching-optimality",
+            "Flow matching between Gaussians",
+            "That the terminal map reaches the target, without the test of its optimality.",
+            "part",
+        ),
+        Passage(
+            "prop-centered-gaussian-covariance-catalogue",
+            "Gradient flows of Gaussian covariances",
+            "The row of the Sinkhorn divergence, for each eigenvalue.",
         ),
     ],
 }

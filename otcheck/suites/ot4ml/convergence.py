@@ -30,6 +30,7 @@ from otcheck.suites.ot4ml.vocabulary import (
 )
 
 POTENTIALS = "Dual-potential form of the contraction"
+BIRKHOFF_PROOF, DISTANCE = "The proof of thm-birkhoff", oc.Real(0, 10)
 SOLVED: Domains = {"n": SMALL, "m": SMALL, "K": KERNEL, "U": SCALING_N, "V": SCALING_M}
 CYCLES: Domains = SOLVED | {"k": oc.Dim(1, 3)}
 GAUSSIANS: Domains = {"d": SMALL, "A": DEFINITE, "B": DEFINITE, "eps": EPSILON}
@@ -102,6 +103,27 @@ def birkhoff(K: Expr, v: Expr, w: Expr) -> Expr:
 def _(K: Expr, v: Expr, w: Expr) -> Hints:
     eta = fn.max(fn.einsum("ik,jl,jk,il->ijkl", K, K, 1 / K, 1 / K))
     yield use(oc.lemmas.birkhoff_contraction, K=K, v=v, w=w, s=fn.sqrt(eta))
+
+
+@oc.claim(source=BIRKHOFF_PROOF, expect="refuted", kind=ERROR, Delta=DISTANCE, h=DISTANCE)
+def birkhoff_display(Delta: Expr, h: Expr) -> Expr:
+    """The proof's bound on the distance after a map of diameter Δ is at most tanh(Δ / 4) h.
+
+    For a small distance h it is twice that. The exponents ±h / 2 should be ±h / 4. The theorem
+    itself is true.
+    """
+    a, b = fn.exp(Delta / 4), fn.exp(h / 2)
+    return 2 * fn.log((a * b + 1 / (a * b)) / (a / b + b / a)) <= fn.tanh(Delta / 4) * h
+
+
+@oc.claim(
+    source=f"{BIRKHOFF_PROOF}, repaired", expect="proved", repairs="birkhoff-display",
+    Delta=DISTANCE, h=DISTANCE,
+)  # fmt: skip
+def birkhoff_display_halved(Delta: Expr, h: Expr) -> Expr:
+    """The step holds with the exponents ±h / 4, which give the distance in the extreme case."""
+    a, b = fn.exp(Delta / 4), fn.exp(h / 4)
+    return 2 * fn.log((a * b + 1 / (a * b)) / (a / b + b / a)) <= fn.tanh(Delta / 4) * h
 
 
 @oc.claim(source="eq-convsinkh-control", expect="proved", **CYCLES)

@@ -19,6 +19,7 @@ from otcheck.suites.ot4ml.vocabulary import (
     POSITIVE_M,
     POSITIVE_N,
     READING,
+    SEVERAL,
     SHARE,
     SIZE,
     SMALL,
@@ -28,7 +29,7 @@ from otcheck.suites.ot4ml.vocabulary import (
 )
 
 PROBLEM: Domains = {"n": SIZE, "m": SIZE, "a": LAW_N, "b": LAW_M, "C": COST}
-INCREASING = oc.Sorted(2, -4, 4, strict=True)
+INCREASING, LOSS = oc.Sorted(2, -4, 4, strict=True), oc.Real(-1, 1, "n")
 
 
 @oc.claim(
@@ -217,26 +218,7 @@ def wasserstein_triangle(a: Expr, b: Expr, c: Expr, D: Expr, p: Expr) -> Expr:
 
 @wasserstein_triangle.hints
 def _(a: Expr, b: Expr, c: Expr, D: Expr, p: Expr) -> Hints:
-    first, second, whole = (fn.exact_ot(r, s, D**p) for r, s in [(a, b), (b, c), (a, c)])
-    ab, bc, ac = (x.cost ** (1 / p) for x in (first, second, whole))
-    P, Q = first.plan, second.plan
-    glued, x, y = P[:, :, None] * Q / b[:, None], D[:, :, None], D
-    # Were the claim false, there would be room for positive bounds s and t on the two distances.
-    room = fn.maximum(ac - ab - bc, 0) / 3
-    s, t = ab + room, bc + room
-    yield split(ac > ab + bc)
-    yield have((P * b / b == P) & (Q * b[:, None] / b[:, None] == Q))
-    yield have((fn.sum(glued, axis=2) == P) & (fn.sum(glued, axis=0) == Q))
-    yield have(3 * room == ac - ab - bc)
-    yield have(room > 0)
-    yield have((ab >= 0) & (bc >= 0))
-    yield use(oc.lemmas.power_above, x=first.cost, t=s, p=p)
-    yield use(oc.lemmas.power_above, x=second.cost, t=t, p=p)
-    yield use(oc.lemmas.minkowski_p, w=glued, x=x, y=y, s=s, t=t, p=p).flattened()
-    yield use(oc.lemmas.power_rises, x=D[:, None], y=x + y, p=p)
-    yield plan(whole, fn.sum(glued, axis=1))
-    yield have(whole.cost <= fn.sum(glued * (x + y) ** p))
-    yield use(oc.lemmas.root_below, x=whole.cost, t=s + t, p=p)
+    yield use(oc.lemmas.gluing, a=a, b=b, c=c, A=D, B=D, M=D, p=p)
 
 
 @oc.claim(
@@ -402,3 +384,29 @@ def cost_convex(a: Expr, b: Expr, r: Expr, c: Expr, C: Expr, t: Expr) -> Expr:
 def _(a: Expr, b: Expr, r: Expr, c: Expr, C: Expr, t: Expr) -> Hints:
     mixed = (1 - t) * fn.exact_ot(a, b, C).plan + t * fn.exact_ot(r, c, C).plan
     yield plan(fn.exact_ot((1 - t) * a + t * r, (1 - t) * b + t * c, C), mixed)
+
+
+@oc.claim(
+    source="eq-dro-dual-envelope",
+    n=oc.Dim(2, 3), a=LAW_N, C=oc.ZeroDiagonalCost("n"), loss=LOSS, rho=oc.Real(0.01, 1),
+)  # fmt: skip
+def dro_duality(n: Expr, a: Expr, C: Expr, loss: Expr, rho: Expr) -> Expr:
+    """The worst risk in a transport ball equals the least penalised envelope."""
+    worst = fn.maximize(
+        lambda b: b @ loss, oc.Simplex(n), subject_to=lambda b: fn.exact_ot(a, b, C).cost <= rho
+    )
+    dual = fn.minimize(
+        lambda lam: lam * rho + a @ fn.max(loss[None, :] - lam * C, axis=1), oc.Real(0)
+    )
+    return worst.value == dual.value
+
+
+@oc.claim(
+    source="eq-dro-dual-envelope", expect="proved",
+    n=SEVERAL, a=LAW_N, b=LAW_N, D=METRIC, loss=LOSS, L=oc.Real(0, 10), rho=SHARE,
+)  # fmt: skip
+def dro_lipschitz(a: Expr, b: Expr, D: Expr, loss: Expr, L: Expr, rho: Expr) -> Expr:
+    """In a W₁ ball of radius ρ, an L-Lipschitz risk grows by at most ρ L."""
+    is_lipschitz = fn.all(abs(loss[:, None] - loss[None, :]) <= L * D)
+    is_near = fn.exact_ot(b, a, D).cost <= rho
+    return fn.implies(is_lipschitz & is_near, b @ loss <= a @ loss + rho * L)

@@ -1,7 +1,7 @@
 """What the report on the book says around the claims. Every count comes from the run."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import otcheck as oc
 from otcheck.exhibits import Bullets, Section, Table
@@ -13,15 +13,15 @@ Outcomes = Mapping[str, oc.Outcome]
 INTRODUCTION = (
     "Gabriel Peyré, Optimal Transport for Machine Learners, as it stands in the repository "
     "gpeyre/ot4ml at commit f31a1d6 (29 June 2026). Later versions may differ. The audit takes "
-    f"{len(STATEMENTS)} statements from {len(CHAPTERS)} of its 15 chapters, on finite spaces. "
+    f"{len(STATEMENTS)} statements from all {len(CHAPTERS)} of its chapters, on finite spaces. "
     "A statement may take several claims, and the tally counts those. "
     "The restatements and repairs are model-written, and the author has not reviewed them."
 )
 
 KINDS = {
     ERROR: (
-        "A formula is off as printed. In these witnesses Sinkhorn starts from v = 1, and the "
-        "marginals are the row and column sums of its solution diag(U) K diag(V)."
+        "A formula is off as printed. In a witness with a kernel K, Sinkhorn starts from v = 1, "
+        "and the marginals are the row and column sums of its solution diag(U) K diag(V)."
     ),
     HYPOTHESIS: "True under a condition that the text leaves out.",
     READING: "False on one reading of the sentence, and true on another.",
@@ -123,6 +123,7 @@ def sections(outcomes: Outcomes) -> list[Section]:
                 *tables,
             ],
         ),
+        *_obstacles(outcomes),
         Section(
             "Remarks from reading",
             ["These are argued in words. otcheck has not checked them.", Bullets(REMARKS)],
@@ -131,6 +132,20 @@ def sections(outcomes: Outcomes) -> list[Section]:
             "Notation", [Table("Symbols in the statements", "", ("Symbol", "Meaning"), NOTATION)]
         ),
     ]
+
+
+def _obstacles(outcomes: Outcomes) -> Iterator[Section]:
+    """The reason for each claim that has no proof, unless the run tried none."""
+    rows = [
+        (outcome.id, note.partition(": ")[2].partition("\n")[0])
+        for outcome in outcomes.values()
+        for note in outcome.notes
+        if outcome.verdict is oc.Verdict.SUPPORTED and note.startswith("No proof")
+    ]
+    if rows:
+        words = "These claims withstood the search. The gaps are otcheck's, and not the book's."
+        table = Table("Claims that are only supported", "", ("Claim", "What is missing"), rows)
+        yield Section("What stands in the way of a proof", [words, table])
 
 
 def _table(title: str, statements: list[Passage], outcomes: Outcomes) -> Table:

@@ -4,21 +4,18 @@
 its source and on a search, and a false one is expected to be refuted.
 """
 
+from dataclasses import replace
+
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
+from otcheck.suites.ot4ml import dynamics, flows, generative, kantorovich, statistical
 
 N = oc.Dim(2, 4)
 LAW = oc.Simplex("n")
 POSITIVE = oc.Simplex("n", positive=True)
 SQUARE = ("n", "n")
 EPS = oc.Real(0.05, 20, log=True)
-
-
-def histogram(n: Expr, m: Expr, a: Expr) -> tuple[fn.FiniteModel, Expr]:
-    """The model of m draws from a, and each sample's empirical histogram."""
-    model = fn.finite_model(a, fn.eye(n), m)
-    return model, model.empirical_risk
 
 
 def scaled(K: Expr, u: Expr, v: Expr) -> Expr:
@@ -29,146 +26,24 @@ def potential(K: Expr, r: Expr, c: Expr, u: Expr, v: Expr) -> Expr:
     return fn.sum(scaled(K, u, v)) - r @ u - c @ v
 
 
-# Statistics
+def unaided(claim: oc.Claim) -> oc.Claim:
+    """A claim of the suite `ot4ml`, without its hints and what it expects of the provers."""
+    return replace(claim, expect="holds", search_only=False, _hints=[])
 
 
-@oc.claim(
-    n=N,
-    a=LAW,
-    b=LAW,
-    s=LAW,
-    t=LAW,
-    D=oc.Metric("n"),
-    p=oc.Real(1, 4),
-    source="ot4ml, proof of prop-empirical-ot-rate",
-)
-def plug_in_error(a: Expr, b: Expr, s: Expr, t: Expr, D: Expr, p: Expr) -> Expr:
-    """Replacing both laws moves W_p by at most the sum of the two W_p errors."""
+# The book's chapters
 
-    def W(x: Expr, y: Expr) -> Expr:
-        return fn.exact_ot(x, y, D**p).cost ** (1 / p)
-
-    return abs(W(s, t) - W(a, b)) <= W(s, a) + W(t, b)
-
-
-@oc.claim(
-    n=oc.Dim(2, 4),
-    m=oc.Dim(1, 4),
-    a=LAW,
-    source="ot4ml, proof of prop-empirical-ot-rate (mass fluctuation over cells)",
-)
-def cell_fluctuation(n: Expr, m: Expr, a: Expr) -> Expr:
-    """An empirical histogram on n cells is within sqrt(n / m) of its law in l1, on average."""
-    model, hat = histogram(n, m, a)
-    return model.expectation(fn.l1(hat - a, axis=1)) <= fn.sqrt(n / m)
-
-
-# Dynamics
-
-
-@oc.claim(
-    n=N,
-    d=oc.Dim(1, 3),
-    rho=oc.Real(0, shape="n", open=True),
-    m=oc.Real(shape=("n", "d")),
-    dt=oc.Real(shape="n"),
-    dx=oc.Real(shape=("n", "d")),
-    source="ot4ml, proof of prop-benamou-brenier-dual",
-)
-def hamilton_jacobi(rho: Expr, m: Expr, dt: Expr, dx: Expr) -> Expr:
-    """Tested against a Hamilton-Jacobi subsolution, a flow gives at most its kinetic action."""
-    return fn.implies(
-        fn.all(dt + fn.sum(dx**2, axis=1) / 4 <= 0),
-        rho @ dt + fn.sum(m * dx) <= fn.sum(fn.sum(m**2, axis=1) / rho),
-    )
-
-
-@oc.claim(
-    n=N,
-    K=oc.Real(0, 5, SQUARE),
-    rho=oc.Real(0, shape="n", open=True),
-    source="ot4ml, prop-discrete-markov-entropy-gradient",
-)
-def onsager_of_entropy(K: Expr, rho: Expr) -> Expr:
-    """With the logarithmic mean as mobility, the Onsager operator sends log rho to minus the
-    generator of rho.
-    """
-    x, y = rho[:, None], rho[None, :]
-    theta = fn.where(x == y, x, (x - y) / (fn.log(x) - fn.log(y)))
-    return -fn.sum(K * theta * (fn.log(x) - fn.log(y)), axis=1) == fn.sum(K * (y - x), axis=1)
-
-
-# Gradient flows
-
-
-@oc.claim(
-    d=oc.Dim(1, 3),
-    A=oc.PositiveSemidefinite("d"),
-    t=oc.Real(0, 1),
-    source="ot4ml, proof of prop-ot-brunn-minkowski-isoperimetric",
-)
-def determinant_root_concave(d: Expr, A: Expr, t: Expr) -> Expr:
-    """The d-th root of the determinant is concave between the identity and a semidefinite
-    matrix.
-    """
-    return (1 - t) + t * fn.det(A) ** (1 / d) <= fn.det((1 - t) * fn.eye(d) + t * A) ** (1 / d)
-
-
-@oc.claim(
-    d=oc.Dim(1, 3),
-    C=oc.PositiveDefinite("d"),
-    source="ot4ml, prop-gaussian-talagrand-t2, for a centred Gaussian",
-)
-def gaussian_talagrand(d: Expr, C: Expr) -> Expr:
-    """Half the squared Bures distance to the identity is at most the Gaussian relative entropy."""
-    return fn.bures(C, fn.eye(d)) ** 2 / 2 <= (fn.trace(C) - d - fn.logdet(C)) / 2
-
-
-@oc.claim(
-    g=oc.Real(0),
-    r=oc.Real(0, open=True),
-    a=oc.Real(0),
-    lam=oc.Real(0, open=True),
-    source="ot4ml, proof of prop-strong-geodesic-convexity-implies-pl",
-)
-def slope_gives_pl(g: Expr, r: Expr, a: Expr, lam: Expr) -> Expr:
-    """The slope bound of a strongly convex energy gives the Polyak-Lojasiewicz inequality."""
-    return fn.implies(a >= g / r + lam * r / 2, g <= a**2 / (2 * lam))
-
-
-# Generative models
-
-
-@oc.claim(
-    n=oc.Dim(1, 3),
-    d=oc.Dim(1, 3),
-    b=LAW,
-    w=oc.Real(-2, 2, ("n", "d")),
-    z=oc.Real(-2, 2, "d"),
-    sigma=oc.Real(0.3, 3),
-    source="ot4ml, prop:Tweedie, for a discrete prior",
-)
-def tweedie(b: Expr, w: Expr, z: Expr, sigma: Expr) -> Expr:
-    """The posterior mean under Gaussian noise is z plus sigma² times the score."""
-
-    def weights(x: Expr) -> Expr:
-        return b * fn.exp(-fn.sum((x - w) ** 2, axis=1) / (2 * sigma**2))
-
-    score = fn.grad(lambda x: fn.log(fn.sum(weights(x))))(z)
-    return weights(z) @ w / fn.sum(weights(z)) == z + sigma**2 * score
-
-
-@oc.claim(
-    d=oc.Dim(1, 3),
-    A=oc.PositiveDefinite("d"),
-    B=oc.PositiveDefinite("d"),
-    source="ot4ml, prop-gaussian-flow-matching-optimality",
-)
-def flow_matching_pushes(A: Expr, B: Expr) -> Expr:
-    """The terminal map of Gaussian flow matching sends the covariance A to B."""
-    S = fn.sqrtm(A)
-    T = S @ fn.sqrtm(fn.inv(S) @ B @ fn.inv(S)) @ fn.inv(S)
-    return T @ A @ T.T == B
+plug_in_error = unaided(statistical.plug_in_error)
+cell_fluctuation = unaided(statistical.cell_fluctuation)
+hamilton_jacobi = unaided(dynamics.hamilton_jacobi)
+onsager_of_entropy = unaided(flows.onsager_of_entropy)
+determinant_root_concave = unaided(flows.determinant_root_concave)
+gaussian_talagrand = unaided(flows.gaussian_talagrand)
+slope_gives_pl = unaided(flows.slope_gives_pl)
+tweedie = unaided(generative.tweedie)
+flow_matching_pushes = unaided(generative.flow_matching_pushes)
+dro_duality = unaided(kantorovich.dro_duality)
+dro_lipschitz = unaided(kantorovich.dro_lipschitz)
 
 
 # The drafts
@@ -216,46 +91,6 @@ def transform_reverses_order(a: Expr, f: Expr, g: Expr, s: Expr, t: Expr, Phi: E
     """If s and t solve the generalised soft transform's equation for f <= g, then t <= s."""
     solves = (a @ Phi.derivative(f + s) == 1) & (a @ Phi.derivative(g + t) == 1)
     return fn.implies(solves & fn.all(f <= g), t <= s)
-
-
-# Robustness
-
-
-@oc.claim(
-    n=oc.Dim(2, 3),
-    a=LAW,
-    C=oc.ZeroDiagonalCost("n"),
-    loss=oc.Real(-1, 1, "n"),
-    rho=oc.Real(0.01, 1),
-    source="ot4ml, eq-dro-dual-envelope",
-)
-def dro_duality(n: Expr, a: Expr, C: Expr, loss: Expr, rho: Expr) -> Expr:
-    """The worst risk in a transport ball equals the least penalised envelope."""
-    worst = fn.maximize(
-        lambda b: b @ loss, oc.Simplex(n), subject_to=lambda b: fn.exact_ot(a, b, C).cost <= rho
-    )
-    dual = fn.minimize(
-        lambda lam: lam * rho + a @ fn.max(loss[None, :] - lam * C, axis=1), oc.Real(0)
-    )
-    return worst.value == dual.value
-
-
-@oc.claim(
-    n=N,
-    a=LAW,
-    b=LAW,
-    D=oc.Metric("n"),
-    loss=oc.Real(-1, 1, "n"),
-    L=oc.Real(0, 10),
-    rho=oc.Real(0, 1),
-    source="ot4ml, display after eq-dro-dual-envelope",
-)
-def dro_lipschitz(a: Expr, b: Expr, D: Expr, loss: Expr, L: Expr, rho: Expr) -> Expr:
-    """In a W1 ball of radius rho, an L-Lipschitz risk grows by at most rho L."""
-    lipschitz = fn.all(abs(loss[:, None] - loss[None, :]) <= L * D)
-    return fn.implies(
-        lipschitz & (fn.exact_ot(b, a, D).cost <= rho), b @ loss <= a @ loss + rho * L
-    )
 
 
 # Complexity of Sinkhorn

@@ -124,6 +124,7 @@ def test_an_edit_to_a_claim_misses_that_claim_alone(load, old, new):
         ('"A book"', '"A book", beyond="t"', {"theorem", "main"}),
         ('{"t": 2}', '{"t": 3}', {"theorem", "main"}),
         ("claim(y=", "claim(search_only=True, y=", {"apart"}),
+        ("claim(y=", 'claim(search_only="too hard", y=', {"apart"}),
         ("claim(y=", 'claim(id="aside", y=', {"aside"}),
         ("0.5 + y\n", "0.5 + y\napart.hints(lambda: ())\n", {"apart"}),
     ],
