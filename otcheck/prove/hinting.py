@@ -8,7 +8,7 @@ from functools import reduce
 from typing import Any, cast
 
 from otcheck.errors import InputError
-from otcheck.kernel.meaning.atom import Kind
+from otcheck.kernel.meaning.atom import Field, Kind
 from otcheck.kernel.meaning.atoms.logic import Compare
 from otcheck.kernel.meaning.atoms.sampling import OverSamples
 from otcheck.kernel.meaning.atoms.sources import Variable
@@ -19,6 +19,7 @@ from otcheck.language.calls import Call, Watcher
 from otcheck.language.convex import class_of
 from otcheck.language.expression import Expr, Site, apply, expression
 from otcheck.language.functions import reductions
+from otcheck.language.functions.inner import Optimum
 from otcheck.language.functions.transport import ExactFields
 from otcheck.language.sizes import size_of
 from otcheck.language.trace import annotations_of, joined, steps_of
@@ -158,6 +159,27 @@ def plan(solution: Any, coupling: Any) -> Hint:
             "hints.plan takes the result of fn.exact_ot or fn.sinkhorn, and a coupling."
         )
     return _hint("plan", cost=solution.cost, plan=coupling)
+
+
+def point(problem: Any, x: Any, *, within: Any = None) -> Hint:
+    """A feasible point of `fn.minimize(...)` or its kin, which is a tuple for several variables.
+
+    The optimum is no worse than the value there, and the prover tries whether it is that value.
+    `within` bounds ‖·‖₁ at the feasible points that are no worse, so that the optimum is attained.
+    """
+    own = problem.x if isinstance(problem, Optimum) else ()
+    own, given = (y if isinstance(y, tuple) else (y,) for y in (own, x))
+    if not own or not all(isinstance(y.atom, Field) for y in own):
+        raise InputError(
+            "hints.point takes the result of fn.minimize, fn.maximize or a variant of transport "
+            "over real numbers, and a point."
+        )
+    if len(given) != len(own):
+        count = f"{len(own)} variables, as a tuple" if own[1:] else "1 variable"
+        raise InputError(f"hints.point needs a value for the problem's {count}, not {len(given)}.")
+    values = {f"x{k}": y for k, y in enumerate(given)}
+    radius = {} if within is None else {"within": within}
+    return _hint("point", problem=own[0], **values, **radius)
 
 
 def split(condition: Any) -> Hint:
