@@ -60,6 +60,7 @@ def _connective(region: Region, condition: RealTerm) -> bool:
         return first and decide(region, condition.args[1])
     if condition.operation == "either":
         return first or decide(region, condition.args[1])
+    assert condition.operation == "implies"
     return not first or decide(region, condition.args[1])
 
 
