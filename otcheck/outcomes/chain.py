@@ -30,6 +30,9 @@ def used_by(proof: Any) -> tuple[str, ...]:
     if _get(proof, "method") == "lines":
         lines = _items(_get(proof, "certificate"), "lines")
         return tuple(dict.fromkeys(id for line in lines for id in used_by(line)))
+    if _get(proof, "method") == "inner":
+        proofs = _items(_get(proof, "certificate"), "proofs")
+        return tuple(dict.fromkeys(id for x in proofs for id in used_by(x)))
     if _get(proof, "method") == "loop":
         clauses = _items(_get(proof, "certificate"), "clauses")
         stages = (stage for clause in clauses for stage in _items(clause, "stages"))

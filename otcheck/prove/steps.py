@@ -1,11 +1,12 @@
 """The steps of a checked proof, in words."""
 
 from otcheck.kernel.meaning.statement import Statement
-from otcheck.kernel.proof.check import LINES, LOOP, Theorem
+from otcheck.kernel.proof.check import INNER, LINES, LOOP, Theorem
 from otcheck.notation.names import naming
 from otcheck.notation.source_text import as_source
 from otcheck.prove import reals
 from otcheck.prove.indices import description
+from otcheck.prove.inner import description as inner
 from otcheck.prove.loops import description as loops
 
 
@@ -30,6 +31,8 @@ def _of_method(statement: Statement, theorem: Theorem) -> tuple[str, ...]:
         return ("Each case is evaluated, in rationals or in balls, and is certainly true. ∎",)
     if theorem.method == LOOP:
         return tuple(loops.describe(theorem.derivation, steps))
+    if theorem.method == INNER:
+        return tuple(inner.describe(theorem.derivation, steps))
     with naming(statement):
         if theorem.method == "reals":
             return tuple(reals.describe(theorem.derivation))

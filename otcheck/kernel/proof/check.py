@@ -4,7 +4,7 @@ A proof names its method. It may rest on lemmas, which it lists in order, each w
 and its own proof. A lemma can use only those before it, so there is no cycle. In place of a proof
 a lemma may have a citation, which the result then names. A proof by lines holds other statements
 about its variables, each with its own proof, from which the statement follows. A proof by the rule
-for loops holds a proof of each of that rule's obligations.
+for loops, or by that for inner problems, holds a proof of each of that rule's obligations.
 """
 
 import json
@@ -27,11 +27,12 @@ from otcheck.kernel.proof.certificate import Stored
 from otcheck.kernel.proof.exhaustion import cases as cases
 from otcheck.kernel.proof.exhaustion import is_finite as is_finite
 from otcheck.kernel.proof.goals import described
+from otcheck.kernel.proof.inner import rule as inner_problems
 from otcheck.kernel.proof.loops import rule as loops
 from otcheck.kernel.proof.rules import SIGN_NAMES, Lemma
 
 MAX_LEMMAS = 200
-CITED, LINES, LOOP = "cited", "lines", "loop"
+CITED, LINES, LOOP, INNER = "cited", "lines", "loop", "inner"
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,8 @@ def check(statement: Statement, proof: Stored, accepted: Accepted | None = None)
 
 def uses(proof: Stored) -> list[str]:
     """The ids of the lemmas that its own steps name."""
+    if proof["method"] == INNER:
+        return list(dict.fromkeys(id for x in proof["certificate"]["proofs"] for id in uses(x)))
     if proof["method"] in (LINES, LOOP):
         certificate = proof["certificate"]
         inner = certificate["lines"] if proof["method"] == LINES else loops.proofs(certificate)
@@ -159,6 +162,10 @@ def _check_once(
         prove = partial(_check_once, accepted, left, lemmas=lemmas)
         needs, derivation = loops.check(statement, proof["certificate"], prove)
         return Theorem(needs, LOOP, derivation)
+    if proof["method"] == INNER:
+        prove = partial(_check_once, accepted, left, lemmas=lemmas)
+        needs, clauses = inner_problems.check(statement, proof["certificate"], prove)
+        return Theorem(needs, INNER, clauses)
     if proof["method"] == "exhaustion":
         # Only this method may call a user's function, which can change unseen.
         return _check(statement, proof, lemmas)
