@@ -215,6 +215,16 @@ def instance(
     arrays, and where its assumptions and obligations hold, the translation says just what it does.
     A clause about each entry is taken at the indices `place`, if they are those of an entry.
     """
+    premises = requirements(symbols, lemma, sizes, values)
+    found = conclusions(symbols, lemma.statement, sizes, values, place)
+    require(0 <= number < len(found), "a lemma has no such conclusion.")
+    return found[number][0], list(dict.fromkeys(premises + found[number][1]))
+
+
+def requirements(
+    symbols: Symbols, lemma: Lemma, sizes: Mapping[Size, Axis], values: Mapping[str, Tensor]
+) -> list[Relation]:
+    """That these arrays meet the constraints which the lemma needs."""
     statement, values = lemma.statement, _with_sizes(values, sizes)
     require(set(sizes) == set(statement.dims), "each Dim of a lemma needs a size.")
     premises: list[Relation] = []
@@ -228,9 +238,7 @@ def instance(
         for sign, kind in SIGNS.items():
             if (name, sign) in lemma.needs:
                 premises += [Relation(y.poly, kind) for y in constraint(symbols, x, lower(0))]
-    found = conclusions(symbols, statement, sizes, values, place)
-    require(0 <= number < len(found), "a lemma has no such conclusion.")
-    return found[number][0], list(dict.fromkeys(premises + found[number][1]))
+    return premises
 
 
 def _with_sizes(values: Mapping[str, Tensor], sizes: Mapping[Any, Axis]) -> dict[str, Tensor]:
