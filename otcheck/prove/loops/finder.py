@@ -302,13 +302,34 @@ class LoopFinder:
                 proofs[task] = self._attempt(task.statement, (), BRIEF_WORK)
             if task not in proofs and (is_brief or obligations.seems_false(task.statement)):
                 raise _OpenError(task, is_false=not is_brief)
-        proved = [(task.uses, proofs.get(task) or self._prove(task, is_written)) for task in tasks]
+        proved = []
+        for task in tasks:
+            lean = None if task in proofs else self._with_fewer(task)
+            proved.append(lean or (task.uses, proofs.get(task) or self._prove(task, is_written)))
         self.loop.accept(stage)
         self.stages.append((stage, proved))
 
     def _task(self, goal: Goal) -> _Task:
         uses = obligations.hypotheses(self.loop, goal)
         return _Task(goal, uses, obligations.searchable(self.loop.obligation(goal, uses)))
+
+    def _with_fewer(self, task: _Task) -> tuple[list[Use], Proved] | None:
+        """A step without the assumptions on entries of arrays, which few float models meet."""
+
+        def is_on_entries(use: Use) -> bool:
+            if isinstance(use, int) or use[0] >= len(self.assumptions):
+                return False
+            condition = self.assumptions[use[0]]
+            return not condition.is_timed and any(map(self.formulas.shape, condition.args))
+
+        uses = [use for use in task.uses if not is_on_entries(use)]
+        if task.goal.role != "step" or uses == task.uses:
+            return None
+        statement = obligations.searchable(self.loop.obligation(task.goal, uses))
+        with suppress(NoProofError):
+            if not (obligations.fails_at_random(statement) or obligations.seems_false(statement)):
+                return uses, self._attempt(statement, (), SHARE * self.claim.work)
+        return None
 
     def _attempt(self, statement: Statement, hints: Sequence[Hint], work: float) -> Proved:
         claim = self.claim
