@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from otcheck import __version__
-from otcheck.cli import claims, destination, evaluate, replay, terminal
+from otcheck.cli import claims, destination, evaluate, export, replay, terminal
 from otcheck.cli.process import Terminated, interrupt_on_signals, relax_garbage_collection
 from otcheck.errors import OTCheckError
 
@@ -74,6 +74,7 @@ _add("verify", claims.verify)
 _add("list", claims.list_claims)
 _add("probe", claims.probe)
 _add("replay", replay.replay)
+_add("export", export.export)
 _add("evaluate", evaluate.evaluate, pages="evaluation")
 
 

@@ -1,0 +1,1 @@
+"""Proofs as theorems that Coq checks. Nothing here decides a verdict."""

@@ -1,0 +1,274 @@
+"""From any term to a polynomial in the kernel's symbols, with a proof that the two are equal.
+
+Each theory repeats here what its terms simplify in the kernel. Where the two differ, a fact fails
+to match, and the proof is not exported.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial, reduce
+from typing import Any, NamedTuple, Protocol, cast
+
+from otcheck.export import terms
+from otcheck.export.indices import ring
+from otcheck.export.indices.ring import SIGNS, normal_form, spelled
+from otcheck.export.printing import Printer, applied, outline
+from otcheck.export.terms import ANY, Array, Call, Factor, Function, Kind, NotCoveredError, Term
+from otcheck.kernel.proof.naming import sort_of
+from otcheck.kernel.proof.symbols import Application, Axis, Position, Symbols, Tensor, indices
+from otcheck.kernel.proof.terms import Poly
+
+INVERSE = Function("Rinv", "inverse")
+_CONGRUENCES = {"+": "same_add", "-": "same_sub", "*": "same_mul"}
+
+
+class Rewritten(NamedTuple):
+    term: Term
+    proof: str | None = None
+    """That the original equals the term. None if Coq sees that by itself."""
+
+
+class Symbolism(Protocol):
+    """What rewriting needs of a `Theory`."""
+
+    joined: tuple[str, ...]
+
+    def function(self, kind: str, data: int | str | None, role: str) -> Function: ...
+
+    def sign(self, prover: Any, call: Call, kind: Kind) -> str: ...
+
+
+def chained(*proofs: str | None) -> str | None:
+    """The proof of a = c, from those of a = b and of b = c."""
+    found = list(filter(None, proofs))
+    return reduce(partial(applied, "trans"), found) if found else None
+
+
+class Rewriter:
+    def __init__(
+        self,
+        symbols: Symbols,
+        variables: Sequence[str],
+        theories: Mapping[str, Symbolism],
+        rewrites: Mapping[str, Callable[[Any, Any], Rewritten]],
+    ) -> None:
+        self.symbols, self._theories, self._rewrites = symbols, theories, rewrites
+        self.printer = Printer(symbols, variables, self.declare)
+        self.text = self.printer.text
+        self.tactics: list[str] = []
+        """The script so far."""
+        self._names: dict[int, str] = {}
+        self._replaced: tuple[int, Callable[[Factor], Rewritten]] | None = None
+
+    def decide(self, kind: Kind, x: Term) -> str:
+        return ring.decide(self.printer, kind, x)
+
+    def same(self, a: Term, b: Term) -> str | None:
+        return ring.same(self.printer, a, b)
+
+    def equality(self, x: Term, proof: str | None) -> str:
+        return proof or f"(@eq_refl R {self.text(x)})"
+
+    def total(self, axes: Sequence[Axis], entry: Callable[..., Term]) -> Term:
+        return terms.total(self.symbols, axes, entry)
+
+    def array(
+        self, axes: Sequence[Axis], entry: Callable[..., Term], is_joined: bool = False
+    ) -> Array:
+        return terms.array(self.symbols, axes, entry, is_joined)
+
+    def entries(self, x: Tensor, names: Mapping[int, int] = {}) -> Callable[..., Term]:
+        """Of one of the kernel's arrays, with other `names` for its further indices."""
+
+        def entry(*at: Position) -> Term:
+            number = 0
+            for axis, position in zip(x.axes, at, strict=True):
+                number = number * axis + position if isinstance(axis, int) else number
+            own = dict(zip(x.own, indices(at), strict=True))
+            return ring.instance(x.entries[number], {**names, **own})
+
+        return entry
+
+    def tensor(self, x: Tensor) -> Array:
+        return self.array(x.axes, self.entries(x))
+
+    # Symbols. In Coq each is opaque, with an equation that defines it and with its sign.
+
+    def function(self, of: Application, role: str = "value") -> Function:
+        kind = of.definition.kind
+        if kind not in self._theories:
+            raise NotCoveredError(f"the symbol {kind}")
+        return self._theories[kind].function(kind, of.definition.data, role)
+
+    def arguments(self, of: Application) -> list[Any]:
+        """Each is an `Array`, or a `Term` if it is one number."""
+        self.function(of)
+        kind, found = of.definition.kind, list[Any]()
+        names = dict(zip(of.definition.parameters, of.at, strict=True))
+        for x in of.definition.arguments:
+            entry, is_joined = self.entries(x, names), kind in self._theories[kind].joined
+            found.append(self.array(x.axes, entry, is_joined) if x.axes else entry())
+        return found
+
+    def call(self, of: Application, role: str = "value", *at: Position) -> Call:
+        return self.function(of, role).symbol(*self.arguments(of), at=at, of=of)
+
+    def declare(self, symbol: int) -> str:
+        """Its name. The first time, this adds its definition to the script."""
+        if symbol in self._names:
+            return self._names[symbol]
+        number, role, fixed = self.symbols.meaning(symbol)
+        definition, kind = self.symbols.definitions[number], SIGNS[self.symbols.signs[symbol]]
+        of = Application(self.symbols, number, self.symbols.fresh_like(definition.parameters))
+        at = next(self.symbols.over(*of.roles()[role].axes))
+        own = of.at + indices(at)
+        every = f"forall {self.printer.binders(own)}, " if own else ""
+        is_variable = definition.kind == "variable"
+        name = self.printer.variable(definition.data, fixed) if is_variable else f"s{symbol}"
+        entry = applied(name, *map(self.printer.index, own))
+        signed = f"assert (sign_{symbol} : {every}has_sign {kind} {entry})"
+        if is_variable:
+            self.tactics.append(f"{signed} by from_hypotheses.")
+        else:
+            call = self.call(of, role, *at)
+            body = self.text(call)
+            proof = "I" if kind == ANY else self._theories[definition.kind].sign(self, call, kind)
+            self.tactics += [
+                f"pose ({name} := {self.printer.abstraction(singles(own), body)}).",
+                f"assert (is_{symbol} : {every}{body} = {entry}) by reflexivity.",
+                f"{signed}.\n{{ intros. change (has_sign {kind} {body}). exact {proof}. }}",
+                f"clearbody {name}.",
+            ]
+        sorts = "; ".join(f"{sort_of(i)}%nat" for i in own)
+        self.tactics.append(
+            f"pose (signed_{symbol} := Signed sets [{sorts}] {name} {kind} sign_{symbol})."
+        )
+        self._names[symbol] = name
+        return name
+
+    def definition(self, symbol: int, at: tuple[int, ...]) -> str:
+        """The proof that a symbol's call equals the symbol."""
+        self.declare(symbol)
+        return applied(f"is_{symbol}", *map(self.printer.index, at))
+
+    # Rewriting.
+
+    def rewritten(self, x: Term) -> Rewritten:
+        if self._replaced and (x.poly is not None or isinstance(x, Factor)):
+            index, replacement = self._replaced
+            if isinstance(x, Factor) and index in x.at:
+                return replacement(x)
+            if not isinstance(x, Factor) and index in outline(self.printer, x)[1]:
+                return self._by_parts(ring.renamed(x, {}, self.symbols))
+        return Rewritten(x) if x.poly is not None else self._by_parts(x)
+
+    def _by_parts(self, x: Term) -> Rewritten:
+        match x:
+            case terms.Abbreviation(Term() as meaning):
+                return self.rewritten(meaning)
+            case terms.Variable(name, at):
+                return Rewritten(spelled(self.symbols.define("variable", name)("value", *at)))
+            case terms.Operation("/", left, right):
+                return self.rewritten(left * INVERSE(right))
+            case terms.Operation(sign, left, right):
+                (a, p), (b, q) = self.rewritten(left), self.rewritten(right)
+                proof = (p or q) and applied(
+                    _CONGRUENCES[sign], self.equality(a, p), self.equality(b, q)
+                )
+                return Rewritten(terms.Operation(sign, a, b), proof)
+            case terms.Opposite(of):
+                a, p = self.rewritten(of)
+                return Rewritten(-a, p and applied("same_opp", p))
+            case terms.Power(of, n):
+                a, p = self.rewritten(of)
+                return Rewritten(a**n, p and applied("same_pow", str(n), p))
+            case terms.Sum(i, of):
+                a, p = self.rewritten(of)
+                each = p and self.printer.abstraction(singles([i]), p)
+                return Rewritten(
+                    terms.Sum(i, a), each and applied("same_sum", self.printer.set_of((i,)), each)
+                )
+            case terms.Lookup(function=function):
+                return self._rewrites[function](self, x)
+            case Call(function, is_symbol=is_symbol):
+                name = function.name.split()[0]
+                if not is_symbol and name in self._rewrites:
+                    return self._rewrites[name](self, x)
+                return self._as_symbol(x)
+        return Rewritten(x)
+
+    def normal(self, x: Term) -> Rewritten:
+        """Rewritten as far as its normal form."""
+        y, proof = self.rewritten(x)
+        z = spelled(normal_form(y))
+        return Rewritten(z, chained(proof, self.same(y, z)))
+
+    def via(self, proof: str | None, x: Term) -> Rewritten:
+        """Goes on from x, which the proof has reached."""
+        y, more = self.rewritten(x)
+        return Rewritten(y, chained(proof, more))
+
+    @contextmanager
+    def replacing(self, index: int, replacement: Callable[[Factor], Rewritten]) -> Iterator[None]:
+        """Meanwhile, each factor that has the index is rewritten by the function."""
+        outer, self._replaced = self._replaced, (index, replacement)
+        try:
+            yield
+        finally:
+            self._replaced = outer
+
+    def _as_symbol(self, call: Call) -> Rewritten:
+        function, given = call.function, list[Any](call.arguments)
+        bodies = [self.rewritten(x.body if isinstance(x, Array) else x) for x in given]
+        tensors = [
+            Tensor(x.axes, indices(x.at), (normal_form(y),))
+            if isinstance(x, Array)
+            else normal_form(y)
+            for x, (y, _) in zip(given, bodies, strict=True)
+        ]
+        of = call.of or self.symbols.define(function.kind, function.data, *tensors)
+        result = of(function.role, *call.at)
+        (((symbol, at, _),),) = result.terms
+        last, proofs = self.definition(symbol, at), []
+        for x, (y, proof), stored in zip(given, bodies, self.arguments(of), strict=True):
+            z = stored.entry(*x.at) if isinstance(x, Array) else stored
+            proofs.append(chained(proof, self.same(y, z)))
+        return Rewritten(spelled(result), chained(self.congruent(call, proofs), last))
+
+    def congruent(self, call: Call, proofs: Sequence[str | None]) -> str | None:
+        """That a call keeps its value, from a proof for the body of each argument that changes."""
+        if not any(proofs):
+            return None
+        binders, equalities = [], []
+        for k, (x, proof) in enumerate(zip(call.arguments, proofs, strict=True)):
+            groups: list[Any] = []
+            if isinstance(x, Array):
+                groups = [x.at] if x.is_joined else [(position,) for position in x.at]
+            sets = "".join(f"{self.printer.set_of(*group)} -> " for group in groups)
+            binders.append(f"(argument_{k} : {sets}R)")
+            for group in reversed(groups):
+                proof = proof and applied("array_ext", self.printer.abstraction(group, proof, True))
+            equalities.append(proof or applied("eq_refl", self.text(x)))
+        holes = (f"argument_{k}" for k in range(len(proofs)))
+        body = applied(call.function.name, *holes, *self.printer.entry(call))
+        lemma = f"f_equal{len(proofs)}" if len(proofs) > 1 else "f_equal"
+        return applied(lemma, f"(fun {' '.join(binders)} => {body})", *equalities)
+
+
+def singles(bound: Sequence[int]) -> tuple[Position, ...]:
+    """Each index as a position of its own."""
+    return tuple((i,) for i in bound)
+
+
+def of_number(
+    simplify: Callable[[Any, Function, Term, Poly], Rewritten],
+) -> Callable[[Any, Call], Rewritten]:
+    """The rewriting of a function of one number, from that of its calls on a normal form."""
+
+    def rewrite(rewriter: Rewriter, call: Call) -> Rewritten:
+        x, first = rewriter.normal(cast(Term, call.arguments[0]))
+        y, second = simplify(rewriter, call.function, x, normal_form(x))
+        inside = first and applied("f_equal", applied(call.function.name), first)
+        return Rewritten(y, chained(inside, second))
+
+    return rewrite

@@ -1,0 +1,62 @@
+"""What the printer of a proof method is given, and what it gives back."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from otcheck.export.form import Form, Scope
+from otcheck.export.meaning import Reading
+from otcheck.export.theories import ATOMS
+from otcheck.kernel.meaning.atom import Size
+from otcheck.kernel.meaning.statement import Statement
+from otcheck.kernel.proof.certificate import Stored
+from otcheck.kernel.proof.check import Theorem
+from otcheck.kernel.proof.symbols import Axis, Symbols
+from otcheck.kernel.proof.theories import StandardSymbols
+
+Proved = list[tuple[Form, str]]
+"""The statement at each choice of the sizes that are written out, with the tactics that prove it.
+
+The tactics start where the form's `names` have been introduced. They may use the results that
+they got from their `Task`, each under its `name`.
+"""
+
+
+class Result(NamedTuple):
+    """A statement that has been exported. It is the conjunction of its forms."""
+
+    number: int
+    forms: Sequence[Form]
+
+    @property
+    def name(self) -> str:
+        return f"result_{self.number}"
+
+
+@dataclass(frozen=True)
+class Task:
+    statement: Statement
+    certificate: Stored
+    theorem: Theorem
+    """What the kernel found when it accepted the certificate."""
+    lemma: Callable[[str], Result]
+    """Exports the lemma with this id."""
+    part: Callable[[Statement, Stored, Theorem], Result]
+    """Exports a proof within this one, such as that of a line."""
+
+    def form(
+        self,
+        sizes: Mapping[Size, Axis],
+        divergences: Sequence[int] = (),
+        whole: Collection[str] = (),
+        symbols: Symbols | None = None,
+    ) -> Form:
+        reading = Reading(self.statement, symbols or StandardSymbols(), sizes, ATOMS)
+        return Form(reading, Scope(self.theorem.needs, divergences, whole))
+
+
+class Method(NamedTuple):
+    libraries: tuple[str, ...]
+    """The files of the Coq library that its proofs use, besides those of the theories."""
+    prove: Callable[[Task], Proved]
+    """Raises NotCoveredError rather than give a part of a proof."""

@@ -1,0 +1,10 @@
+"""The registry of the proof methods that are exported, by the names under which they are stored."""
+
+from otcheck.export import lines
+from otcheck.export.indices import script
+from otcheck.export.method import Method
+
+METHODS: dict[str, Method] = {
+    "indices": Method(("NormalForm", "Normaliser"), script.prove),
+    "lines": Method((), lines.prove),
+}

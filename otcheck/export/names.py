@@ -1,0 +1,70 @@
+"""How a user's words enter a file of Coq: as names that capture nothing, and in comments.
+
+A text is first printed with a gap for each `Name`. Each gap then gets an identifier that the rest
+of that text does not contain, so no name can stand for anything that the text means otherwise.
+"""
+
+import re
+import textwrap
+from collections.abc import Iterable
+
+from otcheck.export.terms import Name
+from otcheck.outcomes.controls import spelled_out
+
+WIDTH = 100
+_KEYWORDS = """
+    _ Axiom CoFixpoint Definition Eval Fixpoint Hypothesis IF If Max Min Parameter Prop SProp Set
+    Theorem Type Variable as at by cofix else end exists exists2 fix for forall fun if in let match
+    mod return then using where with
+"""
+"""A keyword that is missing here would be a syntax error, and never another statement."""
+
+
+def gap(name: Name) -> str:
+    return f"⟦{id(name)}⟧"
+
+
+def identifiers(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d][\w']*", text))
+
+
+def spelling(wish: str) -> str:
+    """In ASCII and small Greek letters, which every Coq reads as parts of an identifier."""
+    text = re.sub(r"[^A-Za-z0-9_α-ω]", lambda x: f"u{ord(x[0]):x}" if x[0].isalnum() else "_", wish)
+    return text if re.match(r"\D", text) else f"claim_{text}"
+
+
+def chosen(names: Iterable[Name], scope: str) -> dict[Name, str]:
+    """Distinct identifiers that do not occur in the text. A name that is taken gets primes."""
+    taken, found = identifiers(scope + _KEYWORDS), {}
+    for name in names:
+        text = spelling(name.wish)
+        while text in taken:
+            text += "'"
+        taken.add(text)
+        found[name] = text
+    return found
+
+
+def filled(text: str, names: dict[Name, str]) -> str:
+    by_gap = {gap(name): identifier for name, identifier in names.items()}
+    return re.sub(r"⟦\d+⟧", lambda found: by_gap.get(found[0], found[0]), text)
+
+
+def comment(text: str) -> str:
+    """Within a comment Coq looks only for the brackets of comments, and for double quotes."""
+    safe = re.sub(r"(?<=\()(?=\*)|(?<=\*)(?=\))", " ", spelled_out(text).replace('"', "''"))
+    paragraphs = (" ".join(x.split()) for x in re.split(r"\n\s*\n", safe.strip()))
+    lines = (wrapped(x, "    ", "    ", WIDTH - 3) for x in paragraphs)
+    return "(** " + "\n\n".join(lines).lstrip() + " *)\n"
+
+
+def wrapped(text: str, first: str, rest: str, width: int = WIDTH) -> str:
+    return textwrap.fill(
+        text,
+        width,
+        initial_indent=first,
+        subsequent_indent=rest,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )

@@ -1,0 +1,259 @@
+"""Terms and propositions as Coq's text, with numbers for names. No user's word occurs in it."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from enum import IntEnum
+from functools import reduce
+
+from otcheck.export import terms
+from otcheck.export.terms import Argument, Array, Kind, Proposition, Term
+from otcheck.kernel.proof.naming import SIGN, is_size, sort_of, sorts_of
+from otcheck.kernel.proof.symbols import Axis, Position, Symbols, fixed_part, indices
+from otcheck.kernel.proof.terms import DELTA, DRAW
+from otcheck.kernel.proof.translator import Place
+
+
+class Level(IntEnum):
+    """Coq's levels. A text needs brackets where only a lower one has room."""
+
+    ATOM = 0
+    APPLICATION = 10
+    POWER = 30
+    SIGN = 35
+    PRODUCT = 40
+    BINDER = 45
+    SUM = 50
+    COMPARISON = 70
+    NOT = 75
+    AND = 80
+    OR = 85
+    IMPLIES = 99
+    TOP = 200
+
+
+Text = tuple[str, int]
+"""With its level."""
+
+_RELATIONS = {Kind.NON_NEGATIVE: "<=", Kind.POSITIVE: "<", Kind.ZERO: "=", Kind.NON_ZERO: "<>"}
+_CONNECTIVES = {terms.AND: Level.AND, terms.OR: Level.OR, terms.IMPLIES: Level.IMPLIES}
+
+
+def applied(function: str, *arguments: str) -> str:
+    return f"({' '.join([function, *arguments])})"
+
+
+def application(function: str, *arguments: str) -> Text:
+    is_atom = not arguments and " " not in function
+    return " ".join([function, *arguments]), Level.ATOM if is_atom else Level.APPLICATION
+
+
+class Printer:
+    def __init__(
+        self, symbols: Symbols, variables: Sequence[str], symbol: Callable[[int], str] = str
+    ) -> None:
+        """`variables` are those of the statement, in order. `symbol` names those of a proof."""
+        self.symbols, self.variables, self.symbol = symbols, list(variables), symbol
+
+    # Names.
+
+    def variable(self, name: str, fixed: Iterable[int] = ()) -> str:
+        """Each position along the axes that are written out is a variable of its own."""
+        return "_".join([f"v{self.variables.index(name)}", *map(str, fixed)])
+
+    def size(self, sort: int) -> str:
+        return f"S{sort}"
+
+    def index(self, i: int) -> str:
+        return f"i{i}" if i >= 0 else f"k{-i}"
+
+    @contextmanager
+    def binding(self, bound: Iterable[int]) -> Iterator[None]:
+        """The scope of some indices, for a subclass that names them otherwise."""
+        yield
+
+    # Sets and their elements.
+
+    def set(self, *axes: Axis) -> str:
+        """The product of the axes, each of which is the product of its ranges."""
+        return _nested("times", (_nested("times", map(self._range, indices([x]))) for x in axes))
+
+    def _range(self, sort: int) -> str:
+        if sort < SIGN:
+            return self.size(sort)
+        if sort == SIGN:
+            return "signs"
+        return applied("tuples", *map(self.set, self.symbols.parts((sort,))))
+
+    def set_of(self, *at: Position) -> str:
+        return self.set(*map(sorts_of, at))
+
+    def element(self, *at: Position) -> str:
+        """One element of the product of the positions' axes."""
+
+        def pairs(parts: list[tuple[str, str]]) -> tuple[str, str]:
+            (text, where), *others = parts
+            for other, there in others:
+                where = applied("times", where, there)
+                text = f"(pair_of {text} {other} : {where})"
+            return text, where
+
+        singles = ([(self.index(i), self._range(sort_of(i))) for i in x] for x in at)
+        return pairs(list(map(pairs, singles)))[0]
+
+    def type(self, axes: Iterable[Axis], result: str = "ℝ") -> str:
+        return " -> ".join([*(self.set(x) for x in axes if isinstance(x, tuple)), result])
+
+    def binders(self, bound: Iterable[int]) -> str:
+        return " ".join(f"({self.index(i)} : {self._range(sort_of(i))})" for i in bound)
+
+    def abstraction(self, at: Place, body: str, is_joined: bool = False, word: str = "fun") -> str:
+        """A function or a quantifier, with one variable for each position or for all together."""
+        groups = [at] if is_joined and at else [(x,) for x in at if isinstance(x, tuple)]
+        mark = " =>" if word == "fun" else ","
+        for group in reversed(groups):
+            if len(own := indices(group)) == 1:
+                body = f"({word} {self.binders(own)}{mark} {body})"
+                continue
+            pair = f"pair_{self.index(own[0])}"
+            parts = zip(group, _components(pair, len(group)), strict=True)
+            paths = [x for position, part in parts for x in _components(part, len(position))]
+            lets = (f"let {self.index(i)} := {x} in " for i, x in zip(own, paths, strict=True))
+            body = f"({word} {pair} : {self.set_of(*group)}{mark} {''.join(lets)}{body})"
+        return body
+
+    # Terms and propositions.
+
+    def text(self, x: Argument, room: int = Level.ATOM) -> str:
+        text, level = self.spelled(x)
+        return text if level <= room else f"({text})"
+
+    def spelled(self, x: Argument) -> Text:
+        match x:
+            case terms.Abbreviation() | terms.Encoded():
+                return self.spelled(x.meaning)
+            case Term():
+                return self._term(x)
+            case Proposition():
+                return self._proposition(x)
+            case terms.Range():
+                return self.set(x.axis), Level.ATOM
+        with self.binding(indices(x.at)):
+            return self.abstraction(x.at, self.text(x.body, Level.TOP), x.is_joined), Level.ATOM
+
+    def entry(self, call: terms.Call) -> list[str]:
+        """The elements at which the result of a call is read."""
+        if call.at and any(isinstance(x, Array) and x.is_joined for x in call.arguments):
+            return [self.element(*call.at)]
+        return list(map(self.element, call.at))
+
+    def elements(self, at: Place) -> list[str]:
+        return [self.element(x) for x in at if isinstance(x, tuple)]
+
+    def _term(self, x: Term) -> Text:
+        match x:
+            case terms.Number(value):
+                whole = str(value.p) if value >= 0 else f"({value.p})"
+                return (f"{whole} / {value.q}", Level.PRODUCT) if value.q > 1 else (whole, 0)
+            case terms.Operation("+" | "-" as sign, left, right):
+                first, level = self.spelled(left)
+                if level == Level.BINDER or level > Level.SUM:
+                    first = f"({first})"
+                return f"{first} {sign} {self.text(right, Level.PRODUCT)}", Level.SUM
+            case terms.Operation(sign, left, right):
+                first, second = self.text(left, Level.PRODUCT), self.text(right, Level.POWER)
+                return f"{first} {sign} {second}", Level.PRODUCT
+            case terms.Opposite(of):
+                # Coq would read a minus before a digit as part of the number.
+                text = self.text(of, Level.APPLICATION)
+                return f"- ({text})" if text[0].isdigit() else f"- {text}", Level.SIGN
+            case terms.Power(of, n):
+                return f"{self.text(of, Level.APPLICATION)} ^ {n}", Level.POWER
+            case terms.Sum(i, of):
+                with self.binding([i]):
+                    return f"Σ {self.binders([i])}, {self.text(of, Level.BINDER)}", Level.BINDER
+            case terms.Variable(name, at):
+                return application(self.variable(name, fixed_part(at)), *self.elements(at))
+            case terms.Factor(symbol, at, is_inverted):
+                factor = self._factor(symbol, at)
+                return (f"/ {factor[0]}", Level.SIGN) if is_inverted else factor
+            case terms.Call(function, arguments):
+                return application(function.name, *map(self.text, arguments), *self.entry(x))
+            case terms.Lookup(vector):
+                return application(self.text(vector), self.point(x))
+        raise TypeError(x)
+
+    def point(self, x: terms.Lookup) -> str:
+        return applied(*filter(None, [x.function, *map(self.index, x.arguments)]))
+
+    def _factor(self, symbol: int, at: tuple[int, ...]) -> Text:
+        names = list(map(self.index, at))
+        if is_size(symbol):
+            return application("card", self._range(symbol))
+        if symbol == DELTA:
+            return application("kronecker", self.set_of(at[:1]), *names)
+        if symbol == DRAW:
+            return application("kronecker", self.set_of(at[2:]), applied(*names[:2]), names[2])
+        return application(self.symbol(symbol), *names)
+
+    def _proposition(self, x: Proposition) -> Text:
+        match x:
+            case terms.Comparison(kind, large, small, is_large_first):
+                a, b = self.text(large, Level.SUM), self.text(small, Level.SUM)
+                if is_large_first:
+                    relation = ">" if kind == Kind.POSITIVE else _RELATIONS[kind]
+                    return f"{a} {relation} {b}", Level.COMPARISON
+                return f"{b} {_RELATIONS[kind]} {a}", Level.COMPARISON
+            case terms.Connective(sign, left, right):
+                level = _CONNECTIVES[sign]
+                return f"{self.text(left, level - 1)} {sign} {self.text(right, level)}", level
+            case terms.Not(of):
+                return f"~ {self.text(of, Level.APPLICATION)}", Level.NOT
+            case terms.Distinct(left, right):
+                return f"{self.element(left)} <> {self.element(right)}", Level.COMPARISON
+            case terms.Predicate(name, arguments):
+                return application(name, *map(self.text, arguments))
+            case terms.Quantified(quantifier, at, of):
+                with self.binding(indices(at)):
+                    body = self.text(of, Level.TOP)
+                    if len(indices(at)) == len(at):
+                        return f"{quantifier} {self.binders(indices(at))}, {body}", Level.TOP
+                    return self.abstraction(at, body, word=quantifier), Level.ATOM
+        raise TypeError(x)
+
+
+def _nested(function: str, parts: Iterable[str]) -> str:
+    return reduce(lambda left, right: applied(function, left, right), parts)
+
+
+def _components(pair: str, count: int) -> list[str]:
+    """Of pairs that nest to the left."""
+    if count == 1:
+        return [pair]
+    return [*_components(applied("left_of", pair), count - 1), applied("right_of", pair)]
+
+
+class _Outline(Printer):
+    """Names a bound index by its depth, and leaves a gap for each free one."""
+
+    def __init__(self, like: Printer) -> None:
+        super().__init__(like.symbols, like.variables, like.symbol)
+        self.free: list[int] = []
+        self._bound: list[int] = []
+
+    def index(self, i: int) -> str:
+        if i in self._bound:
+            return f"i{self._bound.index(i)}"
+        self.free.append(i)
+        return "?"
+
+    @contextmanager
+    def binding(self, bound: Iterable[int]) -> Iterator[None]:
+        outer, self._bound = self._bound, [*self._bound, *bound]
+        yield
+        self._bound = outer
+
+
+def outline(printer: Printer, x: Argument) -> tuple[str, list[int]]:
+    """A text that does not depend on the names of indices, and the free ones as they occur."""
+    gaps = _Outline(printer)
+    return gaps.text(x), gaps.free

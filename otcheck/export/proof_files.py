@@ -1,0 +1,88 @@
+"""The files of proofs, which nobody need read. They hold no word of a user's.
+
+Each proof takes its lemmas as hypotheses, so that all can be checked side by side. `Linked.v` then
+applies each to the others.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+
+from otcheck.export.collection import Entry
+from otcheck.export.form import projection, split
+from otcheck.export.printing import applied
+from otcheck.export.theories import LIBRARIES
+
+BYTES_PER_FILE = 600_000
+"""Some seconds of Coq's time, against which it matters little that it loads the reals again."""
+
+
+def imports(libraries: Iterable[str]) -> str:
+    return f"From OTCheck Require Import {' '.join(dict.fromkeys(libraries))}.\n"
+
+
+def files(entries: Sequence[Entry]) -> dict[str, str]:
+    """The entries are in the order of their numbers."""
+    head = imports(LIBRARIES)
+    found = {"Statements": head + "".join(map(_statement, entries))}
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for entry in (x for x in entries if x.source is None):
+        texts = groups.setdefault(tuple(entry.libraries), [""])
+        if len(texts[-1]) > BYTES_PER_FILE:
+            texts.append("")
+        texts[-1] += _proof(entry)
+    for libraries, texts in groups.items():
+        for text in texts:
+            found[f"Part{len(found)}"] = imports([*LIBRARIES, *libraries, "Statements"]) + text
+    found["Linked"] = imports([*LIBRARIES, *found]) + "".join(map(_link, entries))
+    return {f"proofs/{name}.v": text for name, text in found.items()}
+
+
+def reference(entry: Entry, half: int) -> str:
+    """The proof of an entry's claims, or of their definedness, from the theorems that it cites."""
+    return f"Linked.{('claims', 'defined')[half]}_{entry.result.number}"
+
+
+def _type(entry: Entry) -> str:
+    return f"statement_{entry.result.number}"
+
+
+def _statement(entry: Entry) -> str:
+    text = " /\\\n  ".join(form.text() for form in entry.result.forms)
+    return f"\nDefinition {_type(entry)} : Prop :=\n  {text}.\n"
+
+
+def _binders(entries: Iterable[Entry]) -> str:
+    return "".join(f" ({x.result.name} : {_type(x)})" for x in entries)
+
+
+def _proof(entry: Entry) -> str:
+    scripts = [
+        f"intros {' '.join(form.names)}.\n{script}" if form.names else script
+        for form, script in zip(entry.result.forms, entry.scripts, strict=True)
+    ]
+    stated = f"Lemma proof_{entry.result.number}{_binders(entry.uses)} : {_type(entry)}"
+    return f"\n{stated}.\nProof.\nunfold {_type(entry)}.\n{split(scripts)}\nQed.\n"
+
+
+def _proved(entry: Entry) -> str:
+    if entry.source is not None:
+        return entry.result.name
+    return applied(f"proved_{entry.result.number}", *(x.result.name for x in entry.cited))
+
+
+def _link(entry: Entry) -> str:
+    if entry.source is not None:
+        return ""
+    number, forms, given = entry.result.number, entry.result.forms, _binders(entry.cited)
+    proof = applied(f"proof_{number}", *map(_proved, entry.uses))
+    text = f"\nDefinition proved_{number}{given} : {_type(entry)} := {proof}.\n"
+    for half in range(max(len(form.halves) for form in forms)):
+        parts = []
+        for k, form in enumerate(forms):
+            if half < len(form.halves):
+                whole = applied(projection(_proved(entry), k, len(forms)), *form.names)
+                part = projection(whole, half, len(form.halves))
+                parts.append(f"(fun {' '.join(form.names)} => {part})" if form.names else part)
+        both = reduce(lambda right, left: applied("conj", left, right), reversed(parts))
+        text += f"Definition {reference(entry, half).partition('.')[2]}{given} := {both}.\n"
+    return text

@@ -1,0 +1,105 @@
+"""Terms as a reader wants them: the author's names, short indices, and the library's words."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain, count
+
+from otcheck.export import names, terms
+from otcheck.export.form import Form
+from otcheck.export.printing import Level, Printer, Text, application
+from otcheck.export.terms import Argument, Array, Name, NotCoveredError
+from otcheck.kernel.proof.naming import SIGN, sort_of
+from otcheck.kernel.proof.symbols import indices
+
+_LETTERS, _FOR_TUPLES = "ijklabtuvw", "STUV"
+_BINDERS = {"maximum": "Max", "minimum": "Min"}
+
+
+class ReadablePrinter(Printer):
+    """It leaves a gap for each of the author's names. `avoided` are kept from the indices."""
+
+    def __init__(self, form: Form, avoided: Iterable[str]) -> None:
+        super().__init__(form.reading.symbols, form.printer.variables)
+        self._sizes = {
+            sort: Name(x if str(x).isidentifier() else f"size_{x}") for x, sort in form.sets.items()
+        }
+        self._variables = {
+            (name, fixed): Name("_".join([name, *map(str, fixed)]))
+            for name, fixed, _ in form.variables
+        }
+        self.names = [*self._sizes.values(), *self._variables.values()]
+        self._avoided = set(avoided)
+        self._scope: dict[int, str] = {}
+
+    def variable(self, name: str, fixed: Iterable[int] = ()) -> str:
+        return names.gap(self._variables[name, tuple(fixed)])
+
+    def size(self, sort: int) -> str:
+        return names.gap(self._sizes[sort])
+
+    def index(self, i: int) -> str:
+        """One that is not in scope stands only where a named term does not depend on it."""
+        return self._scope.get(i) or f"(any {self.set_of((i,))})"
+
+    @contextmanager
+    def binding(self, bound: Iterable[int]) -> Iterator[None]:
+        with self._scoped({}):
+            for i in bound:
+                letters = _FOR_TUPLES if sort_of(i) > SIGN else _LETTERS
+                spare = chain(letters, (f"{letters[0]}{n}" for n in count(1)))
+                taken = self._avoided.union(self._scope.values())
+                self._scope[i] = next(x for x in spare if x not in taken)
+            yield
+
+    @contextmanager
+    def _scoped(self, more: dict[int, str]) -> Iterator[None]:
+        outer, self._scope = self._scope, self._scope | more
+        try:
+            yield
+        finally:
+            self._scope = outer
+
+    @contextmanager
+    def apart(self) -> Iterator[None]:
+        """For a text that stands outside the one that is being printed."""
+        outer, self._scope = self._scope, {}
+        try:
+            yield
+        finally:
+            self._scope = outer
+
+    def spelled(self, x: Argument) -> Text:
+        match x:
+            case terms.Abbreviation(meaning, shown):
+                try:
+                    return self.spelled(shown())
+                except NotCoveredError:
+                    return self.spelled(meaning)
+            case terms.Named(name, arguments, at):
+                return application(names.gap(name), *map(self.text, arguments), *self.elements(at))
+            case terms.Lookup(vector):
+                with self._scoped({indices(vector.at)[0]: self.point(x)}):
+                    return self.spelled(vector.body)
+            case terms.Call(terms.Function("Rinv"), (of,)):
+                return f"/ {self.text(of, Level.APPLICATION)}", Level.SIGN
+            case terms.Call(terms.Function("branch"), parts):
+                texts = (self.text(part, Level.IMPLIES) for part in parts)
+                return "If {} then {} else {}".format(*texts), Level.TOP
+            case terms.Call(terms.Function(name), (Array(at=at) as of,)) if name in _BINDERS:
+                if len(indices(at)) == len(at) <= 2:
+                    with self.binding(indices(at)):
+                        body = self.text(of.body, Level.BINDER)
+                        return f"{_BINDERS[name]} {self.binders(indices(at))}, {body}", Level.BINDER
+            case Array(at=at) if len(indices(at)) == len(at) and (len(at) == 1 or not x.is_joined):
+                return self._function(x)
+        return super().spelled(x)
+
+    def _function(self, x: Array) -> Text:
+        """`fun i => f a i` is written `f a`."""
+        with self.binding(own := indices(x.at)):
+            (body, level), letters = self.spelled(x.body), list(map(self.index, own))
+            head = body.removesuffix("".join(f" {letter}" for letter in letters))
+            is_bare = head != body and names.identifiers(head).isdisjoint(letters)
+            if level == Level.APPLICATION and is_bare:
+                return application(head)
+            return (f"fun {self.binders(own)} => {body}", Level.TOP) if own else (body, level)

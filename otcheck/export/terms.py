@@ -1,0 +1,332 @@
+"""Numbers and propositions as Coq will read them. Nothing here simplifies.
+
+Indices are the kernel's: each is an int that also names its range.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import reduce
+from typing import NamedTuple, TypeVar, cast
+
+from flint import fmpq
+
+from otcheck.errors import OTCheckError
+from otcheck.kernel.proof.symbols import Application, Axis, Position, Symbols, indices
+from otcheck.kernel.proof.terms import DELTA, Poly, Rational
+from otcheck.kernel.proof.translator import Place
+
+
+class NotCoveredError(OTCheckError):
+    """The export has no counterpart of something. The message is a noun phrase that names it."""
+
+
+class Kind(StrEnum):
+    """A relation to 0, by the name of its constructor in Signs.v."""
+
+    ANY = "AnySign"
+    NON_NEGATIVE = "NonNegative"
+    POSITIVE = "Positive"
+    ZERO = "Zero"
+    NON_ZERO = "NonZero"
+
+
+ANY, NON_NEGATIVE, POSITIVE, ZERO, NON_ZERO = Kind
+KINDS = {">=": NON_NEGATIVE, ">": POSITIVE, "==": ZERO, "!=": NON_ZERO}
+"""By the kernel's names for them."""
+
+
+class Term:
+    """A real number."""
+
+    poly: Poly | None = None
+    """Its normal form, once it is known to be a polynomial in the symbols of a proof."""
+
+    def __add__(self, other: Term | Rational) -> Term:
+        return Operation("+", self, term(other))
+
+    def __sub__(self, other: Term | Rational) -> Term:
+        return Operation("-", self, term(other))
+
+    def __rsub__(self, other: Rational) -> Term:
+        return Operation("-", term(other), self)
+
+    def __mul__(self, other: Term | Rational) -> Term:
+        return Operation("*", self, term(other))
+
+    def __truediv__(self, other: Term | Rational) -> Term:
+        return Operation("/", self, term(other))
+
+    def __neg__(self) -> Term:
+        return Opposite(self)
+
+    def __pow__(self, n: int) -> Term:
+        return Power(self, n)
+
+
+class Proposition:
+    pass
+
+
+@dataclass(eq=False)
+class Number(Term):
+    value: fmpq
+
+
+@dataclass(eq=False)
+class Operation(Term):
+    sign: str
+    left: Term
+    right: Term
+
+
+@dataclass(eq=False)
+class Opposite(Term):
+    of: Term
+
+
+@dataclass(eq=False)
+class Power(Term):
+    of: Term
+    exponent: int
+
+
+@dataclass(eq=False)
+class Sum(Term):
+    index: int
+    of: Term
+
+
+@dataclass(eq=False)
+class Variable(Term):
+    name: str
+    at: Place
+
+
+@dataclass(eq=False)
+class Factor(Term):
+    """A symbol of the kernel, which may also be a size, a δ or a draw."""
+
+    symbol: int
+    at: tuple[int, ...] = ()
+    is_inverted: bool = False
+
+
+@dataclass(eq=False)
+class Array:
+    """A function of some indices. Its `body` is its `entry` at the place `at`."""
+
+    axes: tuple[Axis, ...]
+    at: Place
+    entry: Callable[..., Term]
+    body: Term
+    is_joined: bool = False
+    """Whether Coq has it as a function of one element, of the product of its axes."""
+
+
+class Function(NamedTuple):
+    """A function of the Coq library, and the kernel's symbol for it if there is one."""
+
+    name: str
+    kind: str = ""
+    data: int | str | None = None
+    role: str = "value"
+
+    def __call__(self, *arguments: Argument, at: Place = ()) -> Call:
+        return Call(self, arguments, at)
+
+    def symbol(self, *arguments: Argument, at: Place = (), of: Application | None = None) -> Call:
+        """The same call, which a proof takes as one symbol and does not simplify."""
+        return Call(self, arguments, at, is_symbol=True, of=of)
+
+
+@dataclass(eq=False)
+class Call(Term):
+    function: Function
+    arguments: tuple[Argument, ...]
+    at: Place = ()
+    """The entry, if the result is an array."""
+    is_symbol: bool = False
+    of: Application | None = None
+    """Which symbol it is. One value may have two, if its argument is symmetric."""
+
+
+@dataclass(eq=False)
+class Lookup(Term):
+    """The entry of a vector at an element that a function of the library computes from indices."""
+
+    vector: Array
+    function: str
+    """Empty if the first index is itself that function, as a tuple is."""
+    arguments: tuple[int, ...]
+
+
+@dataclass(eq=False)
+class Abbreviation(Term, Proposition):
+    """A reader sees it as `shown`, which Coq can unfold to its `meaning`."""
+
+    meaning: Term | Proposition
+    shown: Callable[[], Term | Proposition]
+
+
+@dataclass(eq=False)
+class Named(Term, Proposition):
+    """One of the author's definitions, or a parameter of one, with its arguments."""
+
+    name: Name
+    arguments: tuple[Argument, ...]
+    at: Place
+
+
+@dataclass(eq=False)
+class Name:
+    """What a user calls something. Coq may get another name, if this one is taken."""
+
+    wish: str
+
+
+@dataclass(eq=False)
+class Range:
+    """A finite set as the argument of a function."""
+
+    axis: Axis
+
+
+@dataclass(eq=False)
+class Comparison(Proposition):
+    """`large - small` has the relation `kind` to 0."""
+
+    kind: Kind
+    large: Term
+    small: Term
+    is_large_first: bool = False
+
+
+@dataclass(eq=False)
+class Connective(Proposition):
+    sign: str
+    """As Coq writes it."""
+    left: Proposition
+    right: Proposition
+
+
+@dataclass(eq=False)
+class Not(Proposition):
+    of: Proposition
+
+
+@dataclass(eq=False)
+class Quantified(Proposition):
+    quantifier: str
+    at: Place
+    of: Proposition
+
+
+@dataclass(eq=False)
+class Distinct(Proposition):
+    left: Position
+    right: Position
+
+
+@dataclass(eq=False)
+class Predicate(Proposition):
+    """A proposition of the Coq library."""
+
+    name: str
+    arguments: tuple[Argument, ...] = ()
+
+
+@dataclass(eq=False)
+class Encoded(Proposition):
+    """A proposition that the kernel has as the sign of a number. Only proofs look at that."""
+
+    meaning: Proposition
+    kind: Kind
+    number: Term
+    lemma: str
+    """The equivalence of the two, as a template for the texts of the `arguments`."""
+    arguments: tuple[Term | Proposition | Position, ...]
+
+
+Expression = TypeVar("Expression", Term, Proposition)
+Argument = Term | Proposition | Array | Range
+AND, OR, IMPLIES = "/\\", "\\/", "->"
+FORALL, EXISTS = "forall", "exists"
+
+
+def term(x: Term | Rational) -> Term:
+    return x if isinstance(x, Term) else Number(fmpq(x))
+
+
+def add(terms: Iterable[Term]) -> Term:
+    return reduce(operator.add, list(terms) or [term(0)])
+
+
+def multiply(terms: Iterable[Term]) -> Term:
+    return reduce(operator.mul, list(terms) or [term(1)])
+
+
+def summed(over: Iterable[int], x: Term) -> Term:
+    for index in reversed(list(over)):
+        x = Sum(index, x)
+    return x
+
+
+def total(symbols: Symbols, axes: Iterable[Axis], entry: Callable[..., Term]) -> Term:
+    """A sum, which is written out along the fixed axes."""
+    return add(summed(indices(at), entry(*at)) for at in symbols.over(*axes))
+
+
+def array(
+    symbols: Symbols, axes: Iterable[Axis], entry: Callable[..., Term], is_joined: bool = False
+) -> Array:
+    axes = tuple(axes)
+    if any(isinstance(axis, int) for axis in axes):
+        raise NotCoveredError("a function of a whole array, along an axis that is written out")
+    (at,) = symbols.over(*axes)
+    return Array(axes, at, entry, entry(*at), is_joined)
+
+
+def card(axis: Axis) -> Term:
+    return term(axis) if isinstance(axis, int) else multiply(map(Factor, axis))
+
+
+def kronecker(a: Position, b: Position) -> Term:
+    if isinstance(a, int):
+        return term(int(a == b))
+    return multiply(Factor(DELTA, pair) for pair in zip(a, b, strict=True))
+
+
+def compare(left: Term | Rational, relation: str, right: Term | Rational) -> Comparison:
+    """By one of Python's six relations. Coq's >= is a disjunction, so it is turned round."""
+    left, right = term(left), term(right)
+    if "<" in relation:
+        return Comparison(KINDS[relation.replace("<", ">")], right, left)
+    return Comparison(KINDS[relation], left, right, is_large_first=relation != ">=")
+
+
+def connected(sign: str, parts: Iterable[Proposition]) -> Proposition:
+    *others, result = parts
+    for part in reversed(others):
+        result = Connective(sign, part, result)
+    return result
+
+
+def quantified(
+    symbols: Symbols, quantifier: str, axes: Iterable[Axis], entry: Callable[..., Proposition]
+) -> Proposition:
+    """It is written out along the fixed axes, as a conjunction or a disjunction."""
+    parts = []
+    for at in symbols.over(*axes):
+        ranges = tuple(x for x in at if isinstance(x, tuple))
+        parts.append(Quantified(quantifier, ranges, entry(*at)) if ranges else entry(*at))
+    return connected(AND if quantifier == FORALL else OR, parts)
+
+
+def unfolded(x: Expression) -> Expression:
+    while isinstance(x, Abbreviation):
+        x = cast(Expression, x.meaning)
+    return x

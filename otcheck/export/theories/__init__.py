@@ -1,0 +1,46 @@
+"""The registry of the theories that are exported. Each is named as the kernel's is."""
+
+from collections.abc import Sequence
+
+from otcheck.export.indices.prover import Prover
+from otcheck.export.theories import (
+    arithmetic,
+    arrays,
+    congruence,
+    exponentials,
+    extremes,
+    logic,
+    parts,
+    powers,
+    quotients,
+    samples,
+    smooth,
+    transport,
+)
+from otcheck.kernel.proof.symbols import Symbols
+
+THEORIES = (
+    arrays.Arrays(),
+    arithmetic.Arithmetic(),
+    logic.Logic(),
+    parts.Parts(),
+    quotients.Quotients(),
+    exponentials.Exponentials(),
+    powers.Powers(),
+    smooth.Smooth(),
+    congruence.Congruence(),
+    extremes.Extremes(),
+    transport.Transport(),
+    samples.Samples(),
+)
+
+LIBRARIES = tuple(dict.fromkeys(theory.library for theory in THEORIES if theory.library))
+KINDS = {kind: theory for theory in THEORIES for kind in theory.kinds}
+ATOMS = {name: x for theory in THEORIES for name, x in theory.atoms().items()}
+RULES = {name: x for theory in THEORIES for name, x in theory.rules().items()}
+_REWRITES = {name: x for theory in THEORIES for name, x in theory.rewrites().items()}
+_PREDICATES = {name: x for theory in THEORIES for name, x in theory.predicates().items()}
+
+
+def prover(symbols: Symbols, variables: Sequence[str]) -> Prover:
+    return Prover(symbols, variables, KINDS, _REWRITES, _PREDICATES)

@@ -1,0 +1,169 @@
+"""Variables, constants, and the atoms that only move, add or multiply the entries of arrays."""
+
+import math
+from collections.abc import Mapping
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+
+from otcheck.export import hypotheses, terms
+from otcheck.export.meaning import Entry, Meaning, Value
+from otcheck.export.terms import NotCoveredError, Term
+from otcheck.export.theory import Theory
+from otcheck.kernel.meaning.arrays import Labels
+from otcheck.kernel.meaning.rationals import as_fmpq
+from otcheck.kernel.proof.shapes import spelled_out, variable_axes
+from otcheck.kernel.proof.symbols import Position, indices
+from otcheck.kernel.proof.translator import Place
+
+
+class Arrays(Theory):
+    def atoms(self) -> Mapping[str, Entry]:
+        return {
+            **dict.fromkeys(("let", "marked", "matrix", "vector"), _same),
+            **dict.fromkeys(("matmul", "dot"), _matmul),
+            **dict.fromkeys(("concatenate", "reshape", "flip", "roll"), _moved),
+            "variable": _variable,
+            "constant": _constant,
+            "ones": lambda *_: terms.term(1),
+            "zeros": lambda *_: terms.term(0),
+            "eye": lambda meaning, step, at: terms.kronecker(*at),
+            "arange": _arange,
+            "cumsum": _cumsum,
+            "transpose": lambda meaning, step, at: _same(meaning, step, at[::-1]),
+            "diag": _diag,
+            "trace": _trace,
+            "stack": _stack,
+            "outer": _outer,
+            "einsum": _einsum,
+            "index": _index,
+            "expectation": _expectation,
+            "field": _field,
+        }
+
+
+def _same(meaning: Meaning, step: int, at: Place) -> Value:
+    return meaning.operands(step, at)[0]
+
+
+def _variable(meaning: Meaning, step: int, at: Place) -> Term:
+    """A matrix of squared distances, or a Gram matrix, is written with what generates it."""
+    name = meaning.atom(step).label
+    domain = meaning.reading.statement.domains[name]
+
+    def x(*place: Position) -> Term:
+        return hypotheses.entry(meaning, name, *place)
+
+    if domain.parameter_name is None:
+        return x(*at)
+    inner = variable_axes(meaning.symbols, domain, meaning.reading.sizes)[1:]
+    if domain.parameter_name == "points":
+        return meaning.total(inner, lambda k: (x(at[0], k) - x(at[1], k)) ** 2)
+    if domain.parameter_name == "factor":
+        return meaning.total(inner, lambda k: x(at[0], k) * x(at[1], k))
+    raise NotCoveredError("a variable that is a function or a set")
+
+
+def _constant(meaning: Meaning, step: int, at: Place) -> Value:
+    value = meaning.atom(step).values()[at]
+    return value if isinstance(value, float) else terms.term(as_fmpq(value))
+
+
+def _written_out(meaning: Meaning, step: int, *at: Position) -> None:
+    if indices(at):
+        raise NotCoveredError(
+            f"the operation {meaning.atom(step).name} along an axis of any length"
+        )
+
+
+def _arange(meaning: Meaning, step: int, at: Place) -> Term:
+    _written_out(meaning, step, *at)
+    return terms.term(at[0])
+
+
+def _cumsum(meaning: Meaning, step: int, at: Place) -> Term:
+    _written_out(meaning, step, *at)
+    return terms.add(map(meaning.arguments(step)[0], range(at[0] + 1)))
+
+
+def _moved(meaning: Meaning, step: int, at: Place) -> Term:
+    """An atom that only moves entries shows where from, when it is applied to their numbers."""
+    shapes: Any = [meaning.axes(arg) for arg in meaning.steps[step].args]
+    _written_out(meaning, step, *(axis for shape in shapes for axis in shape))
+    starts = [0, *accumulate(map(math.prod, shapes))]
+    numbers = (np.arange(*ends) for ends in pairwise(starts))
+    labels = (Labels.of(x.reshape(shape)) for x, shape in zip(numbers, shapes, strict=True))
+    source = meaning.atom(step).apply(*labels).entries[at]
+    k = sum(start <= source for start in starts) - 1
+    return meaning.arguments(step)[k](*map(int, np.unravel_index(source - starts[k], shapes[k])))
+
+
+def _diag(meaning: Meaning, step: int, at: Place) -> Term:
+    (x,) = meaning.arguments(step)
+    return terms.kronecker(*at) * x(at[0]) if len(at) == 2 else x(at[0], at[0])
+
+
+def _trace(meaning: Meaning, step: int, at: Place) -> Term:
+    (x,) = meaning.arguments(step)
+    return meaning.total(meaning.axes(*meaning.steps[step].args)[-1:], lambda k: x(*at, k, k))
+
+
+def _stack(meaning: Meaning, step: int, at: Place) -> Term:
+    k = meaning.atom(step).axis % len(at)
+    return meaning.arguments(step)[at[k]](*at[:k], *at[k + 1 :])
+
+
+def _outer(meaning: Meaning, step: int, at: Place) -> Term:
+    x, y = meaning.arguments(step)
+    return x(at[0]) * y(at[1])
+
+
+def _matmul(meaning: Meaning, step: int, at: Place) -> Term:
+    (x, y), (a, b) = meaning.arguments(step), map(meaning.axes, meaning.steps[step].args)
+    column, rest = (at[-1:], at[:-1]) if len(b) > 1 else ((), at)
+    row, batch = (rest[-1:], rest[:-1]) if len(a) > 1 else ((), rest)
+    return meaning.total(a[-1:], lambda k: x(*batch, *row, k) * y(*batch, k, *column))
+
+
+def _einsum(meaning: Meaning, step: int, at: Place) -> Term:
+    shapes = [meaning.axes(arg) for arg in meaning.steps[step].args]
+    words, output, summed = meaning.atom(step).letters(*map(len, shapes))
+    pairs = [x for both in zip(words, shapes, strict=True) for x in zip(*both, strict=True)]
+    axes = {letter: axis for letter, axis in pairs if axis != 1}
+
+    def product(*inner: Position) -> Term:
+        place = dict(zip(output + summed, (*at, *inner), strict=True))
+        factors = zip(meaning.arguments(step), words, strict=True)
+        return terms.multiply(x(*map(place.__getitem__, word)) for x, word in factors)
+
+    return meaning.total([axes.get(letter, 1) for letter in summed], product)
+
+
+def _expectation(meaning: Meaning, step: int, at: Place) -> Term:
+    law, values = meaning.arguments(step)
+    axes = meaning.axes(meaning.steps[step].args[0])
+    return meaning.total(axes, lambda *k: law(*k) * values(*k, *at))
+
+
+def _index(meaning: Meaning, step: int, at: Place) -> Term:
+    (x,), parts = meaning.arguments(step), meaning.atom(step).parts
+    axes: Any = meaning.axes(*meaning.steps[step].args)
+    if not indices(axes):
+        source = np.arange(math.prod(axes)).reshape(axes)[parts][at]
+        return x(*map(int, np.unravel_index(source, axes)))
+    places, targets = list[Position](), iter(at)
+    for part in spelled_out(parts, len(axes)):
+        i = 0 if isinstance(part, int) else next(targets)
+        if part == slice(None):
+            places.append(i)
+        elif part is not None:
+            _written_out(meaning, step, axis := axes[len(places)])
+            places.append(range(axis)[part] if isinstance(part, int) else range(axis)[part][i])
+    return x(*places)
+
+
+def _field(meaning: Meaning, step: int, at: Place) -> Value:
+    """A solver has no value of its own. Its theory prints the steps that read it."""
+    (solver,) = meaning.steps[step].args
+    return meaning.reading.atoms[meaning.atom(solver).name](meaning, step, at)

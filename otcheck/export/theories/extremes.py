@@ -1,0 +1,108 @@
+"""The largest and the least entry of an array."""
+
+from collections.abc import Callable, Mapping
+from functools import partial, reduce
+from typing import Any
+
+from otcheck.export import terms
+from otcheck.export.indices.prover import Fact, Prover, Rewrite
+from otcheck.export.indices.rewriting import Rewritten
+from otcheck.export.indices.ring import normal_form
+from otcheck.export.meaning import Entry, Meaning, reduction
+from otcheck.export.printing import applied
+from otcheck.export.terms import NON_NEGATIVE, POSITIVE, ZERO, Array, Call, Function, Kind, Term
+from otcheck.export.theories.parts import ABSOLUTE, LARGER, SMALLER, STEP
+from otcheck.export.theory import Theory
+from otcheck.kernel.proof.symbols import Application, Axis, indices
+
+MAXIMUM, MINIMUM = Function("maximum", "extreme", 1), Function("minimum", "extreme", -1)
+
+
+class Extremes(Theory):
+    library = "Extremes"
+    kinds = joined = ("extreme",)
+
+    def atoms(self) -> Mapping[str, Entry]:
+        return {
+            "max": reduction(partial(extreme, MAXIMUM)),
+            "min": reduction(partial(extreme, MINIMUM)),
+            "linf": reduction(largest_absolute),
+        }
+
+    def function(self, kind: str, data: int | str | None, role: str) -> Function:
+        function = MAXIMUM if data == 1 else MINIMUM
+        if role == "weight":
+            return function._replace(name=f"{function.name}_weight", role=role)
+        return function
+
+    def sign(self, prover: Prover, call: Call, kind: Kind) -> str:
+        if call.function.role == "weight":
+            return super().sign(prover, call, kind)
+        (x,) = list[Any](call.arguments)
+        return applied("extreme_sign", *_attained(prover, call), kind, prover.each(kind, x))
+
+    def rewrites(self) -> Mapping[str, Rewrite]:
+        return dict.fromkeys((MAXIMUM.name, MINIMUM.name), _unless_constant)
+
+    def fact(self, prover: Prover, of: Application, name: str, number: int) -> Fact:
+        (x,), m, side = prover.arguments(of), prover.call(of), terms.term(of.definition.data)
+        (at,), weight = prover.symbols.over(*x.axes), partial(prover.call, of, "weight")
+        (array, best), element = _attained(prover, m), prover.printer.element(*at)
+        match name:
+            case "bound":
+                gap = m - x.entry(*at) if m.function == MAXIMUM else x.entry(*at) - m
+                proof = applied(f"{m.function.name}_bound", array, element)
+                return Fact(NON_NEGATIVE, gap, proof, indices(at))
+            case "support":
+                proof = applied("extreme_support", array, best, element)
+                return Fact(ZERO, weight(*at) * (m - x.entry(*at)), proof, indices(at))
+            case "weights":
+                return Fact(
+                    ZERO, prover.total(x.axes, weight) - 1, applied("extreme_weights", best)
+                )
+            case "attained":
+                mean = prover.total(x.axes, lambda *k: weight(*k) * x.entry(*k))
+                return Fact(ZERO, mean - m, applied("extreme_attained", array, best))
+            case "reached":
+                misses = prover.total(x.axes, lambda *k: STEP((m - x.entry(*k)) * side))
+                proof = applied("extreme_reached", array, best, prover.text(side))
+                return Fact(
+                    NON_NEGATIVE, terms.multiply(map(terms.card, x.axes)) - misses - 1, proof
+                )
+            case "positive":
+                proof = applied("extreme_sign", array, best, POSITIVE, prover.each(POSITIVE, x))
+                return Fact(POSITIVE, m, proof)
+            case "negative":
+                each = prover.each(POSITIVE, prover.array(x.axes, lambda *k: -x.entry(*k), True))
+                return Fact(POSITIVE, -m, applied("extreme_negative", array, best, each))
+        raise LookupError(name)
+
+
+def extreme(function: Function, meaning: Meaning, axes: list[Axis], x: Callable[..., Term]) -> Term:
+    """Along axes that are all written out, it is the larger or the smaller of each two in turn."""
+    if not indices(axes):
+        entries = (x(*at) for at in meaning.symbols.over(*axes))
+        return reduce(LARGER if function == MAXIMUM else SMALLER, entries)
+    return function(meaning.array(axes, x, is_joined=True))
+
+
+def largest_absolute(meaning: Meaning, axes: list[Axis], x: Callable[..., Term]) -> Term:
+    return extreme(MAXIMUM, meaning, axes, lambda *at: ABSOLUTE(x(*at)))
+
+
+def _attained(prover: Prover, call: Call) -> tuple[str, str]:
+    """The array, and the element at which it has its extreme."""
+    array = prover.text(call.arguments[0])
+    return array, applied("argmax" if call.function == MAXIMUM else "argmin", array)
+
+
+def _unless_constant(prover: Prover, call: Call) -> Rewritten:
+    x: Any = call.arguments[0]
+    body, proof = prover.rewritten(x.body)
+    if normal_form(body).free.isdisjoint(indices(x.at)):
+        value, equality = prover.normal(x.body)
+        each = prover.printer.abstraction(x.at, prover.equality(value, equality), is_joined=True)
+        constant = applied("extreme_constant", *_attained(prover, call), prover.text(value), each)
+        return Rewritten(value, constant)
+    inside = Array(x.axes, x.at, x.entry, body, is_joined=True)
+    return prover.via(prover.congruent(call, [proof]), call.function.symbol(inside))

@@ -1,0 +1,49 @@
+"""What the export has for each of the kernel's theories: a file of Coq, and a `Theory`.
+
+Its atoms say what a statement means, so a reader must trust them or read their output. All the
+rest only prints proofs, which Coq checks.
+"""
+
+from collections.abc import Callable, Mapping
+
+from otcheck.export.indices.prover import Fact, Prover, Rewrite
+from otcheck.export.meaning import Entry
+from otcheck.export.terms import Call, Function, Kind, NotCoveredError
+from otcheck.kernel.proof.symbols import Application
+
+
+class Theory:
+    library = ""
+    """Its file in the Coq library."""
+    kinds: tuple[str, ...] = ()
+    """The kernel's kinds of symbol that it covers."""
+    joined: tuple[str, ...] = ()
+    """Those whose function takes an array with any axes as one vector."""
+
+    def atoms(self) -> Mapping[str, Entry]:
+        """The meanings of its atoms, by their names."""
+        return {}
+
+    def function(self, kind: str, data: int | str | None, role: str) -> Function:
+        """The function of the library that a symbol stands for."""
+        raise NotCoveredError(f"the symbol {kind}")
+
+    def sign(self, prover: Prover, call: Call, kind: Kind) -> str:
+        """A proof that a symbol has the sign that the kernel gives it."""
+        return f"ltac:(apply {call.function.name}_sign)"
+
+    def rewrites(self) -> Mapping[str, Rewrite]:
+        """By the name of a function, how the kernel simplifies its calls. Any other is a symbol."""
+        return {}
+
+    def predicates(self) -> Mapping[str, Callable[..., str]]:
+        """By the name of a predicate, its proof as a function of the prover and its arguments."""
+        return {}
+
+    def fact(self, prover: Prover, of: Application, name: str, number: int) -> Fact:
+        """The named fact about a symbol. It raises LookupError for one that it does not have."""
+        raise LookupError(name)
+
+    def rules(self) -> Mapping[str, Callable[..., Fact]]:
+        """By their stored names. Each takes the prover and the arguments of the kernel's rule."""
+        return {}
