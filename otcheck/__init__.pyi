@@ -14,6 +14,7 @@ from .errors import InputError as InputError
 from .errors import OTCheckError as OTCheckError
 from .errors import SolverError as SolverError
 from .errors import SoundnessError as SoundnessError
+from .export.exporting import export_proofs as export_proofs
 from .language.custom import function as function
 from .learning.datasets import load_dataset as load_dataset
 from .learning.lalot import LALOT as LALOT
