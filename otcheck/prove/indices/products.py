@@ -103,6 +103,7 @@ class Combiner:
         self.prover, self.symbols, self.budget = prover, prover.symbols, prover.budget
         self.claim, self.sharpness = claim, sharpness
         facts = [x for x in facts if claim.kind != "==" or x.relation.kind == "=="]
+        self.facts = facts
         self.by_symbol: dict[int, list[Pattern]] = {}
         for fact in facts:
             spend(1 + len(fact.relation.poly.terms) // 4)
@@ -127,6 +128,8 @@ class Combiner:
         self.guesses: dict[Hashable, list[dict[int, int]]] = {}
         self.queue: list[tuple[float, int, Callable[..., None], tuple[object, ...]]] = []
         self.order, self.weighed, self.retries = count(), 0, 0
+        self.has_had_weights = False
+        """If not, no side condition has been tried, and the search has depended on no context."""
         self.postponed: set[Candidate] = set()
         """The facts whose side conditions ran out of work in the present call of `search`."""
         self._enqueue(claim.poly, 1, 0.0)
@@ -359,6 +362,7 @@ class Combiner:
             guesses = weigh(self.prover.solver, self.symbols, self.claim, prices)
             if not guesses:
                 return None
+            self.has_had_weights = True
             if all(self._establish(fact) for k in guesses[0] for fact, _ in usable[k].factors):
                 return next(filter(None, (self._checked(usable, x) for x in guesses)), None)
             self.retries += 1

@@ -1,9 +1,9 @@
 """Values for some of a lemma's variables and sizes, and what its terms then are in a goal."""
 
-import math
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+from operator import mul
 
 from otcheck.kernel.proof.naming import SIGN, Block, is_size, numbered, sort_of
 from otcheck.kernel.proof.symbols import (
@@ -22,8 +22,10 @@ from otcheck.prove.matcher.pattern import Pattern
 
 Places = Mapping[int, Position]
 """For each index of the lemma, a position in the goal: an index, several, or a number."""
-Entries = dict[tuple[int, tuple[int, ...]], tuple[tuple[int, ...], Poly]]
-"""By a symbol of the lemma and its fixed positions: some indices, and its value at them."""
+Entry = tuple[tuple[int, ...], Poly]
+"""Some indices, and a value at them."""
+Entries = dict[tuple[int, tuple[int, ...]], Entry]
+"""By a symbol of the lemma and its fixed positions."""
 
 
 class UnboundError(Exception):
@@ -39,13 +41,14 @@ class Binding:
     """Those of the goal."""
     is_false: Callable[[Relation], bool]
     """Asks the float models."""
+    functions: dict[Hashable, Entry]
+    """Those of the lemma that any binding has worked out, by the values that they depend on."""
     axes: Mapping[int, Axis] = field(default_factory=lambda: {SIGN: (SIGN,)})
     """By the lemma's sort."""
     values: Entries = field(default_factory=dict)
-    _functions: Entries = field(default_factory=dict)
 
     @cached_property
-    def key(self) -> Hashable:
+    def key(self) -> tuple[Hashable, Hashable]:
         return frozenset(self.axes.items()), frozenset(self.values.items())
 
     @cached_property
@@ -68,12 +71,12 @@ class Binding:
             parts = self.pattern.symbols.parts((sort,)), self.symbols.parts(axis)
             for (own,), other in zip(*parts, strict=True):
                 found = found and found.with_axis(own, other)
-        return found and found._with(axes={**found.axes, sort: axis})
+        return found and found._with({**found.axes, sort: axis}, found.values)
 
     def with_value(self, symbol: int, at: tuple[Position, ...], x: Poly) -> "Binding":
         names = numbered(indices(at), Block.ARGUMENT)
         entry = tuple(names.values()), x.rename(names)
-        return self._with(values=self.values | {(symbol, fixed_part(at)): entry})
+        return self._with(self.axes, self.values | {(symbol, fixed_part(at)): entry})
 
     def given(self, values: Mapping[str, Tensor | Axis]) -> "Binding | None":
         """With these arrays for variables, and axes for sizes. None if their shapes do not fit."""
@@ -111,8 +114,8 @@ class Binding:
                 found[name] = self.tensor(x, {})
         return found
 
-    def _with(self, **changes: object) -> "Binding":
-        return replace(self, _functions=dict(self._functions), **changes)  # type: ignore[arg-type]
+    def _with(self, axes: Mapping[int, Axis], values: Entries) -> "Binding":
+        return Binding(self.pattern, self.symbols, self.is_false, self.functions, axes, values)
 
     def axis(self, sort: int) -> Axis:
         if sort in self.axes:
@@ -143,7 +146,8 @@ class Binding:
 
     def poly(self, x: Poly, places: Places) -> Poly:
         """Raises UnboundError, as do the methods below."""
-        return sum((self._term(term, places) * c for term, c in x.terms.items()), Poly())
+        values = [(self._term(term, places), c) for term, c in x.terms.items()]
+        return Poly([(term, c * d) for value, c in values for term, d in value.terms.items()])
 
     def anywhere(self, own: list[int]) -> dict[int, Position]:
         """A new position for each of these indices. Along a fixed axis, that is the first."""
@@ -171,12 +175,14 @@ class Binding:
 
         def product(*at: Position) -> Poly:
             inner = {**places, **dict(zip(summed, at, strict=True))}
-            return math.prod((self._factor(f, inner) for f in summand), start=Poly.of(1))
+            return reduce(mul, [self._factor(f, inner) for f in summand] or [Poly.of(1)])
 
+        if not summed:
+            return product()
         return self.symbols.total([self.axis(sort_of(i)) for i in summed], product)
 
     def _factor(self, factor: Factor, places: Places) -> Poly:
-        symbol, at = factor[0], tuple(places[i] for i in factor[1])
+        symbol, at = factor[0], tuple([places[i] for i in factor[1]])
         if is_size(symbol):
             value = size(self.axis(symbol))
         elif symbol == DELTA:
@@ -190,16 +196,19 @@ class Binding:
             value = value.rename(dict(zip(own, indices(at), strict=True)))
         return value if factor[2] == 1 else self.symbols.power(value, factor[2])
 
-    def _entry(self, symbol: int, at: tuple[Position, ...]) -> tuple[tuple[int, ...], Poly]:
-        key = symbol, fixed_part(at)
+    def _entry(self, symbol: int, at: tuple[Position, ...]) -> Entry:
+        place = symbol, fixed_part(at)
         if symbol in self.pattern.variables:
-            if key not in self.values:
+            if place not in self.values:
                 raise UnboundError
-            return self.values[key]
-        if key not in self._functions:
+            return self.values[place]
+        unknowns = self.pattern.unknowns(((symbol, (), 1),))
+        values = frozenset([x for x in self.values.items() if x[0][0] in unknowns])
+        if (found := self.functions.get(key := (place, self.key[0], values))) is None:
             own = self.symbols.fresh_like(indices(at))
-            self._functions[key] = own, self._function(symbol, self.symbols.with_indices(at, own))
-        return self._functions[key]
+            value = self._function(symbol, self.symbols.with_indices(at, own))
+            found = self.functions[key] = own, value
+        return found
 
     def _function(self, symbol: int, at: tuple[Position, ...]) -> Poly:
         """The lemma's function of the values of its arguments, as a translation would write it."""

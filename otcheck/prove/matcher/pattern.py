@@ -37,6 +37,7 @@ class Pattern:
         self.laws = {x for x, name in self.variables.items() if self._is_law(name)}
         """The unknowns that sum to 1 along their last axis."""
         self._unknowns: dict[int, frozenset[int]] = {}
+        self._unknowns_in: dict[Term | Piece, frozenset[int]] = {}
         goals = [goal for goal in self.setting.goals([]) if goal.is_conclusion]
         self.conclusions = [self._conclusion(goal) for goal in goals]
 
@@ -84,11 +85,17 @@ class Pattern:
         return sorted((x for x in found if self.unknowns_of(x) & self.variables.keys()), key=doubt)
 
     def unknowns_of(self, piece: Piece) -> frozenset[int]:
-        return frozenset[int]().union(*(self.unknowns(t) for x in piece.polys for t in x.terms))
+        if (found := self._unknowns_in.get(piece)) is None:
+            parts = [self.unknowns(t) for x in piece.polys for t in x.terms]
+            found = self._unknowns_in[piece] = frozenset[int]().union(*parts)
+        return found
 
     def unknowns(self, term: Term) -> frozenset[int]:
         """The variables and the sizes in a term, at any depth."""
-        return frozenset[int]().union(*(self._of_symbol(symbol) for symbol, _, _ in term))
+        if (found := self._unknowns_in.get(term)) is None:
+            parts = [self._of_symbol(symbol) for symbol, _, _ in term]
+            found = self._unknowns_in[term] = frozenset[int]().union(*parts)
+        return found
 
     def _of_symbol(self, symbol: int) -> frozenset[int]:
         if symbol not in self._unknowns:

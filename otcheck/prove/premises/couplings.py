@@ -23,9 +23,18 @@ def problems(prover: Prover, *polys: Poly) -> list[Application]:
 
 def same_argument(a: Application, k: int, b: Application) -> bool:
     """Whether two transport problems have the same k-th argument."""
-    if (axes := a.definition.arguments[k].axes) != b.definition.arguments[k].axes:
+    return _agree(a, k, b, k)
+
+
+def _is_reverse(a: Application, b: Application) -> bool:
+    """Whether each transport problem starts where the other ends."""
+    return _agree(a, 0, b, 1) and _agree(a, 1, b, 0)
+
+
+def _agree(a: Application, j: int, b: Application, k: int) -> bool:
+    if (axes := a.definition.arguments[j].axes) != b.definition.arguments[k].axes:
         return False
-    return all(a.argument(k, *at) == b.argument(k, *at) for at in a.symbols.over(*axes))
+    return all(a.argument(j, *at) == b.argument(k, *at) for at in a.symbols.over(*axes))
 
 
 def comparisons(task: Task, facts: Sequence[Candidate]) -> list[Candidate]:
@@ -67,7 +76,7 @@ def _has_potentials(task: Task, problem: Application) -> bool:
 def _against(
     task: Task, problem: Application, every_problem: list[Application], wants_gibbs: bool
 ) -> Iterator[Candidate]:
-    """Against the plans with the same marginals, or else against the product of the marginals."""
+    """Against the plans between the same marginals, or else against the marginals' product."""
     symbols, axes = task.symbols, problem.definition.arguments[2].axes
     alike = [x for x in every_problem if x.definition.arguments[2].axes == axes]
     plans = {x: symbols.tensor(axes, partial(x, "plan")) for x in alike}
@@ -78,6 +87,10 @@ def _against(
     ]
     for rival in rivals:
         yield task.candidate(costs.RIVAL_PLAN, "optimal", problem, plans[rival])
+    reverses = [x for x in every_problem if x != problem and _is_reverse(problem, x)]
+    for reverse in reverses:
+        transposed = symbols.tensor(axes, lambda i, j, x=reverse: x("plan", j, i))
+        yield task.candidate(costs.RIVAL_PLAN, "optimal", problem, transposed)
     if not rivals:
         product = symbols.tensor(axes, lambda i, j: problem.argument(0, i) * problem.argument(1, j))
         is_alone = len(every_problem) == 1

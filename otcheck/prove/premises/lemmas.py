@@ -220,7 +220,8 @@ def _is_enough(task: Task, goal: Relation, instance: Relation) -> bool:
 
 
 def _start(task: Task, pattern: Pattern, given: Mapping[str, Tensor | Axis]) -> Binding | None:
-    binding = Binding(pattern, task.symbols, partial(_is_unlikely, task))
+    functions = task.prover.cache.setdefault(("functions", pattern), {})
+    binding = Binding(pattern, task.symbols, partial(_is_unlikely, task), functions)
     return binding.given(given)
 
 

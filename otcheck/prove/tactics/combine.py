@@ -18,14 +18,27 @@ def from_hints(task: Task) -> Node | None:
 
 def briefly(task: Task) -> Node | None:
     """From the selected facts, with few products."""
-    return combiner(task).search(min(task.effort, SIDE_EFFORT))
+    return _search(task, min(task.effort, SIDE_EFFORT))
 
 
 def at_length(task: Task) -> Node | None:
     """Goes on where `briefly` stopped. A main equation is left to its two inequalities."""
     if task.effort <= SIDE_EFFORT or (task.claim.kind == "==" and not task.is_side):
         return None
-    return combiner(task).search(task.effort)
+    return _search(task, task.effort)
+
+
+def _search(task: Task, effort: int) -> Node | None:
+    """The stages have contexts of their own, but often the same facts, which fail but once."""
+    search, cache = combiner(task), task.prover.cache
+    facts = frozenset([(x.relation, x.cost, x.fixed) for x in search.facts if not x.failed])
+    key = "no weights", task.claim, task.context.hypotheses, facts
+    if cache.get(key, 0) >= effort:
+        return None
+    node = search.search(effort)
+    if not search.has_had_weights:
+        cache[key] = effort
+    return node
 
 
 def combiner(task: Task) -> Combiner:
