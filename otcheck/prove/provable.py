@@ -16,6 +16,7 @@ from otcheck.kernel.meaning.stored import encode_statement
 from otcheck.kernel.proof import check as kernel
 from otcheck.kernel.proof.goals import described
 from otcheck.kernel.proof.rules import Lemma
+from otcheck.kernel.proof.symbols import POSITIVE
 from otcheck.language.annotations import Annotations
 from otcheck.language.custom import Custom
 from otcheck.notation.quotation import Quoter
@@ -24,6 +25,7 @@ from otcheck.prove.failure import HintLog, NoProofError
 from otcheck.prove.hinting import Hint, hints_on_links
 from otcheck.prove.indices.budget import WorkBudget
 from otcheck.prove.indices.library import NoLemmas
+from otcheck.prove.indices.needed_signs import needed_signs
 from otcheck.prove.tactics.finder import EFFORTS
 from otcheck.prove.tactics.unknown_terms import FinderWithUnknowns
 from otcheck.search import stages
@@ -287,13 +289,15 @@ class Provable:
         lemmas = stored_lemmas(finder.lemmas[id] for id in used)
         found = self._checked("indices", certificate, lemmas)
         found = replace(found, hints=finder.log)
+        needed = needed_signs(found.theorem.derivation)
         for name, sign in certificate["signs"].items():
             known = described(self.statement.domains[name])
             # A law's signs are part of what it is. At a fixed shape, the reals would drop them too.
             is_law = any(rule.name in ("mass", "rows") for rule in known.constraints)
             is_fixed = all(isinstance(size, int) for size in known.shape)
-            weaker: list[str | None] = [] if is_law and not is_fixed else [None]
-            if sign == "above zero":
+            is_kept = name in needed or (is_law and not is_fixed)
+            weaker: list[str | None] = [] if is_kept else [None]
+            if sign == "above zero" and needed.get(name) != POSITIVE:
                 weaker.append("non-negative")
             found = next(filter(None, (self._signed(found, name, x) for x in weaker)), found)
         return found

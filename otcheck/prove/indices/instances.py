@@ -32,16 +32,19 @@ def instance(
 ) -> Iterator[Candidate]:
     """Each conclusion of a lemma. The lemma itself is proved only once one of them is used."""
     sizes, tensors = arguments(prover.symbols, lemma.statement, values)
-    place = _place(lemma.statement, context)
+    place, found = _place(lemma.statement, context), conclusions(prover, context, lemma, values)
 
     def justify(number: int) -> Node | None:
         if (proved := lemma.proved()) is None:
             return None
         prover.lemmas[proved.id] = proved
         which = proved.lemma, sizes, tensors, number, place
-        return prover.apply("instance", *which, by=by or prover.side(context))
+        claim, assumed = found[number]
+        required = rules.requirements(prover.symbols, proved.lemma, sizes, tensors)
+        schema = claim, list(dict.fromkeys(required + assumed))
+        return prover.conclude("instance", which, schema, by or prover.side(context))
 
-    for number, (relation, _) in enumerate(conclusions(prover, context, lemma, values)):
+    for number, (relation, _) in enumerate(found):
         fixed = context.fixed & relation.poly.free
         yield Candidate(relation, partial(justify, number), cost, fixed)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.meaning.statement import Statement
@@ -36,6 +36,8 @@ MAX_DEPTH = 14
 
 Shower = Callable[[Relation], Node | None]
 """Shows the premises of a rule."""
+More = ParamSpec("More")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,20 @@ class Task:
     def candidate(self, cost: float, rule: str, *arguments: object) -> Candidate:
         """An instance of a rule, whose premises are shown only if a combination uses it."""
         return self.prover.candidate(self.context, cost, rule, *arguments)
+
+
+def further(
+    step: Callable[Concatenate[Task, More], Result],
+) -> Callable[Concatenate[Task, More], Result | None]:
+    """A tactic or a source of facts that gives None in the stages of the core.
+
+    There it could starve a proof that the core finds, or crowd out the facts that one needs.
+    """
+
+    def outside_the_core(task: Task, /, *more: More.args, **named: More.kwargs) -> Result | None:
+        return None if task.prover.keeps_to_core else step(task, *more, **named)
+
+    return outside_the_core
 
 
 class _Failure(NamedTuple):
@@ -201,7 +217,12 @@ class Prover:
 
     def apply(self, rule: str, *arguments: object, by: Shower) -> Node | None:
         """An instance of a schema, whose premises are shown `by` a function."""
-        schema = SCHEMAS[rule][0](self.symbols, *arguments)
+        return self.conclude(rule, arguments, SCHEMAS[rule][0](self.symbols, *arguments), by)
+
+    def conclude(
+        self, rule: str, arguments: Sequence[object], schema: Schema, by: Shower
+    ) -> Node | None:
+        """As `apply`, where it is known already what the rule gives for these arguments."""
         reasons = []
         for premise in schema[1]:
             if not self.symbols.is_evident(premise):

@@ -24,6 +24,8 @@ HINT_SHARE, RETRY_SHARE = 0.75, 0.05
 """Of the work that is left: for a hint, and for one that has run out of its share before."""
 SPLIT_SHARE = 0.9
 """For the two cases of a hinted split. The rest is for the goal as a whole."""
+GLANCE_WORK = 600
+"""For a goal without a bound that one of its hints needs. It will be tried with the bound next."""
 
 Fault = str | Callable[[], str]
 """What a hint lacks. Most are never shown, so one that takes work to word is a function."""
@@ -42,6 +44,8 @@ class Follower:
         self._bounds: dict[Hint, int] = {}
         """How many bounds were at hand when a hint's fault was noted."""
         self._unfinished: set[Hint] = set()
+        self._too_wide: set[frozenset[Hypothesis]] = set()
+        """The hypotheses under which a hint has failed for lack of a domain's bound."""
 
     def show(self, claim: Relation, context: Context, effort: int) -> Node | None:
         """With the hints. Those after a split are followed in each of its cases."""
@@ -51,7 +55,10 @@ class Follower:
                 by_cases = partial(self._by_cases, claim, context, effort, x)
                 if node := attempt(self.budget, SPLIT_SHARE * self.budget.left, by_cases):
                     return node
-        return self.prover.show(claim, self.follow(context, effort), effort)
+        show = partial(self.prover.show, claim, self.follow(context, effort), effort)
+        if context.hypotheses in self._too_wide and self.prover.keeps_to_core:
+            return attempt(self.budget, GLANCE_WORK, show)
+        return show()
 
     def selections(self, base: Context) -> Iterator[Context]:
         """With only some of the hints that were accepted there: each alone, or all but one.
@@ -164,6 +171,8 @@ class Follower:
             if fact.established():
                 continue
             lacking, wording = self.prover.lacking, reader.wordings.get(fact)
+            if self._needs_a_bound(lacking or fact.relation, reader.context):
+                self._too_wide.add(reader.context.hypotheses)
             if hint.kind == "use" and not lacking:
                 return f"the lemma {hint.lemma.id} is not proved."
             if wording and lacking:
@@ -173,3 +182,8 @@ class Follower:
             if hint.kind != "use" or len(faults) == len(facts):
                 return faults[0]
         return None
+
+    def _needs_a_bound(self, claim: Relation, context: Context) -> bool:
+        """Whether the floats refute it here, but not within the domains' bounds."""
+        refutes, hypotheses = self.prover.models.refutes, context.hypotheses
+        return refutes(claim, hypotheses) and not refutes(claim, hypotheses | self.prover.bounds)
