@@ -83,17 +83,20 @@ class Task:
 
 
 def further(
-    step: Callable[Concatenate[Task, More], Result],
+    *steps: Callable[Concatenate[Task, More], Result | None],
 ) -> Callable[Concatenate[Task, More], Result | None]:
-    """A tactic or a source of facts that gives None in the stages of the core.
+    """Tactics, or sources of facts, in turn until one gives something. The core leaves them out.
 
-    There it could starve a proof that the core finds, or crowd out the facts that one needs.
+    They could starve a proof that the core finds, or crowd out the facts that one needs.
     """
 
-    def outside_the_core(task: Task, /, *more: More.args, **named: More.kwargs) -> Result | None:
-        return None if task.prover.keeps_to_core else step(task, *more, **named)
+    def in_turn(task: Task, /, *more: More.args, **named: More.kwargs) -> Result | None:
+        for step in () if task.prover.keeps_to_core else steps:
+            if (found := step(task, *more, **named)) is not None:
+                return found
+        return None
 
-    return outside_the_core
+    return in_turn
 
 
 class _Failure(NamedTuple):
