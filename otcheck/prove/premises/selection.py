@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from otcheck.prove.indices.nodes import Candidate
-from otcheck.prove.indices.prover import Task
+from otcheck.prove.indices.prover import Task, further
 from otcheck.prove.premises import (
     bounds,
     congruences,
@@ -18,13 +18,8 @@ from otcheck.prove.premises import (
     squares,
 )
 
-Source = Callable[[Task, Sequence[Candidate]], Iterable[Candidate]]
+Source = Callable[[Task, Sequence[Candidate]], Iterable[Candidate] | None]
 """Proposes facts for a goal, given those that earlier sources proposed."""
-
-
-def further(source: Source) -> Source:
-    """Not in the stages of the core, where its facts could crowd out those that a proof needs."""
-    return lambda task, facts: () if task.prover.keeps_to_core else source(task, facts)
 
 
 GUESSES: tuple[Source, ...] = (
@@ -57,12 +52,12 @@ CONSEQUENCES: tuple[Source, ...] = (
 def facts_for(task: Task) -> list[Candidate]:
     found = list(task.context.facts)
     for source in GUESSES:
-        found += dict.fromkeys(source(task, tuple(found)))
+        found += dict.fromkeys(source(task, tuple(found)) or ())
     for fact in found:
         is_new = not (fact.node or fact.failed or fact.patterns)
         if is_new and task.prover.models.refutes(fact.relation, task.context.hypotheses):
             fact.failed = True
     found = [fact for fact in found if not fact.failed]
     for source in CONSEQUENCES:
-        found += source(task, tuple(found))
+        found += source(task, tuple(found)) or ()
     return found

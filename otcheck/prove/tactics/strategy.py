@@ -10,7 +10,7 @@ so that no further tactic can starve or divert a proof that it finds.
 from operator import attrgetter
 
 from otcheck.prove.indices.nodes import Node
-from otcheck.prove.indices.prover import Task
+from otcheck.prove.indices.prover import Task, further
 from otcheck.prove.tactic import Tactic, first, only_when, when, with_share
 from otcheck.prove.tactics import (
     algebra,
@@ -45,11 +45,6 @@ Method = Tactic[Task, Node]
 
 def share(fraction: float, tactic: Method) -> Method:
     return with_share(attrgetter("budget"), fraction, tactic)
-
-
-def further(*tactics: Method) -> Method:
-    """These in turn, but not in the stages of the core."""
-    return when(lambda task: not task.prover.keeps_to_core, first(tactics))
 
 
 def _give_up(task: Task) -> None:
