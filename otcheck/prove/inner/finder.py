@@ -17,6 +17,7 @@ from otcheck.kernel.proof.inner.problems import Problem
 from otcheck.kernel.proof.inner.rule import BEST, COMPACT, QUADRATIC, RIVAL, Goal, Move
 from otcheck.prove import obstacles
 from otcheck.prove.failure import HintLog, NoProofError
+from otcheck.prove.inner import coercion
 from otcheck.prove.inner.description import quoted
 from otcheck.prove.inner.guesses import Guesses, Point
 from otcheck.prove.inner.leaves import UNREADABLE, Leaves, Look, SpentError, values_of
@@ -141,7 +142,8 @@ class InnerFinder:
     ) -> tuple[list[_Step], Goal] | None:
         there = problem.at(problem.objective, point)
         steps, goal = self._solve(goal, [there])
-        found = self._taken(goal, Move(BEST, problem.term, point, goal.solved(there)))
+        move = Move(BEST, problem.term, point, goal.solved(there))
+        found = self._taken(goal, move) if Look.FALSE not in self._looks(goal, move) else None
         return ([*steps, found[0]], found[1]) if found else None
 
     def _optimal(self, goal: Goal, problem: Problem) -> list[Point]:
@@ -156,14 +158,15 @@ class InnerFinder:
             yield Move(BEST, problem.term, point, problem.at(problem.objective, point))
 
     def _seeming_true(self, goal: Goal, moves: Iterable[Move]) -> Iterator[Move]:
-        def seems_true(move: Move) -> bool:
-            with suppress(*UNREADABLE):
-                start, anywhere = goal.after(move)[0]
-                goals = start, anywhere, _nearby(anywhere, move)
-                return all(self.leaves.look(x) is Look.TRUE for x in goals)
-            return False
+        found = (x for x in moves if all(look is Look.TRUE for look in self._looks(goal, x)))
+        return islice(found, MAX_BEST)
 
-        return islice(filter(seems_true, moves), MAX_BEST)
+    def _looks(self, goal: Goal, best: Move) -> Iterator[Look]:
+        try:
+            start, anywhere = goal.after(best)[0]
+            yield from map(self.leaves.look, (start, anywhere, _nearby(anywhere, best)))
+        except UNREADABLE:
+            yield Look.FALSE
 
     def _compact(self, goal: Goal, problem: Problem) -> Iterator[Move]:
         try:
@@ -172,6 +175,10 @@ class InnerFinder:
             return
         if existence.is_bounded(problem):
             yield from (Move(COMPACT, problem.term, x) for x in self._feasible(goal, problem))
+            return
+        for point in islice(self._feasible(goal, problem, is_plainest=True), 1):
+            if radius := coercion.radius(problem, point):
+                yield Move(COMPACT, problem.term, point, radius)
 
     def _quadratic(self, goal: Goal, problem: Problem, others: list[Term]) -> Iterator[Move]:
         try:
@@ -186,10 +193,13 @@ class InnerFinder:
                 yield from islice(moves, MAX_BOUNDS)
                 return
 
-    def _feasible(self, goal: Goal, problem: Problem) -> Iterator[Point]:
-        """Those that the floats do not rule out, with the plainest first."""
+    def _feasible(
+        self, goal: Goal, problem: Problem, *, is_plainest: bool = False
+    ) -> Iterator[Point]:
+        """Those that the floats do not rule out. The plainest are for where the value matters."""
         named = (point for point, _ in self._named(goal, problem))
-        points = dict.fromkeys([*named, *self._guesses.plain(goal, problem)])
+        first = self._guesses.central(goal, problem) if is_plainest else []
+        points = dict.fromkeys([*first, *named, *self._guesses.plain(goal, problem)])
         found = (x for x in points if self._may_be_feasible(goal, problem, x))
         return islice(found, MAX_FEASIBLE)
 

@@ -33,9 +33,13 @@ class Guesses:
         sources = self._optimisers, self._central, self._variables, self._parts, self._critical
         return self._points(goal, problem, sources)
 
+    def central(self, goal: Goal, problem: Problem) -> list[Point]:
+        return self._points(goal, problem, [self._central])
+
     def promising(self, goal: Goal, problem: Problem) -> list[Point]:
         """For one that is to be optimal."""
-        return self._points(goal, problem, [self._critical, self._central, self._variables])
+        sources = self._written, self._critical, self._central, self._variables
+        return self._points(goal, problem, sources)
 
     def reasoned(self, goal: Goal, problem: Problem) -> list[Point]:
         """For one that is to be optimal, where floats cannot choose among many."""
@@ -45,8 +49,8 @@ class Guesses:
         return self._points(goal, problem, [self._optimisers])
 
     def rivals(self, goal: Goal, problem: Problem) -> list[Point]:
-        sources = self._optimisers, self._variables, self._central, self._critical, self._parts
-        return self._points(goal, problem, [*sources, self._masses])
+        sources = self._optimisers, self._written, self._variables, self._central, self._critical
+        return self._points(goal, problem, [*sources, self._parts, self._masses])
 
     def fitted(self, goal: Goal, problem: Problem, given: Sequence[Term]) -> Point | None:
         """The point, if it has the variables' shapes. A number stands for each entry."""
@@ -126,6 +130,23 @@ class Guesses:
         numbers = (x for x in found if x.atom.gives is Kind.NUMBER and x.args)
         closed = (x for x in numbers if not (x.free or x.has_problem or variables(x) & own))
         return islice(closed, MAX_PARTS)
+
+    def _written(self, goal: Goal, problem: Problem, k: int) -> Iterator[Term]:
+        """What a conclusion puts in the variable's place, where it writes the objective again."""
+        variable, found = problem.variables[k], list[Term]()
+
+        def fits(pattern: Term, term: Term) -> bool:
+            if pattern is variable:
+                found.append(term)
+                return not (term.free or term.has_problem)
+            if pattern.atom != term.atom or len(pattern.args) != len(term.args):
+                return False
+            return all(map(fits, pattern.args, term.args)) if pattern.free else pattern is term
+
+        uses = [x for x in subterms(problem.objective) if variable in x.operands]
+        for pattern, term in product(uses, subterms(*goal.conclusions)):
+            if not term.free and fits(pattern, term):
+                yield found[-1]
 
     def _central(self, goal: Goal, problem: Problem, k: int) -> Iterator[Term]:
         """The product of any marginals, the uniform law, and the ends of the range, or 0 and 1."""

@@ -23,6 +23,7 @@ from otcheck.prove import deadline
 from otcheck.prove.failure import HintLog, NoProofError
 from otcheck.prove.hinting import Hint
 from otcheck.prove.indices.models import Models
+from otcheck.prove.inner import coercion
 from otcheck.prove.loops.method import Looping
 from otcheck.prove.provable import Provable, Proved
 from otcheck.search import domains
@@ -53,7 +54,7 @@ class SpentError(NoProofError):
 class _Leaf(Looping):
     def _methods(self) -> list[Callable[[], Proved]]:
         """To write the sizes out for the prover in real variables is too dear for a guess."""
-        if any(domain.shape for domain in self.statement.domains.values()):
+        if _has_arrays(self.statement):
             return [self._in_indices]
         return super()._methods()
 
@@ -81,7 +82,7 @@ class Leaves:
     def prove(self, goal: Goal, *, is_easy: bool) -> Proved:
         """An easy goal gets little work, and the hints only if it stays open without them."""
         whole, full = self._whole, _statement(goal, goal.domains)
-        hints = list(self._hints(goal, full))
+        hints = list(coercion.tangents(goal)) or list(self._hints(goal, full))
         work = BRIEF_WORK if is_easy else LEAF_SHARE * whole.work
         if is_easy and all(map(_is_linear, goal.conclusions)):
             work = LEAST_WORK
@@ -101,8 +102,7 @@ class Leaves:
         try:
             proved = leaf.prove()
         except NoProofError as error:
-            has_arrays = any(domain.shape for domain in statement.domains.values())
-            self.spent += error.work + (0 if has_arrays else WORK_IN_REALS)
+            self.spent += error.work + (0 if _has_arrays(statement) else WORK_IN_REALS)
             self.log |= error.hints
             raise
         self.spent += proved.work
@@ -132,6 +132,10 @@ def values_of(hint: Hint, goal: Goal) -> dict[str, Term]:
 
     own = goal.terms.read(hint.own_steps)
     return {name: goal.terms.rewritten(own[k], change) for name, k in hint.steps.items()}
+
+
+def _has_arrays(statement: Statement) -> bool:
+    return bool(statement.sizes) or any(domain.shape for domain in statement.domains.values())
 
 
 def _is_linear(condition: Term) -> bool:
