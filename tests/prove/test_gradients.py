@@ -150,6 +150,7 @@ TRUE = {
     "a soft transform": lambda x, y, p, eps: (
         fn.sum(grad(lambda f: -eps * fn.log(p @ fn.exp((f - y) / eps)))(x)) == -1
     ),
+    "a semidefinite Hessian": lambda x: fn.psd(grad(grad(fn.logsumexp))(x)),
     "a layer": lambda A, b, x: (
         grad(lambda W: b @ fn.tanh(W @ x))(A) == fn.outer(b * (1 - fn.tanh(A @ x) ** 2), x)
     ),

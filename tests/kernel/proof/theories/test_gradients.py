@@ -24,6 +24,10 @@ class World(test_unknowns.World):
     def _apply(self, kind, data, *arrays):
         if kind in ("det", "inv"):
             return {"value": test_unknowns.by_atom(kind, data, arrays)}
+        if kind == "position":
+            return {"value": [int(k == arrays[0]) for k in range(len(arrays[1]))]}
+        if kind == "fraction":
+            return {"value": arrays[0].item() % 1}
         return super()._apply(kind, data, *arrays)
 
 
@@ -56,6 +60,7 @@ FORMULAS = {
     "one body twice": lambda x, z: grad(lambda u: u @ grad(lambda r: r @ r)(z) + u @ u)(x),
     "a constant": lambda x, t: grad(lambda u: t)(x),
     "moves": lambda x: grad(lambda u: fn.exp(u)[0] * fn.flip(u) + fn.cumsum(fn.roll(u, 1)))(x),
+    "a computed index": lambda x, d: grad(lambda u: fn.log(u * u + 1)[d - 1] * u[-1])(x),
     "products": lambda v, x: grad(lambda u: fn.prod(u) * fn.prod(fn.exp(x * u[0])))(v),
     "means": lambda p, x: grad(lambda u: fn.expectation(u, u * x))(p),
     "matrices": lambda M: grad(lambda X: fn.inv(X) + fn.det(X))(M),
