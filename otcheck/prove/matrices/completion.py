@@ -6,13 +6,11 @@ From S S = A and T S = I, the term T S S gives T A = S.
 from collections.abc import Iterator
 from itertools import combinations
 
-from otcheck.kernel.proof.terms import Relation, Term, renamed, zero
+from otcheck.kernel.proof.terms import Term, renamed, zero
 from otcheck.prove.indices import nodes
-from otcheck.prove.indices.nodes import Candidate
 from otcheck.prove.indices.reading import monomial
 from otcheck.prove.matrices.networks import closed, indices_of, opened
-from otcheck.prove.matrices.rewriting import Rewriter, Rule, scaled
-from otcheck.prove.squares.equations import multiples_with
+from otcheck.prove.matrices.rewriting import Rewriter, Rule, places, scaled
 
 MAX_RULES, MAX_OVERLAP, MAX_LEAD = 24, 5, 3
 """The most rules whose overlaps are sought, and factors of an overlap and of a new rule."""
@@ -48,9 +46,8 @@ def _overlaps(rewriter: Rewriter, a: Rule, b: Rule) -> Iterator[Term]:
             rest = [f for n, f in enumerate(factors) if n not in some]
             if sum(1 for f in (*whole, *rest) if f[1]) > MAX_OVERLAP:
                 continue
-            part = monomial(factors[n] for n in some)
-            pattern = Candidate(Relation(part), lambda: None, fixed=b.node.fact.fixed)
-            for _, ((_, names),), _ in multiples_with(pattern, *part.terms, target):
+            (part,) = monomial(factors[n] for n in some).terms
+            for names, _, _ in places(symbols, part, b.node.fact.fixed, target):
                 names = apart | names
                 glued = closed([*whole, *renamed(rest, names)], [*inner, *map(names.get, summed)])
                 if len(glued.free) <= width:

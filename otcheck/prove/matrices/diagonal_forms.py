@@ -12,6 +12,7 @@ from otcheck.prove.indices import nodes
 from otcheck.prove.indices.nodes import Node, times
 from otcheck.prove.indices.prover import Task
 from otcheck.prove.matrices import bounds, steps
+from otcheck.prove.matrices.decompositions import bases_of, entry_of
 from otcheck.prove.matrices.folding import by_rules, orthogonality
 from otcheck.prove.matrices.steps import fact, remembered
 
@@ -71,54 +72,50 @@ def _of_positive(task: Task, eigen: Application, is_divisor: bool) -> Node | Non
 
 
 class Image(NamedTuple):
-    """The entry at i of A⁻¹qₖ. The node says that lₖ times it is that of qₖ."""
+    """For A = U diag(l) Vᵀ, the entry at i of A⁻¹uₖ. The node says that lₖ times it is that of vₖ.
 
-    i: Position
+    So y = vₖᵀ A⁻¹ uₖ has lₖ y = 1, which `unit` says.
+    """
+
     entry: Poly
     node: Node
+    y: Poly
+    unit: Node
 
 
-def _image(task: Task, inverse: Application, k: Position) -> Image | None:
-    symbols, (A,), X = task.symbols, inverse.arguments, spectra.array(inverse)
-    eigen, ((i, j, a),) = spectra.eigen(symbols, A), symbols.over(*A.axes, A.axes[0])
-    Q, product = spectra.array(eigen, "basis"), fact(task, eigen, "product")
-    if not (product and (left := fact(task, inverse, "left"))):
-        return None
-    entry = A(a, j) - spectra.composed(symbols, Q, spectra.array(eigen), Q)(a, j)
-    product = steps.restated(task, product, zero(entry))
-    left = steps.restated(task, left, zero((X(i, a) * A(a, j)).total(a) - delta(i, j)))
+def _image(task: Task, decomposition: Application, k: Position) -> Image | None:
+    symbols, (A,), (U, V) = task.symbols, decomposition.arguments, bases_of(decomposition)
+    inverse, ((i, j, a),) = symbols.define("inv", None, A), symbols.over(*A.axes, A.axes[0])
+    X, product = spectra.array(inverse), entry_of(task, decomposition, a, j)
+    left = product and fact(task, inverse, "left")
+    left = left and steps.restated(task, left, zero((X(i, a) * A(a, j)).total(a) - delta(i, j)))
     if not (product and left):
         return None
-    image = (X(i, j) * Q(j, k)).total(j)
-    claim = zero(image * eigen("value", k) - Q(i, k))
-    products = times(left, Q(j, k), j), times(product, -X(i, a) * Q(j, k), a + j)
-    node = by_rules(task, *orthogonality(task, eigen)).derived(claim, *products)
-    return node and Image(i, image, node)
-
-
-def _unit(task: Task, eigen: Application, found: Image, k: Position) -> tuple[Poly, Node]:
-    """y = qₖᵀ A⁻¹ qₖ, and that lₖ y = 1."""
-    i, image, node = found
-    q = eigen("basis", i, k)
-    y = (q * image).total(i)
-    contraction = by_rules(task, *orthogonality(task, eigen))
-    return y, contraction.reduced_node(signs.total(task, [times(node, q, i)]))
-
-
-def definite(task: Task, bound: bounds.Bound) -> Node | None:
-    """An eigenvalue that is not negative is positive, if the matrix has an inverse."""
-    symbols, eigen, k = task.symbols, bound.eigen, bound.k
-    if not (found := _image(task, symbols.define("inv", None, *eigen.arguments), k)):
+    image = (X(i, j) * U(j, k)).total(j)
+    contraction = by_rules(task, *orthogonality(task, decomposition))
+    claim = zero(image * decomposition("value", k) - V(i, k))
+    products = times(left, V(j, k), j), times(product, -X(i, a) * V(j, k), a + j)
+    if (node := contraction.derived(claim, *products)) is None:
         return None
-    (y, unit), value = _unit(task, eigen, found, k), eigen("value", k)
+    unit = contraction.reduced_node(signs.total(task, [times(node, V(i, k), i)]))
+    return Image(image, node, (V(i, k) * image).total(i), unit)
+
+
+def positive_value(task: Task, decomposition: Application, k: Position, sign: Node) -> Node | None:
+    """A value that is not negative is positive, if the matrix has an inverse."""
+    symbols, value = task.symbols, decomposition("value", k)
+    if (image := _image(task, decomposition, k)) is None:
+        return None
     above, below = (
         nodes.assume(symbols, Hypothesis(x, frozenset(value.free)))
         for x in (Relation(value, ">"), Relation(-value))
     )
-    if (none := signs.rule(task, "equal", value, given=[bound.node, below])) is None:
+    if (none := signs.rule(task, "equal", value, given=[sign, below])) is None:
         return None
-    absurd = nodes.combine(symbols, Relation(value, ">"), [times(none, 1 - y), times(unit)])
-    return nodes.cases(symbols, value, above, absurd)
+    products = [times(none, 1 - image.y), times(image.unit)]
+    return nodes.cases(
+        symbols, value, above, nodes.combine(symbols, Relation(value, ">"), products)
+    )
 
 
 def _of_inverse(task: Task, inverse: Application) -> Node | None:
@@ -128,13 +125,13 @@ def _of_inverse(task: Task, inverse: Application) -> Node | None:
         return None
     eigen = spectra.eigen(symbols, A)
     k, ((j,),) = bounds.place(task, eigen), symbols.over(A.axes[0])
-    if not (found := _image(task, inverse, k)):
+    if not (found := _image(task, eigen, k)):
         return None
-    (y, unit), value = _unit(task, eigen, found, k), eigen("value", k)
+    value = eigen("value", k)
     v = symbols.define("inverse", None, value)
     if (guarded := fact(task, v, "guarded")) is None:
         return None
-    cancels = signs.total(task, [times(guarded, y), times(unit, 1 - value * v())])
+    cancels = signs.total(task, [times(guarded, found.y), times(found.unit, 1 - value * v())])
     q = eigen("basis", j, k)
     products = [times(found.node, v() * q, k), times(cancels, -found.entry * q, k)]
     return by_rules(task, *orthogonality(task, eigen)).reduced_node(signs.total(task, products))

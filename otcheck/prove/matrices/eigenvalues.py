@@ -1,13 +1,15 @@
 """Bounds on the eigenvalues of a matrix, from its quadratic form: lₖ = qₖᵀ A qₖ."""
 
 from otcheck.kernel.proof.symbols import NON_NEGATIVE, Application, Position, Tensor
-from otcheck.kernel.proof.terms import Poly, Relation, zero
+from otcheck.kernel.proof.terms import DELTA, Poly, Relation
 from otcheck.kernel.proof.theories import spectra
 from otcheck.prove.algebra import signs
+from otcheck.prove.indices import nodes
 from otcheck.prove.indices.nodes import Node, times
 from otcheck.prove.indices.products import Combiner
 from otcheck.prove.indices.prover import Task
-from otcheck.prove.matrices import bounds, diagonal_forms, forms, inverses, steps
+from otcheck.prove.indices.reading import applications
+from otcheck.prove.matrices import bounds, decompositions, diagonal_forms, forms, inverses, steps
 from otcheck.prove.matrices.folding import by_rules, orthogonality
 from otcheck.prove.tactics import extremes
 
@@ -38,6 +40,20 @@ def by_quadratic_form(task: Task) -> Node | None:
     return None
 
 
+def of_regular_matrix(task: Task) -> Node | None:
+    """A singular value is positive, if its matrix has an inverse."""
+    x, kind = task.claim
+    for svd, role, (symbol, at, _) in applications(task.symbols, x, "svd"):
+        value = Poly.factor(symbol, at)
+        if kind not in (">", "!=") or role != "value" or x.terms.keys() != value.terms.keys():
+            continue
+        k = bounds.place(task, svd)
+        sign = nodes.combine(task.symbols, Relation(svd("value", k)), [])
+        if node := diagonal_forms.positive_value(task, svd, k, sign):
+            return steps.restated(task, node, Relation(x, ">"))
+    return None
+
+
 def _from_facts(task: Task, eigen: Application) -> Node | None:
     own: list[Node | None] = [
         x.node for x in bounds.assumed(task) if x.eigen.number == eigen.number
@@ -50,19 +66,18 @@ def _bounded(task: Task, eigen: Application, k: Position, slope: Poly, offset: P
     symbols, (A,), kind = task.symbols, eigen.arguments, task.claim.kind
     if kind == ">" and (slope, offset) == (1, 0) and inverses.inverts_plainly(task, A):
         bound = bounds.shown(task, A, ">=")
-        node = bound and diagonal_forms.definite(task, bound)
+        node = bound and diagonal_forms.positive_value(task, eigen, bound.k, bound.node)
         return node and steps.restated(task, node, task.claim)
-    if (product := steps.fact(task, eigen, "product")) is None:
-        return None
     Q, ((i, j),) = spectra.array(eigen, "basis"), symbols.over(*A.axes)
-    entry = A(i, j) - spectra.composed(symbols, Q, spectra.array(eigen), Q)(i, j)
-    if (product := steps.restated(task, product, zero(entry))) is None:
+    if (product := decompositions.entry_of(task, eigen, i, j)) is None:
         return None
     both, inner = Q(i, k) * Q(j, k), task
     if kind == ">" and len(A.entries[0].terms) > 1:
         parts = (x for x in forms.parts_of(task, A) if _is_invertible(task, x))
         definite = (bounds.shown(task, x, ">") for x in parts)
         inner = steps.knowing(task, [x and x.node for x in definite])
+    if kind == ">" and not offset.terms and not _has_margin(inner, A):
+        return None
     if (node := inner.exactly(slope * (both * A(i, j)).total(i + j) + offset)) is None:
         return None
     contraction = by_rules(task, *orthogonality(task, eigen))
@@ -74,3 +89,10 @@ def _is_invertible(task: Task, A: Tensor) -> bool:
     found = signs.symbol_of(task, *A.entries)
     is_variable = found and found[0].definition.kind == "variable"
     return not is_variable and inverses.inverts_plainly(task, A)
+
+
+def _has_margin(task: Task, A: Tensor) -> bool:
+    """Whether a definite matrix or a multiple of the identity is at hand, for a strict goal."""
+    found = forms.at_hand(task, *A.entries)
+    entries = (x.entries[0] for x in (A, *(form.matrix for form in found)))
+    return any(form.is_definite for form in found) or any(steps.has(x, DELTA) for x in entries)

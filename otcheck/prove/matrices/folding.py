@@ -22,12 +22,15 @@ MAX_TERMS = 12
 
 def folding(task: Task, *polys: Poly) -> Rewriter:
     """With the equations of the context, and those of the symbols that these polynomials have."""
-    equations = [*_assumed(task), *_defined(task, polys)]
+    assumed = list(_assumed(task))
+    equations = [*assumed, *_defined(task, polys)]
     if (key := ("folding", *(x.fact for x in equations))) not in task.prover.cache:
         rewriter = Rewriter(task.prover, Symmetries(task.symbols, equations))
         others = [x for x in equations if not as_symmetry(x)]
-        for node in sorted(others, key=lambda x: max(map(rewriter.order, _poly(x).terms))):
-            rewriter.add(node)
+        for node in sorted(
+            others, key=lambda x: (x not in assumed, max(map(rewriter.order, _poly(x).terms)))
+        ):
+            rewriter.add(node, may_define=node in assumed)
         task.prover.cache[key] = rewriter
     return task.prover.cache[key]
 

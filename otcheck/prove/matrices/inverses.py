@@ -1,16 +1,19 @@
 """That a matrix has an inverse, and what that is in terms of other inverses."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from otcheck.kernel.proof.rules import entails
 from otcheck.kernel.proof.symbols import Application, Tensor, delta
-from otcheck.kernel.proof.terms import Relation
+from otcheck.kernel.proof.terms import Poly, Relation
 from otcheck.kernel.proof.theories import spectra
 from otcheck.kernel.proof.theories.determinants import det
+from otcheck.kernel.proof.theories.extremes import maximum
 from otcheck.prove.algebra import signs
 from otcheck.prove.indices.nodes import Node
 from otcheck.prove.indices.prover import Task
+from otcheck.prove.indices.reading import applications
 from otcheck.prove.matrices import steps
 from otcheck.prove.matrices.folding import any_entry, by_rules, folding
 from otcheck.prove.matrices.networks import factors_of, separated
@@ -39,7 +42,7 @@ def is_regular(task: Task) -> Node | None:
     if steps.may_be_symmetric(task, A) and (node := steps.fact(task, found[0], "positive")):
         return node
     K = _complement(task, A) if kind == "!=" else None
-    return K and steps.from_lemma(task, "resolvent-exists", K=K)
+    return K and steps.from_lemma(task, "resolvent-exists", K=K, c=_largest_mass(task, K))
 
 
 def inverts_plainly(task: Task, A: Tensor) -> bool:
@@ -140,11 +143,17 @@ def by_transposition(task: Task, inverse: Application) -> Node | None:
 def of_resolvent(task: Task, inverse: Application) -> Iterator[Node | None]:
     """Its entries are not negative. If each row of K sums to c, its own sum to 1 / (1 − c)."""
     if K := _complement(task, inverse.arguments[0]):
-        yield steps.from_lemma(task, "resolvent-positive", K=K)
-        ((i, j),) = task.symbols.over(*K.axes)
-        c = folding(task, *K.entries).reduced(K(i, j).total(j))
-        if c.free.isdisjoint(i):
+        c = _largest_mass(task, K)
+        yield steps.from_lemma(task, "resolvent-positive", K=K, c=c)
+        if not any(applications(task.symbols, c, "extreme")):
             yield steps.from_lemma(task, "resolvent-mass", K=K, c=c)
+
+
+def _largest_mass(task: Task, K: Tensor) -> Poly:
+    """The largest sum of a row."""
+    symbols, rewriter = task.symbols, folding(task, *K.entries)
+    sums = symbols.tensor(K.axes[:1], lambda i: symbols.total(K.axes[1:], partial(K, i)))
+    return maximum(symbols, symbols.map(rewriter.reduced, sums))
 
 
 # Updates of rank one.

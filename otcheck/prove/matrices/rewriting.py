@@ -5,22 +5,27 @@ from collections.abc import Iterator, Sequence
 
 from flint import fmpq
 
+from otcheck.kernel.proof.naming import Block, freed
 from otcheck.kernel.proof.rules import Product
 from otcheck.kernel.proof.symbols import Symbols
-from otcheck.kernel.proof.terms import DELTA, Poly, Relation, Term, zero
+from otcheck.kernel.proof.terms import DELTA, Poly, Relation, Term, renamed, zero
 from otcheck.prove.indices import nodes
-from otcheck.prove.indices.matching import parted
+from otcheck.prove.indices.matching import Match, matches, parted, patterns
 from otcheck.prove.indices.nodes import Candidate, Node, times
 from otcheck.prove.indices.prover import Prover
-from otcheck.prove.indices.reading import monomial
+from otcheck.prove.indices.reading import monomial, reachable
+from otcheck.prove.matrices import steps
 from otcheck.prove.matrices.networks import indices_of
 from otcheck.prove.matrices.symmetry import Symmetries
-from otcheck.prove.squares.equations import multiples_with
 from otcheck.prove.tactic import TacticError
 
+OPENED = Block.STORED_SUM + 100
+"""The first name of an index that was summed over, in a term that is being rewritten."""
 MAX_STEPS = 600
 """For one polynomial. Rules may go round in a circle."""
 WORK_PER_STEP = 0.4
+SPECTRAL_WEIGHT = fmpq(1, 8)
+"""Less than a matrix, so that no assumed equation undoes an unfolding."""
 ROOT_SURPLUS = fmpq(1, 64)
 """By how much √A √A outweighs A."""
 
@@ -30,6 +35,14 @@ Step = tuple[Poly, list[Product]]
 
 def scaled(products: Sequence[Product], c: fmpq | int) -> list[Product]:
     return [x._replace(weight=x.weight * c) for x in products]
+
+
+def places(symbols: Symbols, part: Term, fixed: frozenset[int], term: Term) -> tuple[Match, ...]:
+    """Where a term has this part. Its summed indices get names that no goal has."""
+    names = {i: freed(i, OPENED) for i in indices_of(term) if i < 0}
+    fact = Candidate(Relation(Poly([(part, 1)])), lambda: None, fixed=fixed)
+    (pattern,) = patterns(symbols, fact)
+    return matches(pattern, renamed(term, names), tuple(sorted(names.values())))
 
 
 class Rule:
@@ -44,16 +57,15 @@ class Rule:
         (self.lead,) = monomial(core).terms
         self.node, self.symbols = node, {f[0] for f in core}
         self.spellings = list(dict.fromkeys(symmetries.spellings(self.lead)))
-        self._fact, self._nodes = Candidate.of(node), {self.lead: node}
+        self._fixed, self._nodes = node.fact.fixed, {self.lead: node}
 
     def steps(self, term: Term) -> Iterator[Step]:
         """One for each place where the term has the leading term."""
         for spelling in self.spellings:
-            for multiplier, ((_, names),), summed in multiples_with(self._fact, spelling, term):
+            for names, multiplier, summed in places(self._symbols, spelling, self._fixed, term):
                 node = self._spelled(spelling)
-                used = (multiplier * node.fact.relation.poly.rename(names)).total(summed)
-                product = Product(fmpq(1), multiplier, [(node, names)], summed)
-                yield Poly([(term, 1)]) - used, [product]
+                product = Product(fmpq(1), monomial(multiplier), [(node, names)], summed)
+                yield Poly([(term, 1)]) - value(product), [product]
 
     def _spelled(self, spelling: Term) -> Node:
         if spelling not in self._nodes:
@@ -79,7 +91,10 @@ class Order:
     def _weight(self, symbol: int) -> fmpq:
         if symbol not in self._weights:
             weight, meaning = fmpq(1), self._symbols.meanings[symbol]
-            if meaning and (x := self._symbols.definitions[meaning.definition]).kind == "sqrtm":
+            x = self._symbols.definitions[meaning.definition] if meaning else None
+            if x and x.kind in ("eigen", "svd"):
+                weight = SPECTRAL_WEIGHT
+            elif x and x.kind == "sqrtm":
                 terms = (term for entry in x.arguments[0].entries for term in entry.terms)
                 weight = max((self(term)[0] for term in terms), default=fmpq(0)) / 2 + ROOT_SURPLUS
             self._weights[symbol] = weight
@@ -112,18 +127,35 @@ class Rewriter:
         terms = (x for x in node.fact.relation.poly.terms if any(f[0] == symbol for f in x))
         return Rule(self.symmetries, node, max(terms, key=self.order))
 
-    def add(self, node: Node, longest: float = math.inf) -> bool:
+    def add(self, node: Node, longest: float = math.inf, may_define: bool = False) -> bool:
         """Makes a rule of what the others leave of an equation, if that has a leading term."""
         node = self.reduced_node(node)
-        lead = self.order.lead(node.fact.relation.poly, node.fact.fixed)
+        x = node.fact.relation.poly
+        lead = (may_define and self._defined(x)) or self.order.lead(x, node.fact.fixed)
         if lead is None or len(self.order(lead)[1]) > longest:
             return False
         self.rules.append(Rule(self.symmetries, node, lead))
         self._steps = {term: step for term, step in self._steps.items() if step}
         return True
 
+    def _defined(self, x: Poly) -> Term | None:
+        """An array among the variables that the equation x = 0 gives in terms of others."""
+        for term in sorted(x.terms, key=self.order, reverse=True):
+            match term:
+                case ((symbol, at, 1),) if at and sorted(at) == sorted(x.free):
+                    rest = Poly(pair for pair in x.terms.items() if pair[0] != term)
+                    found = self.symbols.application(symbol, at)
+                    is_variable = found and found[0].definition.kind == "variable"
+                    others = {y.number for y in reachable(self.symbols, rest)}
+                    is_new = not any(
+                        steps.has(rule.node.fact.relation.poly, symbol) for rule in self.rules
+                    )
+                    if found and is_variable and is_new and found[0].number not in others:
+                        return term
+        return None
+
     def reduce(self, x: Poly) -> Step:
-        terms, products, steps = dict(x.terms), list[Product](), 0
+        terms, products, count = dict(x.terms), list[Product](), 0
         while pending := [term for term, c in terms.items() if c and self._step(term)]:
             for term in pending:
                 c, step = terms.pop(term), self._step(term)
@@ -131,7 +163,7 @@ class Rewriter:
                     products += scaled(step[1], c)
                     for other, d in step[0].terms.items():
                         terms[other] = terms.get(other, 0) + c * d
-            if (steps := steps + len(pending)) > MAX_STEPS:
+            if (count := count + len(pending)) > MAX_STEPS:
                 raise TacticError
         return Poly(terms.items()) if products else x, products
 

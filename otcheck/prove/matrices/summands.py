@@ -34,8 +34,8 @@ def in_eigenbases(task: Task, unfolding: Unfolding, x: Poly) -> Node | None:
     """Shows of x, which is unfolded, what the task's claim says of its own polynomial."""
     if task.symbols.is_evident(Relation(x, task.claim.kind)):
         return nodes.combine(task.symbols, Relation(x, task.claim.kind), [])
-    facts = [y for eigen in unfolding.bases.values() for y in _of_eigenvalues(task, eigen)]
-    task = steps.knowing(task, facts)
+    bases = [y for y in unfolding.bases.values() if y.definition.kind == "eigen"]
+    task = steps.knowing(task, [z for y in bases for z in _of_eigenvalues(task, y)])
     if (found := _summand(unfolding, x)) and (node := _shown(task, found[1])):
         summed = [i for k in found[0].values() for i in k]
         return unfolding.rewriter.derived(Relation(x, task.claim.kind), times(node, 1, summed))

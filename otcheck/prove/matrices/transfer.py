@@ -24,7 +24,7 @@ from otcheck.prove.tactic import TacticError
 
 @dataclass(frozen=True)
 class Transfer:
-    """`link` says that Gₖₙ (mₖ − gₙ) = 0. The value mₖ is one symbol."""
+    """`link` says that Gₖₙ (mₖ − gₙ) = 0, or the same of their squares. mₖ is one symbol."""
 
     W: Tensor
     k: Position
@@ -33,16 +33,22 @@ class Transfer:
     n: Position
     g: Poly
     link: Node
+    degree: int
+    """2 for singular values, whose squares are the eigenvalues of AᵀA."""
 
     def of(self, task: Task, f: Poly, i: Position, j: Position) -> tuple[Poly, Node]:
         """f(gₙ), and that Σ Wᵢₖ Gₖₙ (f(mₖ) − f(gₙ)) Qⱼₙ = 0, for a formula f in mₖ."""
-        symbols, x = task.symbols, self.m - self.g
+        symbols, x = task.symbols, self.m**self.degree - self.g**self.degree
         G = symbols.total(self.W.axes[:1], lambda a: self.W(a, self.k) * self.Q(a, self.n))
 
         def case(y: Poly, kind: str) -> Node:
             return nodes.assume(symbols, Hypothesis(Relation(y, kind), frozenset(x.free)))
 
         equal = _given(task, "equal", x, given=[case(x, ">="), case(-x, ">=")])
+        if self.degree > 1:
+            pairs = permutations((self.m, self.g))
+            sides = [_given(task, "powers", a, b, 2, False, given=[equal]) for a, b in pairs]
+            equal = _given(task, "equal", self.m - self.g, given=sides)
         image, same = _substituted(task, f, self.m, equal)
         claim = zero(G * (f - image))
 

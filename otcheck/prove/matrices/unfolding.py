@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from otcheck.kernel.proof.symbols import Application, Position, Tensor, delta
 from otcheck.kernel.proof.terms import DELTA, Poly, Term, renamed, zero
 from otcheck.kernel.proof.theories import spectra
+from otcheck.prove.algebra import signs
 from otcheck.prove.indices.nodes import Node, times
 from otcheck.prove.indices.prover import Task
 from otcheck.prove.indices.reading import applications, generic, monomial, reachable
 from otcheck.prove.matrices import diagonal_forms, steps
+from otcheck.prove.matrices.decompositions import bases_of, entry_of
 from otcheck.prove.matrices.folding import any_entry, orthogonality, with_bases
 from otcheck.prove.matrices.networks import indices_of
 from otcheck.prove.matrices.rewriting import Rewriter, Rule
@@ -34,7 +36,7 @@ class Unfolding:
         self._of_bases: list[Rule] = []
         self._rules: list[Rule] = []
         self._seen: set[object] = set()
-        self.rewriter = folding
+        self.rewriter = folding.with_rules(())
 
     def unfolded(self, x: Poly) -> Poly:
         """Adds the rules that x calls for."""
@@ -44,16 +46,13 @@ class Unfolding:
                 return y
         raise TacticError
 
-    def add_basis(self, eigen: Application) -> None:
+    def add_basis(self, decomposition: Application) -> None:
         """The heaviest term of its matrix gives way to the decomposition."""
-        self._orthogonal(eigen)
-        self.bases[eigen.number] = eigen
-        if product := steps.fact(self.task, eigen, "product"):
-            product, Q = (
-                self._folding.reduced_node(product),
-                steps.symbol(any_entry(eigen, "basis")),
-            )
-            x = product.fact.relation.poly
+        self._orthogonal(decomposition)
+        self.bases[decomposition.number] = decomposition
+        if product := steps.fact(self.task, decomposition, "product"):
+            product = self._folding.reduced_node(product)
+            x, Q = product.fact.relation.poly, steps.symbol(*bases_of(decomposition).left.entries)
             terms = [t for t in x.terms if all(f[0] not in (Q, DELTA) for f in t)]
             if terms := [t for t in terms if x.free <= indices_of(t)]:
                 lead = max(terms, key=self._folding.order)
@@ -86,7 +85,7 @@ class Unfolding:
             yield from ((tuple(names[i] for i in k), n) for k, n in found if {*k} <= names.keys())
 
     def _renew(self) -> None:
-        rules = [*self._contractions, *self._of_bases, *self._rules, *self._folding.rules]
+        rules = [*self._contractions, *self._of_bases, *self._rules]
         self.rewriter = self._folding.with_rules(rules)
 
     def _is_new(self, *key: object) -> bool:
@@ -149,7 +148,8 @@ class Unfolding:
 
     def _sole_matrix(self, A: Tensor) -> Application | None:
         """The decomposition of the only array among the variables in A, if that is symmetric."""
-        found = [x for x in reachable(self.symbols, *A.entries) if x.definition.kind == "variable"]
+        inside = reachable(self.symbols, *map(self._folding.reduced, A.entries))
+        found = [x for x in inside if x.definition.kind == "variable"]
         arrays = [spectra.array(x) for x in found if x.roles()["value"].axes]
         if len(arrays) != 1 or arrays[0].axes != A.axes:
             return None
@@ -161,31 +161,38 @@ class Unfolding:
         symbols, A = self.symbols, decomposition.arguments[0]
         ((i, j, k, n),) = symbols.over(*A.axes, *A.axes)
         entry = self.unfolded(self._folding.reduced(A(i, j)))
-        used = with_bases(self.task, [entry]) or {decomposition.number}
-        others = [f for t in entry.terms for f in t if {*i, *j} & {*f[1]} and f[0] != DELTA]
-        if len(used) != 1 or decomposition.definition.kind != "eigen":
+        if (base := self._basis_of(entry, {*i, *j}, decomposition)) is None:
             return None
-        if (base := self.bases.get(*used, None if others else decomposition)) is None or base.at:
-            return None
-        Q, W = spectra.array(base, "basis"), spectra.array(decomposition, "basis")
-        if any(f[0] != steps.symbol(Q.entries[0]) for f in others):
-            return None
+        Q, (U, W) = spectra.array(base, "basis"), bases_of(decomposition)
         g = self.rewriter.reduced((Q(i, n) * entry * Q(j, n)).total(i + j))
-        product = steps.fact(self.task, decomposition, "product")
-        weights = spectra.array(decomposition)
-        own = A(i, j) - spectra.composed(symbols, W, weights, W)(i, j)
-        other = A(i, j) - spectra.composed(symbols, Q, Tensor(weights.axes, n, (g,)), Q)(i, j)
+        diagonal = spectra.composed(symbols, Q, Tensor(A.axes[:1], n, (g,)), Q)
         first, second = (
-            product and steps.restated(self.task, product, zero(own)),
-            self.equation(other),
+            entry_of(self.task, decomposition, i, j),
+            self.equation(A(i, j) - diagonal(i, j)),
         )
         if not (first and second) or with_bases(self.task, [g]):
             return None
-        m, outer = decomposition("value", k), W(i, k) * Q(j, n)
-        claim = zero((W(i, k) * Q(i, n)).total(i) * (m - g))
-        products = times(second, outer, i + j), times(first, -outer, i + j)
+        # Their difference, between a vector of each decomposition.
+        both, m = (
+            signs.total(self.task, [times(second), times(first, -1)]),
+            decomposition("value", k),
+        )
+        products, degree = [times(both, W(i, k) * Q(j, n), i + j)], 1
+        if decomposition.definition.kind == "svd":
+            weight = U(i, k) * Q(j, n) * m + Q(i, n) * W(j, k) * g
+            products, degree = [times(both, weight, i + j)], 2
+        claim = zero((W(i, k) * Q(i, n)).total(i) * (m**degree - g**degree))
         link = self._contraction().derived(claim, *products)
-        return link and Transfer(W, k, m, Q, n, g, link)
+        return link and Transfer(W, k, m, Q, n, g, link, degree)
+
+    def _basis_of(self, entry: Poly, own: set[int], default: Application) -> Application | None:
+        """The one basis that carries the indices of an unfolded entry. Any serves for cI."""
+        carriers = {f[0] for t in entry.terms for f in t if own & {*f[1]} and f[0] != DELTA}
+        options = self.bases.values() if carriers else [default]
+        for base in (x for x in options if x.definition.kind == "eigen" and not x.at):
+            if carriers <= {steps.symbol(any_entry(base, "basis"))}:
+                return base
+        return None
 
     def equation(self, x: Poly) -> Node | None:
         """x = 0, by folding and then unfolding."""

@@ -12,8 +12,9 @@ from otcheck.kernel.proof.theories import spectra
 from otcheck.prove.indices import nodes
 from otcheck.prove.indices.nodes import Node, times
 from otcheck.prove.indices.prover import Task
-from otcheck.prove.indices.reading import applications, outside_sums, reachable
+from otcheck.prove.indices.reading import applications, generic, outside_sums, reachable
 from otcheck.prove.matrices import (
+    bounds,
     cauchy_schwarz,
     determinants,
     eigenvalues,
@@ -51,6 +52,17 @@ def applies(task: Task) -> bool:
 def _has_special_matrices(task: Task) -> bool:
     domains = (x._built_in for x in task.prover.setting.statement.domains.values())
     return any(x and x.name in DOMAINS for x in domains)
+
+
+def has_no_other_way(task: Task) -> bool:
+    """Whether it is a side condition on the sign of an eigenvalue, of which only they know."""
+    x = task.claim.poly
+    return (
+        task.is_side
+        and len(x.terms) == 1
+        and task.claim.kind != "!="
+        and any(bounds.linear_in(x, factor) for _, factor in bounds.single_values(task, x))
+    )
 
 
 def _is_matrix(x: Application) -> bool:
@@ -160,6 +172,9 @@ def _has_sum_over_spectrum(unfolding: Unfolding, x: Poly) -> bool:
 
 def _choices_of_bases(task: Task, rewriter: Rewriter, x: Poly) -> Iterator[list[Application]]:
     yield []
+    singular = (y for y, _, _ in applications(task.symbols, x, "svd") if steps.is_general(y))
+    if decompositions := list({y.number: generic(y) for y in singular}.values()):
+        yield decompositions
     found, opaque = [], with_bases(task, [x])
     for variable, _, (symbol, _, _) in applications(task.symbols, x, "variable"):
         if symbol in rewriter.symmetries.by_symbol and len(variable.roles()["value"].axes) == 2:
@@ -209,4 +224,6 @@ _OF_RELATIONS = first(
         )
     ]
 )
-_METHODS = first([_share(inverses.is_regular), _unless_disequality])
+_METHODS = first(
+    [_share(inverses.is_regular), _share(eigenvalues.of_regular_matrix), _unless_disequality]
+)
