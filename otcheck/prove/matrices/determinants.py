@@ -1,6 +1,7 @@
 """A determinant as a product, and the tangents of its logarithm."""
 
 from collections.abc import Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 from otcheck.kernel.proof.symbols import Application, Tensor, delta
@@ -89,13 +90,17 @@ def of_logarithm(task: Task, log: Application, others: Sequence[Application]) ->
     if not (x and (found := factorised(task, x, others))):
         return None
     symbols, (a, b, equation), one = task.symbols, found, Poly.of(1)
-    if not all(task.side(Relation(y, ">")) for y in (a, b)):
+    factors = [node for y in (a, b) if (node := steps.shown(task, Relation(y, ">")))]
+    if len(factors) < 2:
         return None
-    side = steps.knowing(task, [equation]).side
-    pairs = (x(), a * b), (a * b, x())
-    sides = [task.prover.apply("monotone", one, *pair, by=side) for pair in pairs]
+    whole = nodes.combine(symbols, Relation(a * b, ">"), [signs.product(factors)])
+    own = nodes.combine(symbols, Relation(x(), ">"), [times(whole), times(equation)])
+    positive = [*factors, whole, own]
+    cancelling = (signs.cancels(task, y.fact.relation.poly, y) for y in positive)
+    given = [equation, *positive, *filter(None, cancelling)]
+    sides = [signs.rule(task, "monotone", one, *y, given=given) for y in permutations((x(), a * b))]
     same = signs.rule(task, "equal", log() - symbols.log(a * b), given=[*filter(None, sides)])
-    split = task.prover.apply("log product", one, a, b, by=side)
+    split = signs.rule(task, "log product", one, a, b, given=given)
     return same and split and signs.total(task, [times(same), times(split)])
 
 

@@ -1,7 +1,9 @@
 """The matrices that are known to be semidefinite, and their quadratic forms."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from flint import fmpq
 
@@ -14,11 +16,12 @@ from otcheck.prove.indices import nodes
 from otcheck.prove.indices.instances import array_key
 from otcheck.prove.indices.nodes import Node, times
 from otcheck.prove.indices.prover import Task
-from otcheck.prove.indices.reading import applications, reachable
+from otcheck.prove.indices.reading import applications, monomial, reachable
 from otcheck.prove.matrices import bounds, steps
 from otcheck.prove.matrices.bounds import Bound
 from otcheck.prove.matrices.folding import any_entry, by_rules, orthogonality
-from otcheck.prove.matrices.networks import indices_of
+from otcheck.prove.matrices.networks import indices_of, units
+from otcheck.prove.squares.vectors import components
 from otcheck.prove.tactic import TacticError
 
 MAX_FORMS, MAX_PARTS = 8, 4
@@ -161,3 +164,20 @@ def _functions(task: Task, polys: Sequence[Poly]) -> list[Application]:
 def _semidefinite(task: Task, A: Tensor) -> Form | None:
     bound = bounds.shown(task, A, ">=") if steps.may_be_symmetric(task, A) else None
     return bound and of_bound(task, bound)
+
+
+def signs_within(task: Task, x: Poly) -> Iterator[Node | None]:
+    """The signs of the quadratic forms and traces of which x has functions, as numbers."""
+    symbols = task.symbols
+    functions = [y for y in reachable(symbols, x) if y.definition.kind in steps.SCALAR_KINDS]
+    inside = (term for y in functions if not y.at for term in y.argument().terms)
+    sums = dict.fromkeys(monomial(y) for term in inside for y in components(term))
+    for y in islice((y for y in sums if _may_be_square(task, y)), MAX_PARTS):
+        yield task.side(Relation(y))
+
+
+def _may_be_square(task: Task, x: Poly) -> bool:
+    """Whether a term has a matrix, and each of its vectors an even number of times."""
+    (term,) = x.terms
+    vectors = Counter(symbol for symbol, at, _ in units(term) if len(at) == 1)
+    return any(len(at) > 1 for _, at, _ in term) and all(n % 2 == 0 for n in vectors.values())

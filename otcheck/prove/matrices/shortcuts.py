@@ -18,13 +18,13 @@ from otcheck.prove.matrices.rewriting import Rewriter, Rule
 MAX_WORDS, WORK_PER_WORD = 40, 1
 
 
-def extended(task: Task, rewriter: Rewriter, x: Poly) -> Rewriter | None:
-    """With a rule for each symbol of x that has a shortcut, if any has."""
+def for_symbols(task: Task, rewriter: Rewriter, x: Poly) -> Rewriter | None:
+    """A rule for each symbol of x that has a shortcut, if any has."""
     others, rules = steps.matrix_symbols(task, x), []
     for application, role, (symbol, _, _) in applications(task.symbols, x):
         if node := next(filter(None, _equations(task, generic(application), role, others)), None):
             rules.append(Rule(rewriter.symmetries, node, steps.lone_term(node, symbol)))
-    return rewriter.with_rules([*rules, *rewriter.rules]) if rules else None
+    return rewriter.with_rules(rules) if rules else None
 
 
 def _equations(

@@ -19,6 +19,7 @@ from otcheck.prove.indices.reading import reachable
 FUNCTIONS = ("sqrtm", "expm", "logm", "matrix_power")
 """The kinds of matrix that are defined by their action on eigenvalues."""
 KINDS = frozenset({*FUNCTIONS, "eigen", "inv", "det", "svd"})
+SCALAR_KINDS = ("inverse", "root", "exp", "log", "part")
 
 
 def is_general(application: Application) -> bool:

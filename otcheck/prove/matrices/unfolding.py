@@ -21,7 +21,6 @@ from otcheck.prove.matrices.transfer import Transfer
 from otcheck.prove.tactic import TacticError
 
 MAX_ROUNDS = 12
-SCALAR_KINDS = ("inverse", "root", "exp", "log", "part")
 
 
 class Unfolding:
@@ -64,7 +63,7 @@ class Unfolding:
         """By its first index, each summed position along a spectrum, with its decomposition."""
         found = {}
         for x, _, (symbol, at, _) in applications(self.symbols, Poly([(term, 1)])):
-            if x.definition.kind in SCALAR_KINDS and at:
+            if x.definition.kind in steps.SCALAR_KINDS and at:
                 for k, eigen in self._within(x):
                     found[k[0]] = k, eigen
             elif x.definition.kind in ("eigen", "svd") and steps.is_general(x):
@@ -78,7 +77,7 @@ class Unfolding:
         names = dict(zip(free.at, function.at, strict=True))
         for x, _, (symbol, at, _) in applications(self.symbols, free.argument()):
             found: list[tuple[Position, int]] = []
-            if x.definition.kind in SCALAR_KINDS:
+            if x.definition.kind in steps.SCALAR_KINDS:
                 found = list(self._within(x))
             elif x.definition.kind in ("eigen", "svd") and steps.is_general(x):
                 found = [(self.symbols.position(symbol, at)[-1], x.number)]

@@ -136,15 +136,19 @@ def _by_cauchy_schwarz(task: Task) -> Node | None:
 
 
 def _by_shortcuts(task: Task) -> Node | None:
-    plain = _folding(task)
-    if not (rewriter := shortcuts.extended(task, plain, plain.reduced(task.claim.poly))):
+    rewriter = _folding(task)
+    x = rewriter.reduced(task.claim.poly)
+    if (shorter := shortcuts.for_symbols(task, rewriter, x)) is None:
         return None
-    node = task.exactly(rewriter.reduced(task.claim.poly))
+    node = task.exactly(shorter.reduced(x))
+    node = node and shorter.derived(Relation(x, task.claim.kind), times(node))
     return node and rewriter.derived(task.claim, times(node))
 
 
 def _on_sign_of_part(task: Task) -> Node | None:
-    return None if task.claim.kind == "==" else cases.on_sign_of_part(task)
+    """An absolute value is split at once, unless a function makes the goal one about numbers."""
+    has_function = any(applications(task.symbols, task.claim.poly, "log", "exp"))
+    return None if task.claim.kind == "==" or has_function else cases.on_sign_of_part(task)
 
 
 def _by_unfolding(task: Task) -> Node | None:
@@ -192,7 +196,7 @@ def _by_other_tactics(task: Task) -> Node | None:
     facts = [rewriter.reduced_node(y.node) for y in task.context.facts if y.node and not y.loose]
     resolvents = (y for y, _, _ in applications(task.symbols, x, "inv") if steps.is_general(y))
     more = [z for y in resolvents if not y.at for z in inverses.of_resolvent(task, y)]
-    inner = steps.knowing(task, [*facts, *more])
+    inner = steps.knowing(task, [*facts, *more, *forms.signs_within(task, x)])
     if inner is task and x == task.claim.poly:
         return None
     node = inner.exactly(x)
