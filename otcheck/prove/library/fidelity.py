@@ -105,6 +105,17 @@ def _(script: ProofScript) -> Node:
     return script.knowing(transposed).lemma(nuclear_of_transpose, A=M, B=N)
 
 
+@lemma(**PAIR)
+def _bures_symmetric(A: Expr, B: Expr) -> tuple[Expr, ...]:
+    """The fidelity and the Bures distance are symmetric."""
+    return fidelity(A, B) == fidelity(B, A), fn.bures(A, B) == fn.bures(B, A)
+
+
+@_bures_symmetric.hints
+def _(A: Expr, B: Expr) -> Hints:
+    yield use(_fidelity_symmetric, A=A, B=B)
+
+
 @lemma(K=SEMIDEFINITE, **PAIR)
 def fidelity_as_trace(A: Expr, B: Expr, K: Expr) -> Expr:
     """The nuclear norm of √A √B is the trace of the root of √A B √A."""

@@ -116,6 +116,23 @@ def _(script: ProofScript) -> Node:
     return script.follows(script.goal, gap, attained, *orthogonal)
 
 
+@lemma(d=ORDER, A=SEMIDEFINITE)
+def _nuclear_of_semidefinite(A: Expr) -> Expr:
+    """The nuclear norm of a semidefinite matrix is its trace."""
+    return nuclear(A) == fn.trace(A)
+
+
+@_nuclear_of_semidefinite.derivation
+def _(script: ProofScript) -> Node:
+    algebra, (A,) = Algebra(script), script.variables("A")
+    (W, orthogonal, attained), spectral = algebra.rotation(A), algebra.spectral(A)
+    gap = algebra.sum(algebra.product(W, spectral.Q), spectral.Q, -1)
+    squares = algebra.squares(gap, script.symbols.map(lambda r: r * r, spectral.r))
+    steps = squares, attained, spectral.product, *orthogonal, *spectral.orthogonal
+    bounds = script.follows(-script.goal, *steps), script.lemma(trace_below_nuclear, M=A)
+    return script.knowing(*bounds).rule("equal", script.goal)
+
+
 @lemma(s=AMOUNT, r=AMOUNT, g=NUMBER)
 def _equal_roots(s: Expr, r: Expr, g: Expr) -> Expr:
     """Where g is not 0, numbers with equal squares are equal."""

@@ -15,7 +15,7 @@ from otcheck.prove.library.decompositions import Algebra
 from otcheck.prove.library.entries import AMOUNT, VECTOR, Hints, lemma
 from otcheck.prove.library.inequalities import cauchy_schwarz
 from otcheck.prove.library.singular_values import OBLONG, ORDER, SQUARE, nuclear
-from otcheck.search.domains import Real
+from otcheck.search.domains import Real, Symmetric
 
 MATRIX = {"n": ORDER, "d": ORDER, "A": OBLONG}
 IMAGE, RIGHT_FACTOR = Real(-10, 10, "n"), Real(-10, 10, ("d", "k"))
@@ -190,6 +190,67 @@ def spectral_below_frobenius(A: Expr) -> tuple[Expr, ...]:
 def _(A: Expr) -> Hints:
     yield use(_squared_norm, A=A)
     yield have(fn.norm(A, 2) <= fn.l2(A), power=2)
+
+
+@lemma(d=ORDER, M=SQUARE)
+def _first_below_frobenius(M: Expr) -> tuple[Expr, ...]:
+    """The same of the first singular value."""
+    first = fn.svdvals(M)[0]
+    return first**2 <= fn.sum(M**2), first <= fn.l2(M)
+
+
+@_first_below_frobenius.hints
+def _(M: Expr) -> Hints:
+    yield use(spectral_below_frobenius, A=M)
+
+
+@lemma(d=ORDER, A=Symmetric("d"))
+def _eigenvalues_below_norm(A: Expr) -> tuple[Expr, ...]:
+    """The eigenvalues of a symmetric matrix lie within its spectral norm."""
+    return fn.eigvalsh(A) <= fn.norm(A, 2), -fn.norm(A, 2) <= fn.eigvalsh(A)
+
+
+@_eigenvalues_below_norm.derivation
+def _(script: ProofScript) -> Node:
+    return eigenvalue_within_norm(script, 1)
+
+
+@_eigenvalues_below_norm.derivation
+def _(script: ProofScript) -> Node:
+    return eigenvalue_within_norm(script, -1)
+
+
+def eigenvalue_within_norm(script: ProofScript, side: int) -> Node:
+    symbols, (A,) = script.symbols, script.variables("A")
+    of, (k,) = eigen(symbols, A), script.indices(A.axes[0])
+    x = symbols.tensor(A.axes[:1], lambda i: of("basis", i, k))
+    y, basis = symbols.map(lambda entry: entry * side, x), script.fact(of, "orthogonal")
+    bound = script.knowing(basis).lemma(_bilinear, A=A, x=x, y=y, a=1, b=1)
+    gap = norm_of(script, A) - of("value", k) * side
+    return script.follows(gap, bound, basis, script.fact(of, "product"))
+
+
+@lemma(c=AMOUNT, **MATRIX)
+def spectral_norm_at_most(d: Expr, A: Expr, c: Expr) -> Expr:
+    """If a matrix stretches no vector by more than c, its spectral norm is at most c."""
+    return fn.implies(fn.loewner(A.T @ A, c**2 * fn.eye(d)), fn.norm(A, 2) <= c)
+
+
+@spectral_norm_at_most.derivation
+def _(script: ProofScript) -> Node:
+    algebra, symbols, (A, c) = Algebra(script), script.symbols, script.variables("A c")
+    (_, v, _, lengths), (k,) = top(script, A), script.indices(A.axes[1])
+    bound = symbols.map(lambda entry: entry * c() ** 2, algebra.identity(A))
+    of = eigen(symbols, algebra.sum(bound, algebra.product(algebra.transpose(A), A), -1))
+    sign = script.knowing(script.fact(of, "least")).show(of("value", k))
+    along = applied(script, algebra.transpose(array(of, "basis")), v)(k)
+    form = algebra.both(sign, script.rule("square", along, False), k)
+    unfolded = algebra.zero(
+        form.fact.relation.poly - algebra.inner(v, applied(script, of.arguments[0], v)),
+        script.fact(of, "product"),
+    )
+    squares = script.follows(c() ** 2 - norm_of(script, A) ** 2, form, unfolded, *lengths)
+    return script.knowing(squares).rule("powers", norm_of(script, A), c(), 2, False)
 
 
 @lemma(x=AMOUNT, c=AMOUNT)

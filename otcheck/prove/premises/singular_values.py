@@ -1,4 +1,7 @@
-"""The lemmas on singular values that side conditions need, where no lemma is matched."""
+"""The lemmas on norms of matrices and on Bures that need no matching: a symbol gives their values.
+
+Side conditions get them too, such as that the number under the root of Bures is not negative.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import permutations
@@ -6,49 +9,88 @@ from itertools import permutations
 from otcheck.kernel.proof.symbols import Application, Tensor
 from otcheck.kernel.proof.theories.spectra import array, times
 from otcheck.prove.indices import instances
+from otcheck.prove.indices.instances import array_key
 from otcheck.prove.indices.nodes import Candidate
 from otcheck.prove.indices.prover import Task
 from otcheck.prove.indices.reading import applications, reachable
 
-COST = 0.5
+NEEDED, LIKELY = 0.5, 0.8
+"""The cost of a fact without which a term is not defined, and that of any other."""
+MAX_MATRICES = 4
+"""Bounds on single matrices are offered only to a goal with at most so many."""
+
+Pair = tuple[Application, Application]
+"""√A and √B."""
 
 
 def of_singular_values(task: Task, facts: Sequence[Candidate]) -> Iterator[Candidate]:
-    """That singular values are positive, and that Bures' distance is defined and symmetric."""
-    if not any(x.kind == "svd" for x in task.symbols.definitions):
+    if not any(x.kind in ("svd", "norm") for x in task.symbols.definitions):
         return
-    decompositions = [
-        x for x in reachable(task.symbols, task.claim.poly) if x.definition.kind == "svd"
-    ]
-    roots = {x: _roots_in(x) for x in decompositions}
-    pairs = {tuple(root.number for root in pair) for pair in roots.values()}
-    is_about_rank = task.claim.kind == ">" and len(task.claim.poly.terms) == 1
-    for svd, pair in roots.items():
-        if is_about_rank:
-            yield from _instances(task, "singular-values-positive", svd, M=svd.arguments[0])
-        if pair:
-            A, B = (root.arguments[0] for root in pair)
-            name = "roots-have-full-rank" if is_about_rank else "fidelity-below-traces"
-            yield from _instances(task, name, svd, A=A, B=B)
-            if pair[0].number < pair[1].number and (pair[1].number, pair[0].number) in pairs:
-                yield from _instances(task, "fidelity-symmetric", svd, A=A, B=B)
+    present = reachable(task.symbols, task.claim.poly)
+    decompositions = [x for x in present if x.definition.kind == "svd"]
+    pairs = [pair for svd in decompositions if (pair := _roots_in(svd))]
+    if task.claim.kind == ">" and len(task.claim.poly.terms) == 1:
+        for svd in decompositions:
+            yield from _instances(task, "singular-values-positive", NEEDED, M=svd)
+        for A, B in pairs:
+            yield from _instances(task, "roots-have-full-rank", NEEDED, A=A, B=B)
+    yield from _of_bures(task, pairs)
+    norms = [x for x in present if x.definition.kind == "norm"]
+    if not task.is_side and len(decompositions) + len(norms) <= MAX_MATRICES:
+        yield from _of_single_matrices(task, present, decompositions, norms)
 
 
-def _roots_in(svd: Application) -> tuple[Application, ...]:
-    """√A and √B if it decomposes their product, and otherwise nothing."""
+def _of_bures(task: Task, pairs: list[Pair]) -> Iterator[Candidate]:
+    """That each distance is defined, and what links those that share their matrices."""
+    for A, B in pairs:
+        yield from _instances(task, "fidelity-below-traces", NEEDED, A=A, B=B)
+        if A.number < B.number and (B, A) in pairs:
+            yield from _instances(task, "bures-symmetric", NEEDED, A=A, B=B)
+    sides = {frozenset(pair) for pair in pairs}
+    for A, C in pairs:
+        for B in dict.fromkeys(root for pair in pairs for root in pair):
+            if len({A, B, C}) == 3 and {frozenset((A, B)), frozenset((B, C))} <= sides:
+                yield from _instances(task, "bures-triangle", NEEDED, A=A, B=B, C=C)
+                for X, Y in (side for side in ((A, B), (B, C)) if side not in pairs):
+                    yield from _instances(task, "bures-symmetric", NEEDED, A=X, B=Y)
+
+
+def _of_single_matrices(
+    task: Task,
+    present: list[Application],
+    decompositions: list[Application],
+    norms: list[Application],
+) -> Iterator[Candidate]:
+    spectra = {x.definition.arguments for x in present if x.definition.kind == "eigen"}
+    for norm in (x for x in norms if x.definition.arguments in spectra):
+        yield from _instances(task, "eigenvalues-below-norm", LIKELY, A=norm)
+    for svd in decompositions:
+        yield from _instances(task, "trace-below-nuclear", LIKELY, M=svd)
+        yield from _instances(task, "nuclear-of-semidefinite", LIKELY, A=svd)
+        if not _roots_in(svd):
+            yield from _instances(task, "singular-values-squared", LIKELY, M=svd)
+    if any(x.definition.kind == "entry" for x in present):
+        for svd in decompositions:
+            yield from _instances(task, "first-below-frobenius", LIKELY, M=svd)
+
+
+def _roots_in(svd: Application) -> Pair | None:
+    """√A and √B, if it decomposes their product."""
     symbols, (M,) = svd.symbols, svd.arguments
     roots = list(dict.fromkeys(x for x, _, _ in applications(symbols, M.entries[0], "sqrtm")))
     if len(roots) > 2 or any(not set(x.at) <= set(svd.at) for x in roots):
-        return ()
+        return None
     for first, second in permutations(roots * 2 if len(roots) == 1 else roots, 2):
-        product = times(symbols, array(first), array(second))
-        if product.axes == M.axes and instances.array_key(product) == instances.array_key(M):
-            return first, second
-    return ()
+        if first.definition.arguments[0].axes == second.definition.arguments[0].axes == M.axes:
+            if array_key(times(symbols, array(first), array(second))) == array_key(M):
+                return first, second
+    return None
 
 
-def _instances(task: Task, name: str, svd: Application, **values: Tensor) -> list[Candidate]:
-    prover, context, key = task.prover, task.context, (name, svd.number)
-    if key not in context.cache and (lemma := prover.library.get(name)):
-        context.cache[key] = list(instances.instance(prover, context, lemma, values, COST))
+def _instances(task: Task, id: str, cost: float, **symbols: Application) -> list[Candidate]:
+    """A lemma at the matrices of which these symbols are functions."""
+    prover, context, key = task.prover, task.context, (id, *(x.number for x in symbols.values()))
+    if key not in context.cache and (lemma := prover.library.get(id)):
+        values: dict[str, Tensor] = {name: x.arguments[0] for name, x in symbols.items()}
+        context.cache[key] = list(instances.instance(prover, context, lemma, values, cost))
     return context.cache.get(key, [])
