@@ -61,6 +61,19 @@ def _(d: Expr, M: Expr) -> Hints:
     yield use(orthogonal_below_nuclear, R=fn.eye(d), M=M)
 
 
+@lemma(d=ORDER, M=SQUARE)
+def polar_factor(d: Expr, M: Expr) -> tuple[Expr, ...]:
+    """The polar factor of an invertible matrix is orthogonal, and attains the nuclear norm."""
+    W, _ = fn.polar(M)
+    properties = W.T @ W == fn.eye(d), fn.sum(W * M) == nuclear(M)
+    return tuple(fn.implies(fn.all(fn.svdvals(M) > 0), fn.all(x)) for x in properties)
+
+
+@polar_factor.derivation
+def _(script: ProofScript) -> Node:
+    return Algebra(script).rotation(*script.variables("M"))[2]
+
+
 @lemma(d=ORDER, A=SQUARE, B=SQUARE)
 def nuclear_triangle(A: Expr, B: Expr) -> Expr:
     """The triangle inequality of the nuclear norm."""

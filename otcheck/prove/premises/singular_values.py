@@ -35,6 +35,10 @@ def of_singular_values(task: Task, facts: Sequence[Candidate]) -> Iterator[Candi
         for A, B in pairs:
             yield from _instances(task, "roots-have-full-rank", NEEDED, A=A, B=B)
     yield from _of_bures(task, pairs)
+    for svd, role, _ in applications(task.symbols, task.claim.poly, "svd"):
+        if role == "left" and not svd.at:
+            yield from _instances(task, "polar-factor", NEEDED, M=svd)
+            break
     norms = [x for x in present if x.definition.kind == "norm"]
     if not task.is_side and len(decompositions) + len(norms) <= MAX_MATRICES:
         yield from _of_single_matrices(task, present, decompositions, norms)
@@ -78,12 +82,11 @@ def _roots_in(svd: Application) -> Pair | None:
     """√A and √B, if it decomposes their product."""
     symbols, (M,) = svd.symbols, svd.arguments
     roots = list(dict.fromkeys(x for x, _, _ in applications(symbols, M.entries[0], "sqrtm")))
-    if len(roots) > 2 or any(not set(x.at) <= set(svd.at) for x in roots):
+    if len(roots) > 2 or not all(set(x.at) <= set(svd.at) and array(x).axes == M.axes for x in roots):
         return None
     for first, second in permutations(roots * 2 if len(roots) == 1 else roots, 2):
-        if first.definition.arguments[0].axes == second.definition.arguments[0].axes == M.axes:
-            if array_key(times(symbols, array(first), array(second))) == array_key(M):
-                return first, second
+        if array_key(times(symbols, array(first), array(second))) == array_key(M):
+            return first, second
     return None
 
 
