@@ -127,6 +127,13 @@ class Algebra:
         sign = script.follows(of("value", k), quotient, self.squares(image, w))
         return A, Algebra(script.knowing(sign))
 
+    def anything(self, claim: Relation, positive: Node, opposite: Node) -> Node:
+        """A claim from x > 0 and from -x >= 0, since 0 times it holds and 0 is then positive."""
+        products = [nodes.times(positive), nodes.times(opposite)]
+        absurd = nodes.combine(self.script.symbols, Relation(Poly(), ">"), products)
+        script = self.script.knowing(absurd)
+        return script.rule("divide", claim, Poly())
+
     def both(self, first: Node, second: Node, *summed: Position) -> Node:
         """The product of two inequalities, summed over some indices."""
         x, over = first.fact.relation.poly * second.fact.relation.poly, indices(summed)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from otcheck import fn
 from otcheck.fn import Expr
 from otcheck.kernel.proof.symbols import Position, Tensor
-from otcheck.kernel.proof.terms import Poly
+from otcheck.kernel.proof.terms import Poly, Relation
 from otcheck.kernel.proof.theories.spectra import array, composed
 from otcheck.prove.hinting import have, square, use
 from otcheck.prove.indices.nodes import Node
@@ -266,13 +266,14 @@ def _(script: ProofScript) -> Node:
 
 
 @lemma(m=ORDER, n=ORDER, P=WEIGHTED["w"], x=Real(-10, 10, ("m", "d")), y=OBLONG, **PAIR)
-def coupling_below_fidelity(P: Expr, x: Expr, y: Expr, A: Expr, B: Expr) -> Expr:
-    """For a coupling with second moments A and B, the mean of x · y is at most the fidelity."""
+def coupling_above_bures(P: Expr, x: Expr, y: Expr, A: Expr, B: Expr) -> Expr:
+    """A coupling with the second moments A and B costs at least the square of Bures."""
     first, second = fn.einsum("st,si,sj->ij", P, x, x), fn.einsum("st,ti,tj->ij", P, y, y)
-    return fn.implies(fn.all((A == first) & (B == second)), fn.sum(P * (x @ y.T)) <= fidelity(A, B))
+    square = fn.trace(A + B) - 2 * fidelity(A, B)
+    return fn.implies(fn.all((A == first) & (B == second)), square <= fn.sum(P * fn.dist(x, y)))
 
 
-@coupling_below_fidelity.hints
+@coupling_above_bures.hints
 def _(P: Expr, x: Expr, y: Expr, A: Expr, B: Expr) -> Hints:
     everywhere = 0 * P[:, :, None]
     yield use(_cross_moment, w=P, X=x[:, None] + everywhere, Y=y + everywhere, A=A, B=B)
@@ -342,12 +343,12 @@ def _without_length(x: Expr) -> Expr:
 
 
 @lemma(**PAIR)
-def bures_separates(A: Expr, B: Expr) -> Expr:
-    """Matrices at the Bures distance 0 are equal."""
+def _without_distance(A: Expr, B: Expr) -> Expr:
+    """Matrices whose best factors are at the distance 0 are equal."""
     return fn.implies(fn.trace(A) + fn.trace(B) <= 2 * fidelity(A, B), fn.all(A == B))
 
 
-@bures_separates.derivation
+@_without_distance.derivation
 def _(script: ProofScript) -> Node:
     algebra, (A, B) = Algebra(script), script.variables("A B")
     first, second, distance = gap_between(algebra, A, B)
@@ -355,6 +356,41 @@ def _(script: ProofScript) -> Node:
     same = script.knowing(distance).lemma(_without_length, x=gap)
     products = (algebra.product(x.F, algebra.transpose(x.F)) for x in (first, second))
     return algebra.equal(A, B, algebra.equal(*products, same), first.gram, second.gram)
+
+
+@lemma(**PAIR)
+def bures_separates(A: Expr, B: Expr) -> Expr:
+    """Matrices at the Bures distance 0 are equal."""
+    return fn.implies(fn.bures(A, B) == 0, fn.all(A == B))
+
+
+@bures_separates.hints
+def _(A: Expr, B: Expr) -> Hints:
+    yield have(fn.bures(A, B) ** 2 == fn.trace(A + B) - 2 * fidelity(A, B))
+    yield use(_without_distance, A=A, B=B)
+
+
+@lemma(**PAIR)
+def _bures_apart(A: Expr, B: Expr) -> Expr:
+    """Different matrices lie at a positive distance."""
+    return fn.implies(fn.any(A != B), fn.bures(A, B) > 0)
+
+
+@_bures_apart.derivation
+def _(script: ProofScript) -> Node:
+    symbols, (A, B), distance = script.symbols, script.variables("A B"), script.goal
+    differs = symbols.map(lambda a, b: symbols.step(a - b) + symbols.step(b - a), A, B)
+    most, at = symbols.define("extreme", 1, differs), script.indices(*A.axes)
+
+    def if_zero(case: ProofScript) -> Node:
+        case = case.knowing(case.rule("equal", distance))
+        same = case.knowing(case.lemma(bures_separates, A=A, B=B))
+        gaps = A(*at) - B(*at), B(*at) - A(*at)
+        steps = (same.fact(symbols.define("part", None, gap), "step is 0") for gap in gaps)
+        none = case.follows(-most(), *steps, case.fact(most, "attained"))
+        return Algebra(case).anything(Relation(distance, ">"), case.show(most(), ">"), none)
+
+    return script.cases(distance, lambda case: case.show(distance, ">"), if_zero)
 
 
 @lemma(d=SIZE, x=VECTOR, y=VECTOR, a=AMOUNT, b=AMOUNT, c=AMOUNT)

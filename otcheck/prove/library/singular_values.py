@@ -2,11 +2,10 @@
 
 from otcheck import fn
 from otcheck.fn import Expr
-from otcheck.kernel.proof.terms import Poly, Relation
+from otcheck.kernel.proof.terms import Relation
 from otcheck.kernel.proof.theories.determinants import det
 from otcheck.kernel.proof.theories.spectra import array, composed
 from otcheck.prove.hinting import have, use
-from otcheck.prove.indices import nodes
 from otcheck.prove.indices.nodes import Node
 from otcheck.prove.indices.script import ProofScript
 from otcheck.prove.library.decompositions import Algebra
@@ -274,11 +273,8 @@ def _(script: ProofScript) -> Node:
             s(k), case.show(least(), ">"), case.fact(least, "bound"), kind=">"
         )
         regular = case.knowing(is_positive).lemma(_regular, M=M)
-        square = case.times(case.show(x, "=="), x)
-        absurd = nodes.combine(
-            case.symbols, Relation(Poly(), ">"), [nodes.times(regular), nodes.times(square, -1)]
-        )
-        return case.knowing(absurd).rule("divide", Relation(-least()), Poly())
+        opposite = case.times(case.show(x, "=="), -x)
+        return Algebra(case).anything(Relation(-least()), regular, opposite)
 
     return script.cases(least(), if_positive, lambda case: case.show(-least()))
 

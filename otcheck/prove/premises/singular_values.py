@@ -6,13 +6,16 @@ Side conditions get them too, such as that the number under the root of Bures is
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
+from otcheck.kernel.proof.naming import sort_of
 from otcheck.kernel.proof.symbols import Application, Tensor
+from otcheck.kernel.proof.terms import renamed
 from otcheck.kernel.proof.theories.spectra import array, times
 from otcheck.prove.indices import instances
 from otcheck.prove.indices.instances import array_key
+from otcheck.prove.indices.matching import opened
 from otcheck.prove.indices.nodes import Candidate
 from otcheck.prove.indices.prover import Task
-from otcheck.prove.indices.reading import applications, reachable
+from otcheck.prove.indices.reading import applications, monomial, reachable
 
 NEEDED, LIKELY = 0.5, 0.8
 """The cost of a fact without which a term is not defined, and that of any other."""
@@ -34,6 +37,7 @@ def of_singular_values(task: Task, facts: Sequence[Candidate]) -> Iterator[Candi
             yield from _instances(task, "singular-values-positive", NEEDED, M=svd)
         for A, B in pairs:
             yield from _instances(task, "roots-have-full-rank", NEEDED, A=A, B=B)
+            yield from _instances(task, "bures-apart", NEEDED, A=A, B=B)
     yield from _of_bures(task, pairs)
     for svd, role, _ in applications(task.symbols, task.claim.poly, "svd"):
         if role == "left" and not svd.at:
@@ -50,6 +54,8 @@ def _of_bures(task: Task, pairs: list[Pair]) -> Iterator[Candidate]:
         yield from _instances(task, "fidelity-below-traces", NEEDED, A=A, B=B)
         if A.number < B.number and (B, A) in pairs:
             yield from _instances(task, "bures-symmetric", NEEDED, A=A, B=B)
+        if not task.is_side:
+            yield from _of_moments(task, A, B)
     sides = {frozenset(pair) for pair in pairs}
     for A, C in pairs:
         for B in dict.fromkeys(root for pair in pairs for root in pair):
@@ -57,6 +63,36 @@ def _of_bures(task: Task, pairs: list[Pair]) -> Iterator[Candidate]:
                 yield from _instances(task, "bures-triangle", NEEDED, A=A, B=B, C=C)
                 for X, Y in (side for side in ((A, B), (B, C)) if side not in pairs):
                     yield from _instances(task, "bures-symmetric", NEEDED, A=X, B=Y)
+
+
+def _of_moments(task: Task, A: Application, B: Application) -> list[Candidate]:
+    """Gelbrich's bound, if both matrices are second moments under the same weights."""
+    lemma, key = task.prover.library.get("moments-below-fidelity"), ("moments", A.number, B.number)
+    if key not in task.context.cache:
+        first, second, found = _as_moment(A), _as_moment(B), []
+        if lemma and first and second and array_key(first[0]) == array_key(second[0]):
+            values = {"w": first[0], "X": first[1], "Y": second[1]}
+            found = list(instances.instance(task.prover, task.context, lemma, values, NEEDED))
+        task.context.cache[key] = found
+    return task.context.cache[key]
+
+
+def _as_moment(root: Application) -> tuple[Tensor, Tensor] | None:
+    """w and X, if the root is of the one term Σₜ wₜ Xₜᵢ Xₜⱼ."""
+    (A,) = root.arguments
+    if len(A.own) != 2 or len(A.entries[0].terms) != 1:
+        return None
+    (((term, c),), (i, j)) = A.entries[0].terms.items(), A.own
+    factors, summed = opened(term)
+    if len(summed) != 1:
+        return None
+    (t,), rows = root.symbols.fresh_like(summed), (sort_of(next(iter(summed))),)
+    factors = renamed(factors, dict.fromkeys(summed, t))
+    w = monomial(f for f in factors if i not in f[1] and j not in f[1]) * c
+    X = monomial(f for f in factors if i in f[1])
+    if (w * X * X.rename({i: j})).total([t]) != A.entries[0]:
+        return None
+    return Tensor((rows,), (t,), (w,)), Tensor((rows, A.axes[0]), (t, i), (X,))
 
 
 def _of_single_matrices(
@@ -82,7 +118,9 @@ def _roots_in(svd: Application) -> Pair | None:
     """√A and √B, if it decomposes their product."""
     symbols, (M,) = svd.symbols, svd.arguments
     roots = list(dict.fromkeys(x for x, _, _ in applications(symbols, M.entries[0], "sqrtm")))
-    if len(roots) > 2 or not all(set(x.at) <= set(svd.at) and array(x).axes == M.axes for x in roots):
+    if len(roots) > 2 or not all(
+        set(x.at) <= set(svd.at) and array(x).axes == M.axes for x in roots
+    ):
         return None
     for first, second in permutations(roots * 2 if len(roots) == 1 else roots, 2):
         if array_key(times(symbols, array(first), array(second))) == array_key(M):

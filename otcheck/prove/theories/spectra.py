@@ -39,14 +39,14 @@ class Spectra(Guide):
         self, definition: Definition, lead: tuple[int, ...], arguments: Sequence[np.ndarray]
     ) -> Arrays:
         A, kind = arguments[0], definition.kind
-        values, basis = _decomposed(A)
+        values, basis = _decomposed(A, _is_one_symbol(definition))
         if kind == "eigen":
             root = _FUNCTIONS["sqrtm"](values)
-            positive = np.where(values <= 0, 1, root)
+            positive = only(is_resolved(A, values), np.where(values <= 0, 1, root))
             return {"value": values, "basis": basis, "root": root, "positive": positive}
         if kind == "matrix_power":
             t = arguments[1][..., None]
-            weights = np.where((values >= 0).all(-1, keepdims=True), values**t, np.nan)
+            weights = only((values >= 0).all(-1) & is_resolved(A, values), values**t)
         else:
             weights = _FUNCTIONS[kind](values)
         weights = np.where(np.isfinite(weights), weights, np.nan)
@@ -92,11 +92,22 @@ def only(is_known: np.ndarray, x: np.ndarray) -> np.ndarray:
     return np.where(is_known.reshape(is_known.shape + (1,) * (x.ndim - is_known.ndim)), x, np.nan)
 
 
-def _decomposed(A: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _is_one_symbol(definition: Definition) -> bool:
+    """Whether the matrix is a variable or the like, in which no sum has lost a tiny term."""
+    terms = [term for entry in definition.arguments[0].entries for term in entry.terms]
+    return len(terms) == len(definition.arguments[0].entries) and all(len(x) == 1 for x in terms)
+
+
+def _decomposed(A: np.ndarray, may_round: bool) -> tuple[np.ndarray, np.ndarray]:
+    """A small eigenvalue is unknown. With `may_round`, one that is 0 but for rounding is 0."""
     A, is_given = finite(A)
     values, basis = np.linalg.eigh(A)
-    is_symmetric = abs(A - A.mT).max((-2, -1)) <= 1e-11 * abs(A).max((-2, -1))
-    is_known = is_given & is_symmetric & is_resolved(A, values)
+    is_known = is_given & (abs(A - A.mT).max((-2, -1)) <= 1e-11 * abs(A).max((-2, -1)))
+    shares = abs(values) / abs(values).max(-1, keepdims=True)
+    is_clear = (shares > (RESOLVED**2 if may_round else RESOLVED)) | is_resolved(A, values)[
+        ..., None
+    ]
+    values = np.where(is_clear, values, np.where(may_round & (shares < 1e-15), 0, np.nan))
     return only(is_known, values), only(is_known, basis)
 
 
