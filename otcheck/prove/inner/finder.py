@@ -288,7 +288,7 @@ class InnerFinder:
                 if found := self._taken(rest, move):
                     steps, rest = [*steps, found[0]], found[1]
             taken = [step.move for step in steps]
-            if taken in tried or (failures and self.leaves.look(rest) is Look.FALSE):
+            if taken in tried or (not is_easy and self.leaves.look(rest) is Look.FALSE):
                 continue
             tried.append(taken)
             try:
@@ -391,14 +391,12 @@ def _is_nested(problem: Problem) -> bool:
 
 
 def _at_optima(goal: Goal, failure: NoProofError | None) -> NoProofError:
-    opening = "with an optimal point for each inner problem,"
-    if failure is None:
-        goals = " and ".join(quoted(goal, x) for x in goal.conclusions)
-        error = NoProofError(f"{opening} no rival point was found that gives {goals}.")
-    else:
-        error = NoProofError(f"{opening} {failure}")
-    is_about_points = failure is None or not (failure.stop and failure.stop.need)
-    error.advice = "name a good feasible point with oc.hints.point, or a step with oc.hints.have"
-    if failure and not is_about_points:
+    """Without a failure, the floats ruled the goal out with each choice of rivals."""
+    goals = " and ".join(quoted(goal, x) for x in goal.conclusions)
+    words = failure or f"the goal {goals} does not follow from the feasible points that were tried."
+    error = NoProofError(f"with an optimal point for each inner problem, {words}")
+    if failure and failure.stop and failure.stop.need:
         error.advice = failure.advice
+    else:
+        error.advice = "name a feasible point with oc.hints.point, or a step with oc.hints.have"
     return error

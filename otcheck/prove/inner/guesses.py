@@ -37,8 +37,10 @@ class Guesses:
         return self._points(goal, problem, [self._central])
 
     def promising(self, goal: Goal, problem: Problem) -> list[Point]:
-        """For one that is to be optimal."""
-        sources = self._written, self._critical, self._central, self._variables
+        """For one that is to be optimal. Few random points meet a condition on two variables."""
+        sources = [self._written, self._critical]
+        if all(len(x.free) < 2 for x in problem.conditions):
+            sources += [self._central, self._variables]
         return self._points(goal, problem, sources)
 
     def reasoned(self, goal: Goal, problem: Problem) -> list[Point]:
@@ -149,7 +151,7 @@ class Guesses:
                 yield found[-1]
 
     def _central(self, goal: Goal, problem: Problem, k: int) -> Iterator[Term]:
-        """The product of any marginals, the uniform law, and the ends of the range, or 0 and 1."""
+        """The product of any marginals, the uniform law, 0, 1, and the ends of any ranges."""
         variable = problem.variables[k]
         shape = self._shape(goal, variable) or ()
         limits = [(x, y) for _, x, _, y in comparisons(problem.conditions) if not y.free]
@@ -177,6 +179,11 @@ class Guesses:
             [*inside[:1], *ends, *inside, *([sum(ends) / 2] if ends[1:] else [])]
         )
         found += [filled(shape, x) for x in levels]
+        for _, x, relation, y in comparisons(problem.conditions):
+            is_array = not (y.free or y.has_problem) and variable in x.free and self._shape(goal, y)
+            if is_array and relation in ("<=", ">=") and x.atom not in SUMS:
+                extreme = fn.min if relation == "<=" else fn.max
+                found.append(filled(shape, extreme(as_expression(y))))
         yield from map(self._term, found)
         bounds = (y for x, y in limits if x is variable and number(y) is None)
         yield from (y for y in bounds if not y.has_problem)

@@ -29,7 +29,7 @@ from otcheck.prove.provable import Provable, Proved
 from otcheck.search import domains
 
 UNREADABLE = (InputError, NoMeaningError, RejectedError)
-WORK_PER_LOOK, WORK_PER_ATTEMPT, WORK_IN_REALS = 60, 100, 3000
+WORK_PER_LOOK, WORK_PER_ATTEMPT, WORK_IN_REALS = 60, 100, 5000
 """In products: for a goal in floats, for stating one, and for a failure in real variables."""
 BRIEF_WORK, LEAST_WORK = 2000, 300
 """For an easy goal, and for one that asks whether variables meet linear conditions."""
@@ -62,12 +62,15 @@ class _Leaf(Looping):
 class Leaves:
     def __init__(self, whole: Provable) -> None:
         self._whole, self.spent, self.log = whole, 0.0, HintLog()
+        self._last: NoProofError | None = None
+        """The latest failure of a goal that was not meant to be easy."""
         self._limit = whole.work * (1 + len(whole.hints) / 2)
 
     def _spend(self, work: float) -> None:
         deadline.check()
         if self.spent >= self._limit:
-            raise SpentError("the prover ran out of work on the inner problems")
+            last = f". In its last attempt, {self._last}" if self._last else ""
+            raise SpentError(f"the prover ran out of work on the inner problems{last}")
         self.spent += work
 
     def look(self, goal: Goal) -> Look:
@@ -104,6 +107,7 @@ class Leaves:
         except NoProofError as error:
             self.spent += error.work + (0 if _has_arrays(statement) else WORK_IN_REALS)
             self.log |= error.hints
+            self._last = error if work > BRIEF_WORK else self._last
             raise
         self.spent += proved.work
         self.log |= proved.hints

@@ -26,9 +26,9 @@ _MULTILINEAR = ("multiply", "matmul", "dot", "einsum", "outer")
 _PIECEWISE_LINEAR = ("abs", "maximum", "minimum", "max", "min", "l1", "linf")
 _CONTINUOUS = (
     *(*_LINEAR, *_MULTILINEAR, *_PIECEWISE_LINEAR),
-    *("l2", "exp", "logsumexp", "softmax", "sin", "cos", "convex", "function"),
+    *("l2", "exp", "logsumexp", "softmax", "sin", "cos", "convex", "function", "where"),
 )
-"""At all real arguments."""
+"""At all real arguments. No comparison is, so the condition of a `where` must be fixed."""
 _ON_A_CLOSED_SET = ("sqrt", "entropy", "power", "kl")
 """Continuous on a closed set and undefined off it, if any second argument is positive."""
 
@@ -98,8 +98,6 @@ def _guards(problem: Problem, root: Term, around: list[Problem]) -> Iterator[Ter
             require(x.atom.field in ("value", "cost"), f"a {x.atom.field} may not be continuous.")
         elif name in ("divide", "log"):
             yield terms.compare(x.args[-1], ">" if name == "log" else "!=", terms.zero)
-        elif name == "where":
-            require(not x.args[0].free, "a choice by a variable may not be continuous.")
         elif name not in _CONTINUOUS and not _is_polynomial(x):
             is_known = name in (*_ON_A_CLOSED_SET, "exact_ot")
             require(is_known, f"{name} is not known to be continuous.")
