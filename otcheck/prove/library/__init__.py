@@ -12,6 +12,7 @@ from otcheck.prove.library import (
     concentration,
     convexity,
     entropic,
+    entropic_duality,
     fidelity,
     hilbert_metric,
     inequalities,
@@ -35,10 +36,10 @@ from otcheck.prove.library import (
 from otcheck.prove.library.entries import LEMMAS, Library
 
 __all__ = [
-    "EVERYTHING", "LEMMAS", "complexity", "concentration", "convexity", "entropic", "fidelity",
-    "hilbert_metric", "inequalities", "information", "lipschitz", "maximal", "powers", "real_norms",
-    "rotations", "sample_means", "segments", "singular_values", "soft_maximum", "spectral_norm",
-    "tails", "transport", "vanishing", "vectors", "wasserstein",
+    "EVERYTHING", "LEMMAS", "complexity", "concentration", "convexity", "entropic",
+    "entropic_duality", "fidelity", "hilbert_metric", "inequalities", "information", "lipschitz",
+    "maximal", "powers", "real_norms", "rotations", "sample_means", "segments", "singular_values",
+    "soft_maximum", "spectral_norm", "tails", "transport", "vanishing", "vectors", "wasserstein",
 ]  # fmt: skip
 
 EVERYTHING = Library(list(LEMMAS))

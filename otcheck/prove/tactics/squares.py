@@ -59,6 +59,12 @@ def by_gram_matrix(task: Task) -> Node | None:
     return None
 
 
+def has_gram_variable(task: Task) -> bool:
+    """Whether the statement has a `Kernel`, whose forms only squares show not to be negative."""
+    domains = (x._built_in for x in task.prover.setting.statement.domains.values())
+    return any(x and x.name == "Kernel" for x in domains)
+
+
 def is_false(task: Task) -> bool:
     """Whether `by_gram_matrix` has found inner products that meet the context but not the goal."""
     return task.context.cache.get(("no multipliers", task.claim), False)

@@ -230,7 +230,7 @@ def _(a: Expr, b: Expr, C: Expr, eps: Expr) -> Hints:
 
 
 @oc.claim(
-    source="prop-sinkhorn-positive", search_only=True,
+    source="prop-sinkhorn-positive", expect="proved",
     n=SIZE, a=POSITIVE_N, b=POSITIVE_N, K=oc.Kernel("n"), eps=EPSILON,
 )  # fmt: skip
 def divergence_positive(a: Expr, b: Expr, K: Expr, eps: Expr) -> Expr:
@@ -238,3 +238,12 @@ def divergence_positive(a: Expr, b: Expr, K: Expr, eps: Expr) -> Expr:
     C = fn.let("C", -eps * fn.log(K))
     ab, aa, bb = (fn.sinkhorn(r, c, C, lam=1 / eps).objective for r, c in [(a, b), (a, a), (b, b)])
     return fn.implies(fn.all(K > 0), (aa + bb) / 2 <= ab)
+
+
+@divergence_positive.hints
+def _(a: Expr, b: Expr, K: Expr, eps: Expr) -> Hints:
+    C = -eps * fn.log(K)
+    own = (fn.sinkhorn(r, r, C, lam=1 / eps).potentials for r in (a, b))
+    u, v = (fn.exp((f + g) / (2 * eps)) for f, g in own)
+    yield use(oc.lemmas.sinkhorn_divergence_above_form, r=a, c=b, K=K, lam=1 / eps)
+    yield have((u - v) @ K @ (u - v) >= 0)
