@@ -11,11 +11,11 @@ from itertools import product
 from otcheck.export import terms
 from otcheck.export.hypotheses import hypotheses
 from otcheck.export.meaning import Meaning, Obligation, Reading
-from otcheck.export.printing import Level, Printer, applied, outline
+from otcheck.export.printing import POINT, Level, Printer, applied, outline
 from otcheck.export.terms import Proposition
 from otcheck.export.theories.exponentials import dominated
 from otcheck.kernel.proof.certificate import Needs
-from otcheck.kernel.proof.naming import numbered, sorts_of
+from otcheck.kernel.proof.naming import numbered, sort_of, sorts_of
 from otcheck.kernel.proof.shapes import variable_axes
 from otcheck.kernel.proof.symbols import Axis, Symbols, indices
 from otcheck.kernel.proof.translator import Place
@@ -117,9 +117,11 @@ class Form:
     def _named(self, at: Place) -> Place:
         if self._place is None:
             return Symbols.with_indices(at, numbered(indices(at)).values())
-        if sorts_of(self._place) == sorts_of(indices(at)):
-            return Symbols.with_indices(at, self._place)
-        return at
+        own = [i for i in indices(at) if sort_of(i) != POINT]
+        if sorts_of(self._place) != sorts_of(own):
+            return at
+        names = dict(zip(own, self._place, strict=True))
+        return Symbols.with_indices(at, (names.get(i, i) for i in indices(at)))
 
     # What it is about.
 

@@ -97,6 +97,8 @@ class _Cuts:
         """A line about the statement's own variables, and its proof."""
         reading, printer = self._form.reading, self._printer
         form, proof = form_at(line, reading.sizes)
+        if any(isinstance(reading.sizes[name], int) for name in form.sets):
+            raise NotCoveredError("lines of which only some write a size out")
         same = _steps_in(reading.statement, form.reading.statement)
 
         def label(step: int) -> int | None:

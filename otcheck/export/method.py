@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from otcheck.export.form import Form, Scope
 from otcheck.export.meaning import Reading
+from otcheck.export.printing import POINT
+from otcheck.export.terms import NotCoveredError
 from otcheck.export.theories import ATOMS
 from otcheck.kernel.meaning.atom import Size
 from otcheck.kernel.meaning.statement import Statement
@@ -51,6 +53,8 @@ class Task:
         whole: Collection[str] = (),
         symbols: Symbols | None = None,
     ) -> Form:
+        if (POINT,) in sizes.values():
+            raise NotCoveredError(f"a statement with more than {POINT} sizes")
         reading = Reading(self.statement, symbols or StandardSymbols(), sizes, ATOMS)
         return Form(reading, Scope(self.theorem.needs, divergences, whole))
 

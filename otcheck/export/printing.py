@@ -31,6 +31,9 @@ class Level(IntEnum):
     TOP = 200
 
 
+POINT = SIGN - 1
+"""The sort that stands for the length 1, where a lemma about every size is used at that."""
+
 Text = tuple[str, int]
 """With its level."""
 
@@ -78,6 +81,8 @@ class Printer:
         return _nested("times", (_nested("times", map(self._range, indices([x]))) for x in axes))
 
     def _range(self, sort: int) -> str:
+        if sort == POINT:
+            return "point"
         if sort < SIGN:
             return self.size(sort)
         if sort == SIGN:
@@ -117,8 +122,8 @@ class Printer:
             pair = f"pair_{self.index(own[0])}"
             parts = zip(group, _components(pair, len(group)), strict=True)
             paths = [x for position, part in parts for x in _components(part, len(position))]
-            lets = (f"let {self.index(i)} := {x} in " for i, x in zip(own, paths, strict=True))
-            body = f"({word} {pair} : {self.set_of(*group)}{mark} {''.join(lets)}{body})"
+            inside = applied(f"(fun {self.binders(own)} => {body})", *paths)
+            body = f"({word} {pair} : {self.set_of(*group)}{mark} {inside})"
         return body
 
     # Terms and propositions.
@@ -137,6 +142,8 @@ class Printer:
                 return self._proposition(x)
             case terms.Range():
                 return self.set(x.axis), Level.ATOM
+            case Array(at=()):
+                return self.spelled(x.body)
         with self.binding(indices(x.at)):
             return self.abstraction(x.at, self.text(x.body, Level.TOP), x.is_joined), Level.ATOM
 

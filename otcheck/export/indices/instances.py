@@ -8,24 +8,37 @@ from otcheck.export import terms
 from otcheck.export.form import Form, projection
 from otcheck.export.indices.prover import Fact, Prover
 from otcheck.export.method import Result
-from otcheck.export.printing import applied
+from otcheck.export.printing import POINT, applied
 from otcheck.export.terms import NotCoveredError, Term
 from otcheck.export.theories.transport import OURS
 from otcheck.kernel.meaning.atom import Size
+from otcheck.kernel.proof.naming import sort_of
 from otcheck.kernel.proof.symbols import Axis, Position, Tensor, indices
 from otcheck.kernel.proof.translator import Place
 
 
 def form_at(lemma: Result, sizes: Mapping[Size, Axis]) -> tuple[Form, str]:
     """The form of a lemma that is about these sizes, and its proof."""
+
+    def fits(name: Size, own: Axis) -> bool:
+        given = sizes.get(name)
+        return given == own if isinstance(own, int) else isinstance(given, tuple) or given == 1
+
     for number, form in enumerate(lemma.forms):
-        own = form.reading.sizes.items()
-        if all(
-            isinstance(sizes.get(n), tuple) if isinstance(x, tuple) else sizes.get(n) == x
-            for n, x in own
-        ):
+        if all(fits(*pair) for pair in form.reading.sizes.items()):
             return form, projection(lemma.name, number, len(lemma.forms))
-    raise NotCoveredError("a lemma about every size, at a size that is written out")
+    raise NotCoveredError("a lemma about every size, at a size above 1 that is written out")
+
+
+def _sizes_in(form: Form, sizes: Mapping[Size, Axis]) -> dict[Size, Axis]:
+    """What each of the form's own sizes stands for."""
+    own = form.reading.sizes
+    return {n: (POINT,) if sizes[n] == 1 and n in form.sets else sizes[n] for n in own}
+
+
+def _without_points(at: Place) -> Place:
+    """The place as the kernel has it, which writes an axis of length 1 out."""
+    return tuple(0 if isinstance(x, tuple) and sort_of(x[0]) == POINT else x for x in at)
 
 
 def instance(
@@ -41,14 +54,16 @@ def instance(
     """The conclusion with this number. The proof has been given the variable `without` already."""
 
     def value(name: str, at: Place) -> Term:
-        return terms.card(sizes[name]) if name in sizes else prover.entries(values[name])(*at)
+        if name in sizes:
+            return terms.card(sizes[name])
+        return prover.entries(values[name])(*_without_points(at))
 
-    own = {name: sizes[name] for name in form.reading.sizes}
+    own = _sizes_in(form, sizes)
     reading = replace(form.reading, symbols=prover.symbols, sizes=own, value=value, label=_ours)
     here = Form(reading, form.scope, place)
     proof = applied(
         proof,
-        *(prover.printer.set(sizes[name]) for name in form.sets),
+        *(prover.printer.set(own[name]) for name in form.sets),
         *(
             _argument(prover, axes, fixed, lambda at, name=name: value(name, at))
             for name, fixed, axes in here.variables

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Protocol, cast
 from otcheck.export import terms
 from otcheck.export.indices import ring
 from otcheck.export.indices.ring import SIGNS, normal_form, spelled
-from otcheck.export.printing import Printer, applied, outline
+from otcheck.export.printing import POINT, Printer, applied, outline
 from otcheck.export.terms import ANY, Array, Call, Factor, Function, Kind, NotCoveredError, Term
 from otcheck.kernel.proof.naming import sort_of
 from otcheck.kernel.proof.symbols import Application, Axis, Position, Symbols, Tensor, indices
@@ -182,6 +182,11 @@ class Rewriter:
             case terms.Power(of, n):
                 a, p = self.rewritten(of)
                 return Rewritten(a**n, p and applied("same_pow", str(n), p))
+            case terms.Sum(i, of) if sort_of(i) == POINT:
+                a, p = self.rewritten(of)
+                return Rewritten(a, p and f"(let {self.printer.index(i)} := any point in {p})")
+            case Factor(symbol, at) if POINT in (symbol, *map(sort_of, at)):
+                return Rewritten(terms.term(1))
             case terms.Sum(i, of):
                 a, p = self.rewritten(of)
                 each = p and self.printer.abstraction(singles([i]), p)
