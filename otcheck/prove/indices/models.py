@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from otcheck.errors import InputError
+from otcheck.kernel.meaning.atoms.matrices import DECOMPOSITION, OfMatrix, OfSquare
 from otcheck.kernel.meaning.sizes import evaluated, is_formula
 from otcheck.kernel.proof.goals import Hypothesis, Setting, described
 from otcheck.kernel.proof.naming import SIGN, is_size, sort_of, sorts_of
@@ -69,7 +70,9 @@ class Models:
             )
         except InputError:
             return
-        if program.work * COUNT <= MAX_NUMBERS:
+        # A decomposition counts as many operations, of which the models hold only the results.
+        has_matrices = any(isinstance(x, OfSquare | OfMatrix) for x in program.atoms)
+        if program.work * COUNT <= MAX_NUMBERS * (DECOMPOSITION if has_matrices else 1):
             rng = np.random.default_rng(0)
             batches = proposals.corners(program, rng, COUNT - 8), proposals.typical(program, rng, 8)
             self.variables = {n: np.concatenate([x[n] for x in batches]) for n in batches[0]}
