@@ -3,8 +3,10 @@
 from otcheck.export import lines
 from otcheck.export.indices import script
 from otcheck.export.method import Method
+from otcheck.export.reals import script as reals
 
 METHODS: dict[str, Method] = {
     "indices": Method(("NormalForm", "Normaliser"), script.prove),
+    "reals": Method(("RealVariables",), reals.prove),
     "lines": Method((), lines.prove),
 }

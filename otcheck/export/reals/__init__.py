@@ -1,0 +1,1 @@
+"""Proofs in a few real variables, as Coq's tactics."""
