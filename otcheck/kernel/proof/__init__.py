@@ -2,8 +2,8 @@
 
 `check` is the way in. It reads a proof's lemmas, and hands each certificate to its method: `reals`
 for a few real variables, `lines` for a statement that follows from others, `exhaustion` for
-finitely many cases, `loops` for every horizon, and the modules below for index notation, which
-covers every size.
+finitely many cases, `loops` for every horizon, `inner` for minima and maxima, and the modules below
+for index notation, which covers every size.
 
 Read those in this order. Each imports only from the ones before it.
 

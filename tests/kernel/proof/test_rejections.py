@@ -590,6 +590,20 @@ FAULTS = {
             *symbol(3, "convex", LAW, tensor(t), data=""),
         ),
     ),
+    "a conjugate's fact of another symbol": (
+        "no conjugate or slope",
+        *with_step(
+            rule("at a point", of=[3], x=t, name="supremum"),
+            *symbol(3, "convex", LAW, tensor(t), data=""),
+        ),
+    ),
+    "a conjugate's fact of a slope": (
+        "at infinity has no such fact",
+        *with_step(
+            rule("at a point", of=[3], x=t, name="supremum"),
+            *symbol(3, "recession", LAW, data=""),
+        ),
+    ),
     "congruence of a choice": (
         "is a choice",
         *with_step(rule("congruence", **{"of": [3], "and": [3]}, role="plan", number=0), *EXACT),

@@ -89,6 +89,7 @@ class Bench:
 
 
 ELSEWHERE = {
+    *("conjugate", "recession"),
     *("variable", *test_maps.KINDS, *test_samples.KINDS, *convexity.Convexity.kinds),
     *("entry", "before", "floor", *smooth.OTHERS, *unknowns.Unknowns.kinds, *binders.Binders.kinds),
     *("eigen", "sqrtm", "expm", "logm", "matrix_power", "det", "inv", "svd", "norm"),
