@@ -134,7 +134,12 @@ def _(a: Expr, b: Expr, x: Expr, y: Expr, Q: Expr, w: Expr, p: Expr) -> Hints:
     yield plan(fn.exact_ot(a, b, short ** (p / 2)), fn.exact_ot(a, b, long ** (p / 2)).plan)
 
 
-@oc.claim(source="prop-wasserstein-procrustes-rigid-update", R=oc.Orthogonal("d"), **RIGID)
+@oc.claim(
+    source="prop-wasserstein-procrustes-rigid-update",
+    expect="proved",
+    R=oc.Orthogonal("d"),
+    **RIGID,
+)
 def procrustes(a: Expr, b: Expr, x: Expr, y: Expr, P: Expr, R: Expr, t: Expr) -> tuple[Expr, ...]:
     """No isometry x ↦ Rx + t costs less than UVᵀ between the means, where M = UΣVᵀ.
 
@@ -147,15 +152,33 @@ def procrustes(a: Expr, b: Expr, x: Expr, y: Expr, P: Expr, R: Expr, t: Expr) ->
     return least <= fn.sum(P * fn.dist(x @ R.T + t, y)), fn.implies(fn.det(M) != 0, is_reached)
 
 
+@procrustes.hints
+def _(a: Expr, b: Expr, x: Expr, y: Expr, P: Expr, R: Expr, t: Expr) -> Hints:
+    M = (y - b @ y).T @ P.T @ (x - a @ x)
+    yield square(R @ (a @ x) + t - b @ y)
+    yield use(oc.lemmas.orthogonal_below_nuclear, R=R, M=M)
+    yield use(oc.lemmas.polar_factor, M=M)
+
+
 @oc.claim(
-    source="prop-wasserstein-procrustes-rigid-update", R=oc.Orthogonal("d", special=True), **RIGID
-)
+    source="prop-wasserstein-procrustes-rigid-update", expect="proved",
+    R=oc.Orthogonal("d", special=True), **RIGID,
+)  # fmt: skip
 def procrustes_rotation(a: Expr, b: Expr, x: Expr, y: Expr, P: Expr, R: Expr, t: Expr) -> Expr:
     """No rotation costs less than U diag(1, …, 1, det UVᵀ) Vᵀ, which may lose the last of Σ."""
     X, Y = x - a @ x, y - b @ y
     M = fn.let("M", Y.T @ P.T @ X)
     gain = fn.sum(fn.svdvals(M)) - (1 - fn.sign(fn.det(M))) * fn.min(fn.svdvals(M))
     return fn.sum(a @ X**2) + fn.sum(b @ Y**2) - 2 * gain <= fn.sum(P * fn.dist(x @ R.T + t, y))
+
+
+@procrustes_rotation.hints
+def _(a: Expr, b: Expr, x: Expr, y: Expr, P: Expr, R: Expr, t: Expr) -> Hints:
+    X, Y = x - a @ x, y - b @ y
+    M, variances = Y.T @ P.T @ X, fn.sum(a @ X**2) + fn.sum(b @ Y**2)
+    yield square(R @ (a @ x) + t - b @ y)
+    yield have(variances - 2 * fn.sum(R * M) <= fn.sum(P * fn.dist(x @ R.T + t, y)))
+    yield use(oc.lemmas.rotation_below_nuclear, R=R, M=M)
 
 
 @oc.claim(source="prop-spectral-wasserstein-robust", P=COUPLING, A=oc.DensityMatrix("d"), **CLOUDS)

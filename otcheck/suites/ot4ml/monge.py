@@ -3,7 +3,7 @@
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
-from otcheck.hints import have, use
+from otcheck.hints import have, plan, use
 from otcheck.suites.ot4ml.vocabulary import (
     CLOUDS,
     DEFINITE,
@@ -80,7 +80,9 @@ def gaussian_map(A: Expr, B: Expr) -> tuple[Expr, ...]:
     return fn.eigvalsh(T) > 0, T @ A @ T == B, cost == fn.bures(A, B) ** 2
 
 
-@oc.claim(source="prop-gaussian-w2-bures", d=SMALL, k=oc.Dim(1, 6), F=FACTOR, G=FACTOR)
+@oc.claim(
+    source="prop-gaussian-w2-bures", expect="proved", d=SMALL, k=oc.Dim(1, 6), F=FACTOR, G=FACTOR
+)
 def gaussian_lower_bound(F: Expr, G: Expr) -> Expr:
     """No coupling of two centred Gaussians costs less than Bures² of their covariances.
 
@@ -89,14 +91,21 @@ def gaussian_lower_bound(F: Expr, G: Expr) -> Expr:
     return fn.bures(F @ F.T, G @ G.T) ** 2 <= fn.sum((F - G) ** 2)
 
 
-@oc.claim(source="prop-bures-second-moment-lift", **CLOUDS)
+@oc.claim(source="prop-bures-second-moment-lift", expect="proved", **CLOUDS)
 def bures_below_w2(a: Expr, b: Expr, x: Expr, y: Expr) -> Expr:
     """Two measures are at least as far apart in W₂ as their second moments are in Bures' metric."""
     A, B = fn.einsum("i,ik,il->kl", a, x, x), fn.einsum("j,jk,jl->kl", b, y, y)
     return fn.bures(A, B) ** 2 <= fn.exact_ot(a, b, fn.dist(x, y)).cost
 
 
-@oc.claim(source="prop-bures-second-moment-lift", d=SMALL, A=DEFINITE, B=DEFINITE)
+@bures_below_w2.hints
+def _(a: Expr, b: Expr, x: Expr, y: Expr) -> Hints:
+    A, B = fn.einsum("i,ik,il->kl", a, x, x), fn.einsum("j,jk,jl->kl", b, y, y)
+    P = fn.exact_ot(a, b, fn.dist(x, y)).plan
+    yield use(oc.lemmas.coupling_above_bures, P=P, x=x, y=y, A=A, B=B)
+
+
+@oc.claim(source="prop-bures-second-moment-lift", expect="proved", d=SMALL, A=DEFINITE, B=DEFINITE)
 def bures_is_reached(d: Expr, A: Expr, B: Expr) -> tuple[Expr, ...]:
     """Some measures of d atoms with the second moments A and B are exactly that far apart."""
     rotation, _ = fn.polar(fn.sqrtm(A) @ fn.sqrtm(B))
@@ -105,9 +114,24 @@ def bures_is_reached(d: Expr, A: Expr, B: Expr) -> tuple[Expr, ...]:
     return x.T @ x / d == A, y.T @ y / d == B, W == fn.bures(A, B) ** 2
 
 
+@bures_is_reached.hints
+def _(d: Expr, A: Expr, B: Expr) -> Hints:
+    rotation, _ = fn.polar(fn.sqrtm(A) @ fn.sqrtm(B))
+    x, y = fn.sqrt(d) * fn.sqrtm(A), fn.sqrt(d) * rotation @ fn.sqrtm(B)
+    best = fn.exact_ot(fn.ones(d) / d, fn.ones(d) / d, fn.dist(x, y))
+    yield have(fn.sqrt(d) ** 2 == d)
+    yield use(oc.lemmas.polar_factor, M=fn.sqrtm(A) @ fn.sqrtm(B))
+    yield have(x.T @ x / d == A)
+    yield have(y.T @ y / d == B)
+    yield use(oc.lemmas.coupling_above_bures, P=best.plan, x=x, y=y, A=A, B=B)
+    yield have(fn.sum(best.plan * fn.dist(x, y)) == best.cost)
+    yield plan(best, fn.eye(d) / d)
+
+
 @oc.claim(
-    source="prop-bures-metric-convex", d=SMALL, A=SEMIDEFINITE, B=SEMIDEFINITE, C=SEMIDEFINITE
-)
+    source="prop-bures-metric-convex", expect="proved",
+    d=SMALL, A=SEMIDEFINITE, B=SEMIDEFINITE, C=SEMIDEFINITE,
+)  # fmt: skip
 def bures_metric(A: Expr, B: Expr, C: Expr) -> tuple[Expr, ...]:
     """Bures' distance is symmetric, obeys the triangle inequality, and separates matrices."""
     ab = fn.bures(A, B)
@@ -116,10 +140,16 @@ def bures_metric(A: Expr, B: Expr, C: Expr) -> tuple[Expr, ...]:
 
 
 @oc.claim(
-    source="prop-bures-metric-convex",
+    source="prop-bures-metric-convex", expect="proved",
     d=SMALL, A=SEMIDEFINITE, B=SEMIDEFINITE, C=SEMIDEFINITE, D=SEMIDEFINITE, t=SHARE,
 )  # fmt: skip
 def bures_convex(A: Expr, B: Expr, C: Expr, D: Expr, t: Expr) -> Expr:
     """Its square is convex in both matrices together."""
     mixed = fn.bures((1 - t) * A + t * C, (1 - t) * B + t * D)
     return mixed**2 <= (1 - t) * fn.bures(A, B) ** 2 + t * fn.bures(C, D) ** 2
+
+
+@bures_convex.hints
+def _(A: Expr, B: Expr, C: Expr, D: Expr, t: Expr) -> Hints:
+    E, F = (1 - t) * A + t * C, (1 - t) * B + t * D
+    yield use(oc.lemmas.fidelity_concave, a=1 - t, b=t, A=A, B=B, C=C, D=D, E=E, F=F)
