@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
+from operator import mul
 from typing import NamedTuple
 
 from otcheck.kernel.checks import RejectedError
@@ -11,7 +13,7 @@ from otcheck.kernel.meaning.atom import NoMeaningError
 from otcheck.kernel.proof.naming import sort_of
 from otcheck.kernel.proof.symbols import NON_NEGATIVE, Tensor, delta
 from otcheck.kernel.proof.terms import Poly, Relation, Term
-from otcheck.kernel.proof.theories import spectra
+from otcheck.kernel.proof.theories import StandardSymbols, spectra
 from otcheck.prove.indices.instances import array_key
 from otcheck.prove.indices.nodes import Node, times
 from otcheck.prove.indices.prover import Task
@@ -35,6 +37,15 @@ class Pair(NamedTuple):
     y: Tensor
 
 
+class Instance(NamedTuple):
+    """A lemma that says small ≤ large at these values."""
+
+    id: str
+    values: dict[str, Tensor | Poly]
+    small: Poly
+    large: Poly
+
+
 def has_lengths(task: Task) -> bool:
     """Whether the goal has the root of a sum, or a product of two sums."""
     x = task.claim.poly
@@ -46,58 +57,55 @@ class Comparison:
     def __init__(self, task: Task, rewriter: Rewriter, forms: Sequence[Form]) -> None:
         self.task, self.symbols, self.rewriter, self.forms = task, task.symbols, rewriter, forms
         self.goal = rewriter.reduced(task.claim.poly)
-        roots = (x for x, _, _ in outside_sums(self.symbols, self.goal, "root") if is_length(x))
-        self.roots = {rewriter.reduced(x.argument()): x() for x in roots}
+        self.roots = self._roots_in(self.goal)
+        facts = (x.relation.poly for x in task.context.facts if not x.loose)
+        self.every_root = self._roots_in(*facts) | self.roots
         self.sums = {
             y for term in self.goal.terms for x in components(term) for y in monomial(x).terms
         }
         """Those of which the terms of the goal are products."""
 
+    def _roots_in(self, *polys: Poly) -> dict[Poly, Poly]:
+        """By their folded arguments."""
+        found = (y for x in polys for y, _, _ in outside_sums(self.symbols, x, "root"))
+        return {self.rewriter.reduced(x.argument()): x() for x in found if is_length(x)}
+
     def shown(self) -> Node | None:
         task = self.task
-        for id, values, use in islice(self._plausible(), MAX_TRIED):
-            rest = task.exactly(use.remainder)
-            if rest and (node := steps.from_lemma(task, id, **values)):
-                return self.rewriter.derived(task.claim, times(rest), times(node, use.multiplier))
+        for instance, multiplier, remainder in islice(self._plausible(), MAX_TRIED):
+            rest = task.exactly(remainder)
+            if rest and (node := steps.from_lemma(task, instance.id, **instance.values)):
+                return self.rewriter.derived(task.claim, times(rest), times(node, multiplier))
         return None
 
-    def _plausible(self) -> Iterator[tuple[str, dict[str, Tensor | Poly], relevance.Use]]:
-        """The instances that leave something true of the goal."""
+    def _plausible(self) -> Iterator[tuple[Instance, Poly, Poly]]:
+        """The multiples of instances that cancel an inner product, and leave something true."""
         seen = set[Poly]()
-        for id, values, x in (y for pair in self._pairs() for y in self._instances(pair)):
-            if x not in seen:
-                seen.add(x)
-                uses = relevance.uses(self.symbols, self.goal, Relation(x), frozenset(x.free))
-                for use in (y for y in uses[:1] if not y.summed):
-                    if not steps.seems_false(self.task, Relation(use.remainder)):
-                        yield id, values, use
+        for x in (y for pair in self._pairs() for y in self._instances(pair)):
+            small = Relation(-x.small)
+            for use in relevance.uses(self.symbols, self.goal, small, frozenset(x.small.free))[:1]:
+                remainder = self.rewriter.reduced(use.remainder - use.multiplier * x.large)
+                if not use.summed and remainder not in seen:
+                    seen.add(remainder)
+                    if not steps.seems_false(self.task, Relation(remainder)):
+                        yield x, use.multiplier, remainder
 
-    def _instances(self, pair: Pair) -> Iterator[tuple[str, dict[str, Tensor | Poly], Poly]]:
+    def _instances(self, pair: Pair) -> Iterator[Instance]:
         A, x, y = pair
-        cross, squares = self._inner(A, x, y), (self._inner(A, x, x), self._inner(A, y, y))
-        if self._root_of(squares[0]) is None:
-            lagrange = self.rewriter.reduced(squares[0] * squares[1] - cross * cross)
-            yield "form-lagrange", {"A": A, "x": x, "y": y}, lagrange
+        cross, first, second = (self._inner(A, *z) for z in ((x, y), (x, x), (y, y)))
+        if (a := _root_of(self.symbols, first, self.roots)) is None:
+            small, large = map(self.rewriter.reduced, (cross * cross, first * second))
+            yield Instance("form-lagrange", {"A": A, "x": x, "y": y}, small, large)
             return
-        a, b = (self._root_of(z) or self.symbols.root(z, 2) for z in squares)
+        b = _root_of(self.symbols, second, self.every_root) or self.symbols.root(second, 2)
         for side in (1, -1):
-            signed = self.symbols.map(lambda entry, side=side: entry * side, y)
+            signed = self.symbols.map(partial(mul, side), y)
             values: dict[str, Tensor | Poly] = {"A": A, "x": x, "y": signed, "a": a, "b": b}
-            yield "form-cauchy-schwarz", values, a * b - cross * side
+            yield Instance("form-cauchy-schwarz", values, cross * side, a * b)
 
     def _inner(self, A: Tensor, x: Tensor, y: Tensor) -> Poly:
         self.task.budget.spend(1)
         return self.rewriter.reduced(self.symbols.total(A.axes, lambda i, j: x(i) * A(i, j) * y(j)))
-
-    def _root_of(self, square: Poly) -> Poly | None:
-        """A multiple of one of the goal's roots."""
-        for argument, root in self.roots.items():
-            if square.terms and argument.terms.keys() == square.terms.keys():
-                term = next(iter(square.terms))
-                ratio = square.terms[term] / argument.terms[term]
-                if ratio > 0 and square == argument * ratio:
-                    return root * self.symbols.root(Poly.of(ratio), 2)
-        return None
 
     def _occurs(self, x: Poly) -> bool:
         sums = [y for term in x.terms for z in components(term) for y in monomial(z).terms]
@@ -105,7 +113,9 @@ class Comparison:
 
     def _is_length(self, A: Tensor, x: Tensor) -> bool:
         square = self._inner(A, x, x)
-        return self._root_of(square) is not None or (not self.roots and self._occurs(square))
+        return _root_of(self.symbols, square, self.roots) is not None or (
+            not self.roots and self._occurs(square)
+        )
 
     def _pairs(self) -> Iterator[Pair]:
         """The goal has the length of the first vector, and its inner product with the second."""
@@ -146,6 +156,17 @@ class Comparison:
                 A = Tensor((axis, axis), (i, *j), (w * delta((i,), j),))
                 x, y = (Tensor((axis,), (i,), (z,)) for z in vectors)
                 yield from (Pair(A, x, y), Pair(A, y, x))
+
+
+def _root_of(symbols: StandardSymbols, square: Poly, roots: dict[Poly, Poly]) -> Poly | None:
+    """A multiple of one of these roots."""
+    for argument, root in roots.items():
+        if square.terms and argument.terms.keys() == square.terms.keys():
+            term = next(iter(square.terms))
+            ratio = square.terms[term] / argument.terms[term]
+            if ratio > 0 and square == argument * ratio:
+                return root * symbols.root(Poly.of(ratio), 2)
+    return None
 
 
 def _image(task: Task, A: Tensor, x: Tensor) -> Tensor:

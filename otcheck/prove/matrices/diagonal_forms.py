@@ -20,7 +20,9 @@ from otcheck.prove.matrices.steps import fact, remembered
 def of_symbol(task: Task, x: Application, role: str, is_divisor: bool) -> Node | None:
     """The equation that replaces a symbol, or its reciprocal, if there is one."""
     return remembered(
-        task, ("diagonal", x.number, role, is_divisor), partial(_derived, task, x, role, is_divisor)
+        task,
+        ("diagonal", x.number, x.at, role, is_divisor),
+        partial(_derived, task, x, role, is_divisor),
     )
 
 

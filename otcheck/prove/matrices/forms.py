@@ -17,7 +17,7 @@ from otcheck.prove.indices.instances import array_key
 from otcheck.prove.indices.nodes import Node, times
 from otcheck.prove.indices.prover import Task
 from otcheck.prove.indices.reading import applications, monomial, reachable
-from otcheck.prove.matrices import bounds, steps
+from otcheck.prove.matrices import bounds, diagonal_forms, steps
 from otcheck.prove.matrices.bounds import Bound
 from otcheck.prove.matrices.folding import any_entry, by_rules, orthogonality
 from otcheck.prove.matrices.networks import indices_of, units
@@ -54,18 +54,35 @@ class Form:
 
     def square(self, task: Task, u: Poly, i: Position) -> Node:
         """That uᵀ M u ≥ 0: it is the sum of wₖ (qₖ · u)²."""
-        symbols, j = task.symbols, task.symbols.fresh_like(i)
-        k = symbols.fresh_like(self.k)
+        j, k = task.symbols.fresh_like(i), task.symbols.fresh_like(self.k)
         square = task.prover.evident("square", (self.basis(i, k) * u).total(i), False).node
-        names = dict(zip(self.k, k, strict=True))
-        squares = Product(fmpq(1), Poly.of(1), [(self.sign, names), (square, {})], k)
-        weights = Tensor((self.axis,), self.k, (self.sign.fact.relation.poly,))
-        gap = self.matrix(i, j) - spectra.composed(symbols, self.basis, weights, self.basis)(i, j)
-        if (equation := by_rules(task, *self.rules).derived(zero(gap))) is None:
-            raise TacticError
         both = u * u.rename(dict(zip(i, j, strict=True)))
-        claim = Relation(self.inner(task, u, u, i))
-        return nodes.combine(symbols, claim, [squares, times(equation, both, i + j)])
+        products = [self._weighted(square, k), times(self._entry(task, i, j), both, i + j)]
+        return nodes.combine(task.symbols, Relation(self.inner(task, u, u, i)), products)
+
+    def trace_with(self, task: Task, other: "Form") -> Poly:
+        return task.symbols.total(
+            self.matrix.axes, lambda i, j: self.matrix(i, j) * other.matrix(i, j)
+        )
+
+    def positive_trace(self, task: Task, other: "Form") -> Node:
+        """That tr(M N) ≥ 0: it is the sum of wₖ qₖᵀ N qₖ."""
+        ((i, j, k),) = task.symbols.over(*[self.axis] * 3)
+        square = other.square(task, self.basis(i, k), i)
+        rest = times(self._entry(task, i, j), other.matrix(i, j), i + j)
+        claim = Relation(self.trace_with(task, other))
+        return nodes.combine(task.symbols, claim, [self._weighted(square, k), rest])
+
+    def _weighted(self, node: Node | None, k: Position) -> Product:
+        names = dict(zip(self.k, k, strict=True))
+        return Product(fmpq(1), Poly.of(1), [(self.sign, names), (node, {})], k)
+
+    def _entry(self, task: Task, i: Position, j: Position) -> Node:
+        weights = Tensor((self.axis,), self.k, (self.sign.fact.relation.poly,))
+        product = spectra.composed(task.symbols, self.basis, weights, self.basis)
+        if node := by_rules(task, *self.rules).derived(zero(self.matrix(i, j) - product(i, j))):
+            return node
+        raise TacticError
 
     def positive_square(self, task: Task, u: Poly, i: Position, length: Node) -> Node | None:
         """That uᵀ M u > 0, from |u|² > 0: it is at least the least weight times that."""
@@ -106,6 +123,17 @@ def of_function(task: Task, function: Application) -> Form | None:
         if symbols.is_evident(claim):
             return Form(F, Q, k, nodes.combine(symbols, claim, []), rules)
     return None
+
+
+def of_inverses(task: Task, x: Poly) -> Iterator[Form]:
+    """The inverses of semidefinite matrices. For a square, the form of the matrix itself serves."""
+    for inverse in (y for y in _functions(task, [x]) if y.definition.kind == "inv"):
+        if form := _semidefinite(task, inverse.arguments[0]):
+            weight = task.symbols.define("inverse", None, form.sign.fact.relation.poly)
+            sign = task.prover.apply("definition", weight, "sign", 0, by=lambda _, y=form: y.sign)
+            if sign and (node := diagonal_forms.of_symbol(task, inverse, "value", False)):
+                X = spectra.array(inverse)
+                yield Form(X, form.basis, form.k, sign, [(node, *X.entries)])
 
 
 def parts_of(task: Task, A: Tensor) -> list[Tensor]:

@@ -7,20 +7,20 @@ matrix for each form. Its vectors are the pieces into which the terms can be cut
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import combinations_with_replacement, islice
 from typing import NamedTuple
 
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.proof import naming
-from otcheck.kernel.proof.naming import numbered, sorts_of
+from otcheck.kernel.proof.naming import numbered, sort_of, sorts_of
 from otcheck.kernel.proof.symbols import Position, delta
 from otcheck.kernel.proof.terms import Poly, Relation, Term
 from otcheck.prove.indices.nodes import Candidate, Node
 from otcheck.prove.indices.prover import Task
 from otcheck.prove.indices.reading import monomial
-from otcheck.prove.matrices import steps
+from otcheck.prove.matrices import forms, steps
 from otcheck.prove.matrices.forms import Form
-from otcheck.prove.matrices.networks import Cut, cuts
+from otcheck.prove.matrices.networks import Cut, cuts, indices_of
 from otcheck.prove.matrices.rewriting import Rewriter
 from otcheck.prove.squares.equations import Equations, Multiple
 from otcheck.prove.squares.problem import Problem
@@ -32,9 +32,9 @@ MAX_VECTORS, MAX_SOLUTIONS = 14, 2
 WORK_TO_READ = 10
 
 
-def by_forms(task: Task, rewriter: Rewriter, forms: Sequence[Form]) -> Node | None:
+def by_forms(task: Task, rewriter: Rewriter, known: Sequence[Form]) -> Node | None:
     task.budget.spend(WORK_TO_READ)
-    problem = _Problem(task, rewriter, forms)
+    problem = _Problem(task, rewriter, known)
     for solution in islice(problem.solutions(), MAX_SOLUTIONS):
         try:
             if node := problem.derived(solution):
@@ -93,9 +93,9 @@ class _FormSpace(NamedTuple):
 
 
 class _Problem(Problem):
-    def __init__(self, task: Task, rewriter: Rewriter, forms: Sequence[Form]) -> None:
-        self._rewriter, self._forms = rewriter, forms
-        more = [self._numbers(x) for x in forms]
+    def __init__(self, task: Task, rewriter: Rewriter, known: Sequence[Form]) -> None:
+        self._rewriter, self._forms = rewriter, known
+        more = [self._numbers(x) for x in known]
         super().__init__(task, _Folded(task, rewriter), more)
 
     @staticmethod
@@ -108,10 +108,13 @@ class _Problem(Problem):
         for place, vectors in self._vectors().items():
             spaces[Space(place.along + place.outer, place.weight)] = vectors
             for form in self._forms:
-                if form.axis == sorts_of(place.along):
+                if form.axis == sorts_of(place.along) and indices_of(place.weight).isdisjoint(
+                    place.along
+                ):
                     spaces[_FormSpace(self.task, form, place)] = vectors
         if self.task.claim.kind == ">":
             self._add(x for space in spaces.items() for x in self._positive(*space))
+        self._add(self._traces())
         blocks, plain = [], []
         for space, vectors in self._useful(spaces).items():
             if isinstance(space, Space):
@@ -129,7 +132,13 @@ class _Problem(Problem):
 
     def _vectors(self) -> dict[_Place, list[Poly]]:
         found: dict[_Place, dict[Poly, None]] = {}
-        for axis in dict.fromkeys(form.axis for form in self._forms):
+        axes = [form.axis for form in self._forms]
+        if axes:
+            # A projection such as X (XᵀX)⁻¹ Xᵀ acts along another axis than its form does.
+            axes += sorted(
+                {(sort_of(i),) for core in self.cores for i in indices_of(core) if i < 0}
+            )
+        for axis in dict.fromkeys(axes):
             for cut in (x for core in self.cores for x in cuts(self.task.symbols, core, axis)):
                 place, sides = self._placed(cut)
                 found.setdefault(place, {}).update(dict.fromkeys(sides))
@@ -176,6 +185,20 @@ class _Problem(Problem):
                 return {x: [u for u in spaces[x] if (x, u) in kept] for x in spaces}
             squares = kept
 
+    def _traces(self) -> Iterator[Multiple]:
+        """tr(M N) ≥ 0 for two forms, or a form and an inverse, where the problem has its terms."""
+        task, known = self.task, {(), *self.cores}
+        if not any(map(_is_trace, known)):
+            return
+        every = [*self._forms, *forms.of_inverses(task, task.claim.poly)]
+        for first, second in combinations_with_replacement(every, 2):
+            if first.axis == second.axis:
+                claim = Relation(first.trace_with(task, second))
+                if self.form(claim.poly).keys() <= known:
+                    justify = partial(first.positive_trace, task, second)
+                    fact = Candidate(claim, justify, fixed=frozenset(claim.poly.free))
+                    yield Multiple(Poly.of(1), ((fact, {}),))
+
     def _positive(self, space: Space | _FormSpace, vectors: list[Poly]) -> Iterator[Multiple]:
         """The squares of vectors that are not 0, in a definite form."""
         if isinstance(space, Space) or space.place[1:] != ((), ()) or not space.form.is_definite:
@@ -194,3 +217,8 @@ class _Problem(Problem):
         if any(len(term) > 1 for term in u.terms):
             return None
         return self._rewriter.derived(claim) or steps.shown(self.task, claim)
+
+
+def _is_trace(term: Term) -> bool:
+    """Whether it is a sum over matrices alone."""
+    return bool(term) and all(len(at) > 1 and max(at) < 0 for _, at, _ in term)

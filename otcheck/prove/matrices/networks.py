@@ -5,7 +5,7 @@ from itertools import combinations, permutations
 from typing import NamedTuple
 
 from otcheck.kernel.proof.naming import sorts_of
-from otcheck.kernel.proof.symbols import Symbols, Tensor
+from otcheck.kernel.proof.symbols import ANY, Symbols, Tensor
 from otcheck.kernel.proof.terms import Factor, Poly, Term, normal, renamed
 from otcheck.kernel.proof.work import spend
 
@@ -58,9 +58,10 @@ class Cut(NamedTuple):
 def cuts(symbols: Symbols, term: Term, axis: Indices) -> Iterator[Cut]:
     """Each way to read a term as an inner product along an axis, with the fewest outer indices."""
     factors, summed = opened(symbols, term)
-    edges = [i for i in summed if sum(i in f[1] for f in factors) == 2]
+    carriers = [n for n, f in enumerate(factors) if not _is_weight(symbols, f, factors)]
+    edges = [i for i in summed if sum(i in factors[n][1] for n in carriers) == 2]
     for along in permutations(edges, len(axis)):
-        ends = [n for n, f in enumerate(factors) if {*along} <= {*f[1]}]
+        ends = [n for n in carriers if {*along} <= {*factors[n][1]}]
         if sorts_of(along) == axis and len(ends) == 2:
             others = [i for i in summed if i not in along]
             for count in range(MAX_OUTER + 1):
@@ -68,6 +69,13 @@ def cuts(symbols: Symbols, term: Term, axis: Indices) -> Iterator[Cut]:
                 if any(found):
                     yield from filter(None, found)
                     break
+
+
+def _is_weight(symbols: Symbols, factor: Factor, factors: list[Factor]) -> bool:
+    """Whether it is a vector of evident sign, at an index that two other factors have."""
+    symbol, at, _ = factor
+    is_signed = len(at) == 1 and symbols.signs[symbol] != ANY
+    return is_signed and sum(at[0] in f[1] for f in factors) > 2
 
 
 def _cut(

@@ -16,10 +16,11 @@ from otcheck.prove.algebra import signs
 from otcheck.prove.indices import nodes
 from otcheck.prove.indices.nodes import Node, times
 from otcheck.prove.indices.prover import Task
-from otcheck.prove.indices.reading import monomial
+from otcheck.prove.indices.reading import applications, monomial
 from otcheck.prove.matrices import bounds, steps
 from otcheck.prove.matrices.folding import with_bases
 from otcheck.prove.matrices.unfolding import Unfolding
+from otcheck.prove.scalars.abstraction import has_sum
 from otcheck.prove.tactic import attempt
 from otcheck.prove.tactics import scalar
 
@@ -39,12 +40,13 @@ def in_eigenbases(task: Task, unfolding: Unfolding, x: Poly) -> Node | None:
     if (found := _summand(unfolding, x)) and (node := _shown(task, found[1])):
         summed = [i for k in found[0].values() for i in k]
         return unfolding.rewriter.derived(Relation(x, task.claim.kind), times(node, 1, summed))
-    if with_bases(task, [x]) or x == task.claim.poly:
+    if with_bases(task, [x]):
         return None
     assumed = [y.node for y in task.context.facts if y.node and not y.loose]
     unfolded = [unfolding.rewriter.reduced_node(y) for y in assumed]
     plain: list[Node | None] = [y for y in unfolded if not with_bases(task, [y.fact.relation.poly])]
-    return steps.knowing(task, plain).exactly(x)
+    inner = steps.knowing(task, plain)
+    return None if inner is task and x == task.claim.poly else inner.exactly(x)
 
 
 def _of_eigenvalues(task: Task, eigen: Application) -> Iterator[Node]:
@@ -157,9 +159,9 @@ def _product(task: Task, weight: Poly, skeleton: Poly) -> Product | None:
 
 
 def _of_numbers(task: Task, x: Poly) -> Node | None:
-    """A formula in eigenvalues with a logarithm or an exponential goes straight to the reals."""
+    """A formula with a root, a logarithm or an exponential goes straight to the reals."""
     inner = replace(task, claim=Relation(x, task.claim.kind))
-    if scalar.is_transcendental(replace(inner, is_side=False)):
+    if any(applications(task.symbols, x, "log", "exp", "root")) and not has_sum(x):
         work = REALS_SHARE * task.budget.left
         if node := attempt(task.budget, work, partial(scalar.by_reals, inner)):
             return steps.restated(task, node, inner.claim)
