@@ -18,6 +18,7 @@ from otcheck.prove.library import (
     inequalities,
     information,
     lipschitz,
+    matrices,
     maximal,
     powers,
     real_norms,
@@ -38,8 +39,9 @@ from otcheck.prove.library.entries import LEMMAS, Library
 __all__ = [
     "EVERYTHING", "LEMMAS", "complexity", "concentration", "convexity", "entropic",
     "entropic_duality", "fidelity", "hilbert_metric", "inequalities", "information", "lipschitz",
-    "maximal", "powers", "real_norms", "rotations", "sample_means", "segments", "singular_values",
-    "soft_maximum", "spectral_norm", "tails", "transport", "vanishing", "vectors", "wasserstein",
+    "matrices", "maximal", "powers", "real_norms", "rotations", "sample_means", "segments",
+    "singular_values", "soft_maximum", "spectral_norm", "tails", "transport", "vanishing",
+    "vectors", "wasserstein",
 ]  # fmt: skip
 
 EVERYTHING = Library(list(LEMMAS))

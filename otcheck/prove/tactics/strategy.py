@@ -55,6 +55,7 @@ def _give_up(task: Task) -> None:
 _BY_KIND: list[Method] = [
     when(singular_values.applies, share(0.6, singular_values.by_lemmas)),
     when(matrices.applies, share(0.8, matrices.by_matrix_algebra)),
+    only_when(matrices.has_no_other_way, _give_up),
     only_when(convexity.applies, convexity.with_definitions),
     further(share(0.9, monotonicity.unequal_in_each_case)),
     only_when(
