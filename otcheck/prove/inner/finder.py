@@ -186,7 +186,7 @@ class InnerFinder:
         except UNREADABLE:
             return
         values = (goal.solved(x.value) for x in goal.optima.values())
-        bounds = dict.fromkeys([self._terms.zero, *others, *values])
+        bounds = dict.fromkeys([*values, self._terms.zero, *others])
         for point in self._feasible(goal, problem):
             if self._is_feasible(goal, problem, point):
                 moves = (Move(QUADRATIC, problem.term, point, x) for x in bounds)
