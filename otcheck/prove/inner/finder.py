@@ -127,6 +127,9 @@ class InnerFinder:
                 return [found[0]], found[1]
         # Where the floats cannot tell, only a point with a reason behind it is worth a try.
         reasoned = [*(x for x, _ in named), *self._guesses.reasoned(goal, problem)]
+        if not named and _is_compact(problem):
+            # None of them has been shown to be feasible.
+            reasoned = []
         for point in islice(dict.fromkeys(reasoned), MAX_BEST):
             with suppress(_UnattainedError):
                 if found_nested := self._as_the_best(goal, problem, point):
@@ -169,9 +172,7 @@ class InnerFinder:
             yield Look.FALSE
 
     def _compact(self, goal: Goal, problem: Problem) -> Iterator[Move]:
-        try:
-            existence.continuity(problem)
-        except UNREADABLE:
+        if not _is_continuous(problem):
             return
         if existence.is_bounded(problem):
             yield from (Move(COMPACT, problem.term, x) for x in self._feasible(goal, problem))
@@ -184,6 +185,8 @@ class InnerFinder:
         try:
             existence.require_quadratic(problem)
         except UNREADABLE:
+            return
+        if existence.is_bounded(problem):
             return
         values = (goal.solved(x.value) for x in goal.optima.values())
         bounds = dict.fromkeys([*values, self._terms.zero, *others])
@@ -384,6 +387,18 @@ def _nearby(anywhere: Goal, move: Move) -> Goal:
     point = [as_term(terms, ((NEARBY - 1) * x + y) / NEARBY) for x, y in ends]
     (bound, _), value = anywhere.conclusions[0].args, problem.at(problem.objective, point)
     return replace(anywhere, conclusions=(problem.no_worse(bound, value),))
+
+
+def _is_continuous(problem: Problem) -> bool:
+    try:
+        existence.continuity(problem)
+    except UNREADABLE:
+        return False
+    return True
+
+
+def _is_compact(problem: Problem) -> bool:
+    return existence.is_bounded(problem) and _is_continuous(problem)
 
 
 def _is_nested(problem: Problem) -> bool:

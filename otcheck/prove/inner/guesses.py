@@ -8,8 +8,9 @@ from itertools import islice, product
 
 from otcheck import fn
 from otcheck.fn import Expr
-from otcheck.kernel.meaning.atom import Kind, Size
+from otcheck.kernel.meaning.atom import Field, Kind, Size
 from otcheck.kernel.meaning.atoms.sources import Variable
+from otcheck.kernel.meaning.atoms.transport import Transport
 from otcheck.kernel.proof.inner.formulas import Term, Terms, subterms, variables
 from otcheck.kernel.proof.inner.problems import SUMS, Problem, Region, comparisons, number
 from otcheck.kernel.proof.inner.rule import Goal
@@ -38,7 +39,7 @@ class Guesses:
 
     def promising(self, goal: Goal, problem: Problem) -> list[Point]:
         """For one that is to be optimal. Few random points meet a condition on two variables."""
-        sources = [self._written, self._critical]
+        sources = [self._written, self._solutions, self._critical]
         if all(len(x.free) < 2 for x in problem.conditions):
             sources += [self._central, self._variables]
         return self._points(goal, problem, sources)
@@ -48,7 +49,7 @@ class Guesses:
         return self._points(goal, problem, [self._critical, self._optimisers, self._masses])
 
     def optimal_elsewhere(self, goal: Goal, problem: Problem) -> list[Point]:
-        return self._points(goal, problem, [self._optimisers])
+        return self._points(goal, problem, [self._optimisers, self._solutions])
 
     def rivals(self, goal: Goal, problem: Problem) -> list[Point]:
         sources = self._optimisers, self._written, self._variables, self._central, self._critical
@@ -111,6 +112,13 @@ class Guesses:
         if problem.term not in goal.optima:
             for point in points.values():
                 yield from (x for x in point if variables(x) & variables(problem.term))
+
+    def _solutions(self, goal: Goal, problem: Problem, k: int) -> Iterator[Term]:
+        """The plan or the potentials of each transport problem whose value the goal has."""
+        found = (x for x in subterms(*goal.conclusions) if isinstance(x.atom, Transport))
+        fields = ["plan"] if len(problem.variables) == 1 else ["f", "g"][k : k + 1]
+        for solver in (x for x in found if not (x.free or x.has_problem)):
+            yield from (self._terms.of(Field(name), solver) for name in fields)
 
     def _masses(self, goal: Goal, problem: Problem, k: int) -> Iterator[Term]:
         arrays = (x for x in self._optimisers(goal, problem, k) if self._shape(goal, x))

@@ -17,15 +17,18 @@ from otcheck.kernel.proof.goals import Setting
 from otcheck.kernel.proof.inner.formulas import Term, flattened, subterms, variables
 from otcheck.kernel.proof.inner.rule import Goal
 from otcheck.kernel.proof.terms import Poly, Relation
+from otcheck.kernel.proof.work import metered
 from otcheck.language.annotations import Annotations
 from otcheck.language.sheet import without_idle_variables
 from otcheck.prove import deadline
 from otcheck.prove.failure import HintLog, NoProofError
 from otcheck.prove.hinting import Hint
+from otcheck.prove.indices.budget import WorkBudget
 from otcheck.prove.indices.models import Models
 from otcheck.prove.inner import coercion
 from otcheck.prove.loops.method import Looping
 from otcheck.prove.provable import Provable, Proved
+from otcheck.prove.tactic import OutOfWorkError
 from otcheck.search import domains
 
 UNREADABLE = (InputError, NoMeaningError, RejectedError)
@@ -77,10 +80,14 @@ class Leaves:
         if any(x.has_problem for x in (*goal.assumptions, *goal.conclusions)):
             return Look.UNKNOWN
         self._spend(WORK_PER_LOOK)
+        budget = WorkBudget(BRIEF_WORK)
         try:
-            return _in_models(without_idle_variables(_statement(goal, goal.domains)))
-        except UNREADABLE:
+            with metered(budget.spend_on_terms):
+                return _in_models(without_idle_variables(_statement(goal, goal.domains)))
+        except (*UNREADABLE, OutOfWorkError):
             return Look.UNKNOWN
+        finally:
+            self.spent += budget.spent
 
     def prove(self, goal: Goal, *, is_easy: bool) -> Proved:
         """An easy goal gets little work, and the hints only if it stays open without them."""

@@ -10,13 +10,15 @@ from flint import fmpq
 from otcheck.kernel.proof.naming import sort_of, sorts_of
 from otcheck.kernel.proof.rules import Product
 from otcheck.kernel.proof.symbols import Application, Symbols
-from otcheck.kernel.proof.terms import DELTA, Poly, Relation, normal, renamed, zero
+from otcheck.kernel.proof.terms import Poly, Relation, normal, renamed, zero
 from otcheck.kernel.proof.theories.conjugates import Conjugates, against, function_at
 from otcheck.prove.algebra import signs
 from otcheck.prove.indices import nodes
 from otcheck.prove.indices.nodes import Candidate, Node, times
 from otcheck.prove.indices.prover import Task
 from otcheck.prove.indices.reading import applications, reachable
+from otcheck.prove.premises.perspectives import each_entry
+from otcheck.prove.tactics.rewriting import cofactor
 
 COST = 0.4
 MAX_POINTS = 6
@@ -52,7 +54,7 @@ def attained(task: Task, points: Sequence[Application]) -> Iterator[Node]:
     for a in (x for x in in_task(task) if x.definition.kind == "conjugate"):
         y = a.argument(1)
         steps = [z("step") for z, role, _ in applications(task.symbols, y) if role == "step"]
-        guards = [[], *([step] for step in steps if step.free <= set(a.at))]
+        guards = [[step] for step in steps if step.free <= set(a.at)] or [[]]
         slopes = {z.number for z, role, _ in applications(task.symbols, y) if role == "derivative"}
         for x in _points(a, [z for z in points if z.number in slopes] or points, is_aligned=True):
             for weights in guards if slopes else [[]]:
@@ -62,8 +64,19 @@ def attained(task: Task, points: Sequence[Application]) -> Iterator[Node]:
 
 
 def _attained_where(task: Task, a: Application, x: Poly, weights: list[Poly]) -> list[Node]:
+    def shown(case: Task, premise: Relation) -> Node | None:
+        """With 1 in place of the steps, which settles most of them."""
+        parts = [y for weight in weights for y, _, _ in applications(task.symbols, weight)]
+        ones = [node for y in parts if (node := signs.fact(case, y, "step is 1"))]
+        return (ones and signs.follows(case, premise, *ones)) or case.side(premise)
+
     def fact(name: str, case: Task) -> Node | None:
-        return case.prover.apply("at a point", a, x, name, by=case.side)
+        node = case.prover.apply("at a point", a, x, name, by=partial(shown, case))
+        slope = zero(a.argument(1) - function_at(a, x)("derivative"))
+        if not (node and name == "attained" and weights and (equal := shown(case, slope))):
+            return node
+        # The derivative is put for the argument.
+        return signs.total(case, [times(node), times(equal, x)])
 
     found = []
     for name in ("finite", "attained"):
@@ -83,6 +96,7 @@ def where_finite(task: Task, points: Sequence[Application]) -> Iterator[Candidat
         for summand in summands:
             if vanishes := _vanishes(task, fact.node, summands, summand):
                 yield Candidate.of(vanishes, COST)
+                yield from _assumed(task, summand, vanishes)
                 for point in _points(summand.symbol, points, is_aligned=False):
                     yield _bound(task, summand, vanishes, point)
 
@@ -130,17 +144,44 @@ def _vanishes(task: Task, none: Node, summands: Sequence[_Summand], own: _Summan
         sign = nodes.combine(
             symbols, Relation(summand.term), [times(weight, summand.symbol("infinite"))]
         )
-        if summand is not own:
+        if summand is own:
+            at_least_zero = sign
+        else:
             products.append(times(sign, 1, summand.summed))
-            continue
-        at_least_zero, others, alike = sign, symbols.fresh_like(own.summed), Poly.of(1)
-        names = dict(zip(own.summed, others, strict=True))
-        for i, j in names.items():
-            factors = [(sign, names), (task.prover.evident("distinct", i, j).node, {})]
-            products.append(Product(fmpq(1), alike, factors, others))
-            alike *= Poly.factor(DELTA, (i, j))
-    at_most_zero = nodes.combine(symbols, Relation(-own.term), products)
+    at_most_zero = each_entry(task, at_least_zero, own.summed, products)
     return signs.rule(task, "equal", own.term, given=[at_least_zero, at_most_zero])
+
+
+def _assumed(task: Task, summand: _Summand, vanishes: Node) -> Iterator[Candidate]:
+    """What an assumption says of a slope at infinity where that is finite, times the weight."""
+    symbols, flag, weight = task.symbols, summand.symbol("infinite"), summand.weight
+    part = symbols.define("part", None, flag)
+    ((step,),) = part("step").terms
+
+    def if_infinite(case: Task) -> Node | None:
+        given = [vanishes, *(x.node for x in case.context.facts[-1:] if x.node)]
+        none = signs.rule(case, "divide", zero(weight), flag, given=given)
+        return none and signs.total(case, [times(none, part("step"))])
+
+    def if_finite(case: Task) -> Node | None:
+        none = signs.fact(case, part, "step is 0")
+        return none and signs.total(case, [times(none, weight)])
+
+    def justify(fact: Node, names: dict[int, int], claim: Relation, rest: Poly) -> Node | None:
+        unused = signs.by_cases(task, flag, if_infinite, if_finite)
+        if not (unused and (sign := signs.non_negative(task, weight))):
+            return None
+        weighted = Product(fmpq(1), Poly.of(1), [(fact, names), (sign, {})], ())
+        return nodes.combine(symbols, claim, [weighted, times(unused, -rest)])
+
+    for fact in (x for x in task.context.facts if x.relation.kind == ">=" and not flag.free):
+        if fact.node and cofactor(fact.relation.poly, step).terms:
+            fits = sorts_of(fact.loose) == sorts_of(summand.summed)
+            names = dict(zip(fact.loose, summand.summed, strict=True)) if fits else {}
+            x = fact.relation.poly.rename(names)
+            rest = cofactor(x, step)
+            claim = Relation(weight * (x - rest * part("step")))
+            yield Candidate(claim, partial(justify, fact.node, names, claim, rest), COST)
 
 
 def _bound(task: Task, summand: _Summand, vanishes: Node, x: Poly) -> Candidate:

@@ -17,6 +17,7 @@ from otcheck.kernel.proof.naming import sorts_of
 from otcheck.kernel.proof.rules import Product
 from otcheck.kernel.proof.symbols import Application, Tensor, indices
 from otcheck.kernel.proof.terms import Poly, Relation
+from otcheck.kernel.proof.theories.conjugates import Conjugates
 from otcheck.kernel.proof.theories.convexity import (
     Convexity,
     between,
@@ -51,6 +52,12 @@ def points(task: Task) -> list[Application]:
         named = (*options(x, MINIMUM), *options(x, CONTAINING))
         found += [generic(elsewhere(x, point)) for point in named]
     return list({x.number: x for x in found}.values())
+
+
+def mentions(task: Task, x: Poly) -> set[str]:
+    """The kinds of function, set or conjugate in a polynomial."""
+    kinds = {*Convexity.kinds, *Conjugates.kinds}
+    return {y.definition.kind for y in reachable(task.symbols, x)} & kinds
 
 
 def pairs(found: Sequence[Application]) -> list[Pair]:

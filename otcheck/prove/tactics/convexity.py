@@ -7,26 +7,23 @@ from itertools import permutations
 
 from otcheck.kernel.proof.goals import Hypothesis
 from otcheck.kernel.proof.terms import Poly, Relation
-from otcheck.kernel.proof.theories.conjugates import Conjugates
-from otcheck.kernel.proof.theories.convexity import Convexity
 from otcheck.prove.algebra import signs
 from otcheck.prove.indices import nodes
 from otcheck.prove.indices.nodes import Candidate, Context, Node, times
 from otcheck.prove.indices.products import Combiner
 from otcheck.prove.indices.prover import Task
-from otcheck.prove.indices.reading import outside_sums, reachable
+from otcheck.prove.indices.reading import outside_sums
 from otcheck.prove.premises import conjugates, convexity, perspectives
 from otcheck.prove.tactic import attempt
-from otcheck.prove.tactics import cases, combine, squares
+from otcheck.prove.tactics import combine, squares, strict_jensen
 from otcheck.prove.tactics.rewriting import rewritten
 
 SQUARES_SHARE = 0.3
 """Of the work that is left, for each choice of facts."""
-HINTS_SHARE, CASES_SHARE = 0.2, 0.4
+HINTS_SHARE, CASES_SHARE, GAPS_SHARE = 0.2, 0.4, 0.7
 MAX_ASSUMPTIONS = 4
 DIRECT_EFFORT = 200
 """The products of a try with the definitions alone, where a goal has conjugates or perspectives."""
-_KINDS = {*Convexity.kinds, *Conjugates.kinds}
 
 
 class _Offered(Candidate):
@@ -40,7 +37,7 @@ class _Offered(Candidate):
 def with_definitions(task: Task) -> Node | None:
     """By squares from few facts, and then by the whole strategy from all of them."""
     if counts := _infinities(task):
-        return _on_infinity(_knowing_attained(task), counts[0])
+        return _on_infinity(_knowing_attained(task), counts)
     if node := attempt(
         task.budget, HINTS_SHARE * task.budget.left, partial(combine.from_hints, task)
     ):
@@ -50,6 +47,9 @@ def with_definitions(task: Task) -> Node | None:
         cache[key] = (bare := _without_offers(task)).context, *_contexts(bare)
     own, *few, every = cache[key]
     task = replace(task, context=own)
+    by_gaps = partial(strict_jensen.by_its_gaps, task, every)
+    if not task.is_side and (node := attempt(task.budget, GAPS_SHARE * task.budget.left, by_gaps)):
+        return node
     if conjugates.in_task(task) or perspectives.divisors(task):
         directly = partial(Combiner(task.prover, task.claim, every.facts).search, DIRECT_EFFORT)
         if node := attempt(task.budget, CASES_SHARE * task.budget.left, directly):
@@ -76,7 +76,7 @@ def applies(task: Task) -> bool:
     if mark := _mark(task):
         return not task.is_side and mark.hypotheses not in (None, task.context.hypotheses)
     # The conditions for a function to exist, for one, need none of its facts.
-    if _kinds(task, task.claim.poly):
+    if convexity.mentions(task, task.claim.poly):
         return True
     return not task.is_side and bool(convexity.points(task))
 
@@ -88,15 +88,23 @@ def _infinities(task: Task) -> list[Poly]:
     return [x for x in counts if conjugates.counts_infinities(task.symbols, x)]
 
 
-def _on_infinity(task: Task, count: Poly) -> Node | None:
-    """By cases on whether an entry is infinite, unless each is known not to be."""
+def _on_infinity(task: Task, counts: list[Poly]) -> Node | None:
+    """By cases on whether an entry is infinite, unless those of one count are known not to be."""
     flags = (x.node for x in task.context.facts if x.node and x.relation.kind == "==")
     finite = [x for x in flags if conjugates.counts_infinities(task.symbols, x.fact.relation.poly)]
-    if finite and (none := signs.follows(task, Relation(-count), *finite)):
-        step = task.symbols.define("part", None, count)
-        ((factor,),) = step("step").terms
-        return rewritten(task, [(factor, signs.fact(task, step, "step is 0", none))])
-    return cases.on_sign(task, count)
+    for count in counts if finite else ():
+        if none := signs.follows(task, Relation(-count), *finite):
+            return _with_step(count, "step is 0", signs.knowing(task, none))
+    some, none_at_all = (partial(_with_step, counts[0], x) for x in ("step is 1", "step is 0"))
+    return signs.by_cases(task, counts[0], some, none_at_all)
+
+
+def _with_step(count: Poly, fact: str, task: Task) -> Node | None:
+    """The goal, with the value that this fact gives to the step of the count."""
+    part = task.symbols.define("part", None, count)
+    ((factor,),) = part("step").terms
+    value = signs.fact(task, part, fact)
+    return value and rewritten(task, [(factor, value)])
 
 
 def _knowing_attained(task: Task) -> Task:
@@ -126,17 +134,15 @@ def _without_offers(task: Task) -> Task:
     return replace(task, context=replace(task.context, facts=facts, cache={}))
 
 
-def _kinds(task: Task, x: Poly) -> set[str]:
-    return {y.definition.kind for y in reachable(task.symbols, x)} & _KINDS
-
-
 def _by_contraposition(task: Task) -> Node | None:
     """A goal about points alone: where it fails, so does an assumption about the values there."""
     symbols, (x, kind) = task.symbols, task.claim
-    if x.free or kind not in (">", ">=") or _kinds(task, x):
+    if x.free or kind not in (">", ">=") or convexity.mentions(task, x):
         return None
     about = [
-        y for y in task.context.facts if _kinds(task, y.relation.poly) & {"convex", "monotone"}
+        y
+        for y in task.context.facts
+        if convexity.mentions(task, y.relation.poly) & {"convex", "monotone"}
     ]
     others = Context(tuple(y for y in task.context.facts if y not in about))
     hypotheses = (y.node.fact.hypotheses for y in others.facts if y.node)
@@ -188,8 +194,9 @@ def _contexts(task: Task) -> list[Context]:
     points = convexity.points(task)
     pairs = convexity.pairs(points)
     defined = [*convexity.at_one_point(task, points), *convexity.at_two_points(task, pairs)]
+    equations = [x for x in task.context.facts if x.relation.kind == "=="]
     defined += conjugates.where_finite(task, points)
-    defined += list(perspectives.without_divisors(task, defined))
+    defined += list(perspectives.without_divisors(task, [*equations, *defined]))
     defined += convexity.rising_slopes(task, pairs)
     defined += list(convexity.positive_means(task, defined))
     plain, strong = (list(convexity.cocoercivity(task, pairs, is_strong=x)) for x in (False, True))

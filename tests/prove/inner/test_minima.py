@@ -23,6 +23,8 @@ DOMAINS = {
     "b": oc.Simplex("m"),
     "A": oc.Real(-1, 1, ("d", "m")),
     "h": oc.ConvexFunction(),
+    "k": oc.ConvexFunction(strict=True),
+    **dict.fromkeys("pq", oc.Simplex("d")),
 }
 LINE, UNIT, HALF_LINE = oc.Real(), oc.Real(0, 1), oc.Real(0)
 CUT = 1e-9
@@ -64,7 +66,19 @@ def on_a_ball(c, d, radius):
     return least(lambda x: fn.sum(fn.exp(c * x)), space(d), subject_to=lambda x: fn.l2(x) <= radius)
 
 
+def divergence(h, p, q):
+    return fn.sum(fn.where(q > 0, q * (h(p / q) - h(1)), fn.where(p > 0, p * h.recession, 0)))
+
+
 TRUE = {
+    "a divergence": lambda h, p, q: divergence(h, p, q) >= 0,
+    "a strict divergence": lambda k, p, q: fn.implies(fn.any(p != q), divergence(k, p, q) > 0),
+    "a transport problem written out": lambda a, b, A: (
+        least(lambda P: fn.sum(P * A), fn.couplings(a, b)) == fn.exact_ot(a, b, A).cost
+    ),
+    "unbalanced transport": lambda a, s: (
+        fn.unbalanced_ot(a, a, fn.outer(a, a), reg_m=s).value <= 2 * s
+    ),
     "a conjugate of a square": lambda d, y, s: (
         most(lambda x: x @ y - s / 2 * fn.l2(x) ** 2, space(d)) == fn.l2(y) ** 2 / (2 * s)
     ),
@@ -147,6 +161,9 @@ NOT_PROVED = {
     "0 times a conjugate": lambda h, u: u * u * h.conjugate(u) >= u * u * (u - h(1)),
     "a conjugate below itself": lambda h, u: h.conjugate(u) < h.conjugate(u) + 1,
     "a point outside the range": lambda h, u: u * u <= h(u) + h.conjugate(u, lo=0),
+    "a divergence without its singular part": lambda h, p, q: (
+        fn.sum(fn.where(q > 0, q * (h(p / q) - h(1)), 0)) >= 0
+    ),
     "a finite slope": lambda h, u: h.recession < h.recession + 1,
 }
 

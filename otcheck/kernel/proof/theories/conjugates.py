@@ -208,7 +208,9 @@ class _Evaluator:
     def _sum(self, terms: list[_Extended]) -> _Extended:
         """∞ − ∞ is undefined."""
         total = _Extended(*(sum(column, Poly()) for column in zip(*terms, strict=True)))
-        self.translator.oblige(zero(total.above * total.below))
+        if total.above.terms and total.below.terms:
+            up, down = (parts.step(self.symbols, x) for x in (total.above, total.below))
+            self.translator.oblige(zero(up * down))
         return total
 
     def _product(self, x: _Extended, y: _Extended) -> _Extended:
