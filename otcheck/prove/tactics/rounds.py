@@ -52,8 +52,8 @@ class Rounds:
             self.grant_bounds_of(node)
         return node
 
-    def show_at_every_size(self, goal: Goal, efforts: int) -> Node | None:
-        """By the rounds of the first efforts alone, and with every hint."""
+    def show_at_every_size(self, goal: Goal, efforts: Sequence[int]) -> Node | None:
+        """By the rounds of these efforts alone, and with every hint."""
         return self._first(self._rounds(goal, self._at_every_size(efforts)))
 
     def grant_bounds_of(self, node: Node) -> None:
@@ -69,12 +69,13 @@ class Rounds:
                 return node
         return None
 
-    def _at_every_size(self, efforts: int) -> Schedule:
-        return [(x, [self.roots.unbounded, self.roots.any_size]) for x in self.efforts[:efforts]]
+    def _at_every_size(self, efforts: Sequence[int]) -> Schedule:
+        return [(x, [self.roots.unbounded, self.roots.any_size]) for x in efforts]
 
     def _schedule(self) -> Schedule:
         longest: Schedule = [(effort, [self.roots.any_size]) for effort in self.efforts[2:]]
-        return [*self._at_every_size(2), (self.efforts[0], [self.roots.declared]), *longest]
+        first = self._at_every_size(self.efforts[:2])
+        return [*first, (self.efforts[0], [self.roots.declared]), *longest]
 
     def _rounds(self, goal: Goal, schedule: Schedule) -> Iterator[Attempt]:
         roots, least, prover = self.roots, self.efforts[0], self.prover

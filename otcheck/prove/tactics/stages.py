@@ -30,6 +30,8 @@ class Shares(NamedTuple):
 UNAIDED = Shares(efforts=1, core=0.225, full=0.54, core_at_length=0.45)
 HINTED = Shares(efforts=2, core=0.7, full=0.6, core_at_length=0.3)
 """Hints mostly name a way that the core can go."""
+EARLY_SHARE = 0.2
+"""For every tactic with the least effort, before the core goes on to a greater one."""
 
 
 class Stages:
@@ -44,19 +46,34 @@ class Stages:
     def show(self, goal: Goal) -> Node | None:
         shares, core, full = self._shares, self._core, self._full
         node = (
-            self._by_core(shares.core, partial(core.show_at_every_size, goal, shares.efforts))
+            self._first_stage(goal)
             or attempt(self._budget, shares.full * self._work, partial(full.show, goal))
-            or self._by_core(shares.core_at_length, partial(core.show, goal))
+            or self._by_core(shares.core_at_length * self._work, partial(core.show, goal))
         )
         if node:
             core.grant_bounds_of(node)
             full.grant_bounds_of(node)
         return node
 
-    def _by_core(self, share: float, action: Callable[[], Node | None]) -> Node | None:
+    def _first_stage(self, goal: Goal) -> Node | None:
+        """A hint that the core cannot follow briefly mostly needs a further tactic, not effort."""
+        core, full, work = self._core, self._full, self._shares.core * self._work
+        least, *longer = core.efforts[: self._shares.efforts]
+        before = self._budget.left
+        node = self._by_core(work, partial(core.show_at_every_size, goal, [least]))
+        if node or not longer:
+            return node
+        work -= before - self._budget.left
+        if any(core.follower.faults.values()):
+            brief = partial(full.show_at_every_size, goal, [least])
+            if node := attempt(self._budget, EARLY_SHARE * self._work, brief):
+                return node
+        return self._by_core(work, partial(core.show_at_every_size, goal, longer))
+
+    def _by_core(self, work: float, action: Callable[[], Node | None]) -> Node | None:
         """It is no fault of a hint's that the core cannot follow it."""
         with self._prover.core_alone():
-            node = attempt(self._budget, share * self._work, action)
+            node = attempt(self._budget, work, action)
         accepted = [hint for hint, fault in self._core.follower.faults.items() if fault is None]
         self._full.follower.faults.update(dict.fromkeys(accepted))
         return node

@@ -1,0 +1,107 @@
+"""The provers do not do again what they have done, nor what they can see to be in vain."""
+
+import contextlib
+from collections import Counter
+
+import pytest
+
+import otcheck as oc
+from otcheck import fn
+from otcheck.hints import have, use
+from otcheck.kernel.proof import certificate, rules
+from otcheck.kernel.proof.symbols import NON_NEGATIVE, POSITIVE
+from otcheck.prove.failure import NoProofError
+from otcheck.prove.indices.budget import WorkBudget
+from otcheck.prove.indices.library import NoLemmas
+from otcheck.prove.indices.needed_signs import needed_signs
+from otcheck.prove.indices.products import Combiner
+from otcheck.prove.indices.prover import further
+from otcheck.prove.tactic import first
+from otcheck.prove.tactics.finder import Finder
+from otcheck.prove.tactics.strategy import STRATEGY
+
+D, LAW = oc.Dim(2, 4), oc.Simplex("d")
+
+
+def found(claim):
+    return claim._provable._in_indices()
+
+
+def calls_of(monkeypatch, owner, name):
+    calls, function = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *args: calls.append(args) or function(*args))
+    return calls
+
+
+@pytest.mark.slow
+def test_a_transport_problem_is_compared_with_its_reverse():
+    @oc.claim(d=D, n=D, r=LAW, c=oc.Simplex("n"), M=oc.Cost("d", columns="n"))
+    def reversed_problem(r, c, M):
+        return fn.exact_ot(r, c, M).cost == fn.exact_ot(c, r, M.T).cost
+
+    assert reversed_problem._provable.prove().work < 2000
+
+
+def test_a_problem_and_its_reverse_differ_under_the_same_uneven_cost():
+    @oc.claim(d=D, r=LAW, c=LAW, M=oc.Cost("d"))
+    def uneven(r, c, M):
+        return fn.exact_ot(r, c, M).cost <= fn.exact_ot(c, r, M).cost
+
+    with pytest.raises(NoProofError):
+        found(uneven)
+
+
+def test_a_proof_is_not_replayed_without_a_sign_that_it_plainly_uses(monkeypatch):
+    number, positive = oc.Real(-1, 1), oc.Real(0.1, 1)
+
+    @oc.claim(a=positive, b=positive, idle=positive, x=number, y=number)
+    def scaled(a, b, idle, x, y):
+        return fn.implies(x <= y, a * x / b + idle <= a * y / b + idle)
+
+    checks = calls_of(monkeypatch, certificate, "check")
+    proved = found(scaled)
+    assert needed_signs(proved.theorem.derivation) == {"a": NON_NEGATIVE, "b": POSITIVE}
+    assert proved.theorem.needs == {("a", "non-negative"), ("b", "above zero")}
+    assert len(checks) == 3
+
+
+def test_the_prover_translates_an_instance_once(monkeypatch):
+    @oc.claim(x=oc.Real(-1, 1))
+    def tangent(x):
+        return fn.exp(3 * x) >= 1 + 3 * x
+
+    tangent.hints(lambda x: use(oc.lemmas.exp_tangent, x=3 * x, y=0 * x))
+    oc.lemmas.exp_tangent._provable.prove()
+    calls = calls_of(monkeypatch, rules, "conclusions")
+    found(tangent)
+    assert set(Counter(symbols for symbols, *_ in calls).values()) == {1}
+
+
+def test_the_stages_do_not_repeat_a_combination_that_has_no_weights(monkeypatch):
+    @oc.claim(x=oc.Real(-1, 1))
+    def open_to_products(x):
+        return fn.sin(x) <= fn.cosh(x)
+
+    searches = calls_of(monkeypatch, Combiner, "search")
+    with contextlib.suppress(NoProofError):
+        found(open_to_products)
+    goal = searches[0][0].claim
+    tried = Counter(
+        (effort, frozenset(x.relation for x in search.facts))
+        for search, effort in searches
+        if search.claim == goal
+    )
+    assert set(tried.values()) == {1}
+
+
+def test_a_hint_that_the_core_cannot_follow_gets_every_tactic_before_more_effort():
+    @oc.claim(x=oc.Real(-1, 1), y=oc.Real(-1, 1))
+    def squares(x, y):
+        return 2 * x * y <= x**2 + y**2 + 1
+
+    squares.hints(lambda x, y: have(2 * x * y <= x**2 + y**2))
+    provable, efforts = squares._provable, set()
+    strategy = first([lambda task: efforts.add(task.effort), further(STRATEGY)])
+    budget = WorkBudget(10_000)
+    Finder(provable.statement, provable.stated, NoLemmas(), budget, strategy=strategy).find()
+    assert efforts == {150}
