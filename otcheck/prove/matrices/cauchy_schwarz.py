@@ -25,8 +25,10 @@ from otcheck.prove.matrices.networks import closed, joined_to, opened
 from otcheck.prove.matrices.rewriting import Rewriter
 from otcheck.prove.squares.equations import is_length
 from otcheck.prove.squares.vectors import components
+from otcheck.prove.tactic import attempt
 
 MAX_VECTORS, MAX_TRIED = 20, 3
+REMAINDER_SHARE = 0.7
 
 
 class Pair(NamedTuple):
@@ -73,7 +75,8 @@ class Comparison:
     def shown(self) -> Node | None:
         task = self.task
         for instance, multiplier, remainder in islice(self._plausible(), MAX_TRIED):
-            rest = task.exactly(remainder)
+            work = REMAINDER_SHARE * task.budget.left
+            rest = attempt(task.budget, work, partial(task.exactly, remainder))
             if rest and (node := steps.from_lemma(task, instance.id, **instance.values)):
                 return self.rewriter.derived(task.claim, times(rest), times(node, multiplier))
         return None
@@ -119,6 +122,8 @@ class Comparison:
 
     def _pairs(self) -> Iterator[Pair]:
         """The goal has the length of the first vector, and its inner product with the second."""
+        for term in sorted(self.sums):
+            yield from (x for x in self._weighted(term) if self._is_length(x.A, x.x))
         for A in (form.matrix for form in self.forms):
             vectors = self._vectors(A)
             anchors = [x for x in vectors if self._is_length(A, x)]
@@ -126,8 +131,6 @@ class Comparison:
                 for x in anchors:
                     if x is not y and self._occurs(self._inner(A, x, y)):
                         yield Pair(A, x, y)
-        for term in sorted(self.sums):
-            yield from (x for x in self._weighted(term) if self._is_length(x.A, x.x))
 
     def _vectors(self, A: Tensor) -> list[Tensor]:
         """Those that the statement writes, and their images under the inverse of A."""

@@ -24,7 +24,7 @@ from otcheck.prove.matrices.networks import Cut, cuts, indices_of
 from otcheck.prove.matrices.rewriting import Rewriter
 from otcheck.prove.squares.equations import Equations, Multiple
 from otcheck.prove.squares.problem import Problem
-from otcheck.prove.squares.vectors import Block, Reader, Space
+from otcheck.prove.squares.vectors import MAX_SUMMED, Block, Reader, Space
 from otcheck.prove.squares.weights import Weights
 from otcheck.prove.tactic import OutOfWorkError, TacticError
 
@@ -115,9 +115,10 @@ class _Problem(Problem):
         if self.task.claim.kind == ">":
             self._add(x for space in spaces.items() for x in self._positive(*space))
         self._add(self._traces())
-        blocks, plain = [], []
+        # An equation such as that of a marginal may have hidden a square of the goal as written.
+        blocks, plain = [], [self.parameters.core(term) for term in self.task.claim.poly.terms]
         for space, vectors in self._useful(spaces).items():
-            if isinstance(space, Space):
+            if isinstance(space, Space) and all(_is_short(space.inner(u, u)) for u in vectors):
                 plain += [
                     term for u in vectors for v in vectors for term in space.inner(u, v).terms
                 ]
@@ -222,3 +223,8 @@ class _Problem(Problem):
 def _is_trace(term: Term) -> bool:
     """Whether it is a sum over matrices alone."""
     return bool(term) and all(len(at) > 1 and max(at) < 0 for _, at, _ in term)
+
+
+def _is_short(square: Poly) -> bool:
+    """Whether `Reader` finds the vector of this square by itself."""
+    return all(sum(i < 0 for i in indices_of(term)) <= MAX_SUMMED for term in square.terms)

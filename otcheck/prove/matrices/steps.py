@@ -115,3 +115,11 @@ def knowing(task: Task, facts: list[Node | None]) -> Task:
     new = {x.fact.relation: x for x in facts if x and x.fact.relation not in known}
     telling = [x for claim, x in new.items() if not task.symbols.is_evident(claim)]
     return signs.with_facts(task, telling) if telling else task
+
+
+def anew(task: Task, inner: Task, x: Poly) -> Node | None:
+    """What the claim says, of x and with the inner task's facts. Nothing new gives None."""
+    if x != task.claim.poly:
+        return inner.exactly(x)
+    node = None if inner is task else task.prover.strategy(inner)
+    return node and restated(task, node, task.claim)

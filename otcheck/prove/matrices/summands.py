@@ -4,7 +4,7 @@ Each term is a *weight*, which is a function of one eigenvalue from each basis, 
 such as (qₖ · x)². A term that lacks the sum, such as |x|², gets it from the orthogonality of Q.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -19,6 +19,8 @@ from otcheck.prove.indices.prover import Task
 from otcheck.prove.indices.reading import applications, monomial
 from otcheck.prove.matrices import bounds, steps
 from otcheck.prove.matrices.folding import with_bases
+from otcheck.prove.matrices.networks import indices_of
+from otcheck.prove.matrices.rewriting import value
 from otcheck.prove.matrices.unfolding import Unfolding
 from otcheck.prove.scalars.abstraction import has_sum
 from otcheck.prove.tactic import attempt
@@ -36,17 +38,27 @@ def in_eigenbases(task: Task, unfolding: Unfolding, x: Poly) -> Node | None:
     if task.symbols.is_evident(Relation(x, task.claim.kind)):
         return nodes.combine(task.symbols, Relation(x, task.claim.kind), [])
     bases = [y for y in unfolding.bases.values() if y.definition.kind == "eigen"]
-    task = steps.knowing(task, [z for y in bases for z in _of_eigenvalues(task, y)])
-    if (found := _summand(unfolding, x)) and (node := _shown(task, found[1])):
-        summed = [i for k in found[0].values() for i in k]
-        return unfolding.rewriter.derived(Relation(x, task.claim.kind), times(node, 1, summed))
-    if with_bases(task, [x]):
-        return None
     assumed = [y.node for y in task.context.facts if y.node and not y.loose]
-    unfolded = [unfolding.rewriter.reduced_node(y) for y in assumed]
-    plain: list[Node | None] = [y for y in unfolded if not with_bases(task, [y.fact.relation.poly])]
-    inner = steps.knowing(task, plain)
-    return None if inner is task and x == task.claim.poly else inner.exactly(x)
+    unfolded = map(unfolding.rewriter.reduced_node, assumed)
+    plain = [y for y in unfolded if not with_bases(task, [y.fact.relation.poly])]
+    limits = [z for y in bases for z in _of_eigenvalues(task, y)]
+    inner = steps.knowing(task, [*limits])
+    for products in (*_masses(x, plain), []):
+        rest = x - sum(map(value, products), Poly())
+        if (found := _summand(unfolding, rest)) and (node := _shown(inner, found[1])):
+            summed = [i for k in found[0].values() for i in k]
+            claim = Relation(x, task.claim.kind)
+            return unfolding.rewriter.derived(claim, times(node, 1, summed), *products)
+    return None if with_bases(task, [x]) else steps.anew(task, steps.knowing(inner, [*plain]), x)
+
+
+def _masses(x: Poly, facts: Sequence[Node]) -> Iterator[list[Product]]:
+    """The multiple of an equation such as Σ l = 1 that brings the numbers of x under its sum."""
+    numbers = Poly(pair for pair in x.terms.items() if not indices_of(pair[0]))
+    for node in facts if numbers.terms else ():
+        y, kind = node.fact.relation
+        if kind == "==" and len(y.terms) == 2 and () in y.terms and has_sum(y):
+            yield [times(node, numbers * (1 / y.terms[()]))]
 
 
 def _of_eigenvalues(task: Task, eigen: Application) -> Iterator[Node]:
@@ -159,10 +171,19 @@ def _product(task: Task, weight: Poly, skeleton: Poly) -> Product | None:
 
 
 def _of_numbers(task: Task, x: Poly) -> Node | None:
-    """A formula with a root, a logarithm or an exponential goes straight to the reals."""
-    inner = replace(task, claim=Relation(x, task.claim.kind))
-    if any(applications(task.symbols, x, "log", "exp", "root")) and not has_sum(x):
-        work = REALS_SHARE * task.budget.left
-        if node := attempt(task.budget, work, partial(scalar.by_reals, inner)):
-            return steps.restated(task, node, inner.claim)
-    return task.exactly(x)
+    return by_reals(replace(task, claim=Relation(x, task.claim.kind))) or task.exactly(x)
+
+
+def by_reals(task: Task) -> Node | None:
+    """A formula in single eigenvalues with a root, a logarithm or an exponential."""
+    symbols, x = task.symbols, task.claim.poly
+    if has_sum(x) or not any(y.at for y, _, _ in applications(symbols, x, "log", "exp", "root")):
+        return None
+    found = [y for y in steps.matrix_symbols(task, x) if y.definition.kind in ("eigen", "svd")]
+    if not found:
+        return None
+    divisors = found if any(applications(symbols, x, "inverse")) else []
+    values = (y("value", bounds.place(task, y)) for y in divisors if y.definition.kind == "svd")
+    inner = steps.knowing(task, [task.side(Relation(y, ">")) for y in values])
+    node = attempt(task.budget, REALS_SHARE * task.budget.left, partial(scalar.by_reals, inner))
+    return node and steps.restated(task, node, task.claim)

@@ -54,7 +54,11 @@ class Unfolding:
             x, Q = product.fact.relation.poly, steps.symbol(*bases_of(decomposition).left.entries)
             terms = [t for t in x.terms if all(f[0] not in (Q, DELTA) for f in t)]
             if terms := [t for t in terms if x.free <= indices_of(t)]:
-                lead = max(terms, key=self._folding.order)
+                # Under a trace, a term and its transpose would replace each other for ever.
+                ranks = [self._folding.order(t) for t in terms]
+                lead = max(
+                    zip(ranks, terms, strict=True), key=lambda y: (ranks.count(y[0]) == 1, y[0])
+                )[1]
                 self._of_bases.append(Rule(self._folding.symmetries, product, lead))
                 self._of_bases.sort(key=lambda rule: -len(rule.lead))
         self._renew()

@@ -29,8 +29,9 @@ from otcheck.prove.matrices.completion import completed
 from otcheck.prove.matrices.folding import folding, with_bases
 from otcheck.prove.matrices.rewriting import Rewriter
 from otcheck.prove.matrices.unfolding import Unfolding
-from otcheck.prove.tactic import attempt, first, with_share
-from otcheck.prove.tactics import cases
+from otcheck.prove.scalars.abstraction import has_sum
+from otcheck.prove.tactic import attempt, first, when, with_share
+from otcheck.prove.tactics import cases, factors
 
 SHARE = 0.6
 """Of the work that is left, for each method."""
@@ -179,27 +180,26 @@ def _choices_of_bases(task: Task, rewriter: Rewriter, x: Poly) -> Iterator[list[
     singular = (y for y, _, _ in applications(task.symbols, x, "svd") if steps.is_general(y))
     if decompositions := list({y.number: generic(y) for y in singular}.values()):
         yield decompositions
-    found, opaque = [], with_bases(task, [x])
+    found = [end.eigen for end in bounds.ends(task, x)]
+    found += [eigen for eigen, _ in bounds.single_values(task, x)]
     for variable, _, (symbol, _, _) in applications(task.symbols, x, "variable"):
         if symbol in rewriter.symmetries.by_symbol and len(variable.roles()["value"].axes) == 2:
-            eigen = spectra.eigen(task.symbols, spectra.array(variable))
-            if steps.is_general(eigen) and eigen not in found and eigen.number not in opaque:
-                found.append(eigen)
+            found.append(spectra.eigen(task.symbols, spectra.array(variable)))
+    opaque = with_bases(task, [x])
     if task.claim.kind != "==":
-        yield from ([eigen] for eigen in found)
+        usable = (y for y in dict.fromkeys(found) if steps.is_general(y) and y.number not in opaque)
+        yield from ([eigen] for eigen in usable)
 
 
 def _by_other_tactics(task: Task) -> Node | None:
     """The folded goal, with the folded facts, and with the signs of the forms in it."""
-    rewriter = _folding(task)
+    rewriter = completed(_folding(task))
     x = rewriter.reduced(task.claim.poly)
     facts = [rewriter.reduced_node(y.node) for y in task.context.facts if y.node and not y.loose]
     resolvents = (y for y, _, _ in applications(task.symbols, x, "inv") if steps.is_general(y))
     more = [z for y in resolvents if not y.at for z in inverses.of_resolvent(task, y)]
     inner = steps.knowing(task, [*facts, *more, *forms.signs_within(task, x)])
-    if inner is task and x == task.claim.poly:
-        return None
-    node = inner.exactly(x)
+    node = steps.anew(task, inner, x)
     return node and rewriter.derived(task.claim, times(node))
 
 
@@ -213,15 +213,18 @@ _OF_RELATIONS = first(
         _share(tactic)
         for tactic in (
             eigenvalues.at_each_position,
-            eigenvalues.by_quadratic_form,
+            when(lambda task: not has_sum(task.claim.poly), eigenvalues.by_quadratic_form),
             _by_folding,
+            summands.by_reals,
             _by_shortcuts,
             _on_sign_of_part,
+            when(cauchy_schwarz.has_lengths, factors.without_common_factor),
             _by_cauchy_schwarz,
             _without_positive_terms,
             _by_forms,
             determinants.by_tangents,
             _by_unfolding,
+            when(lambda task: has_sum(task.claim.poly), eigenvalues.by_quadratic_form),
             _by_completion,
             shortcuts.by_uniqueness,
             _by_other_tactics,
