@@ -20,7 +20,7 @@ from otcheck.language.sheet import Excerpt, Line, without_idle_variables
 from otcheck.prove import deadline
 from otcheck.prove.failure import NoProofError
 from otcheck.prove.hinting import Hint
-from otcheck.prove.loops.method import Looping
+from otcheck.prove.inner.method import Optimising
 from otcheck.prove.outline import Have, Link, Outline
 from otcheck.prove.provable import Provable, Proved, digest
 
@@ -88,7 +88,7 @@ class Argument(Provable):
         statement, annotations = excerpt.statement, Annotations(excerpt.annotations.calls)
         if self.owner:
             statement, hints = _without_idle_functions(statement, hints)
-        return Looping(
+        return Optimising(
             self.id,
             statement,
             hints,
@@ -167,7 +167,7 @@ class Argument(Provable):
 
     def _no_narrower(self, proved: Proved) -> Proved:
         """Where the hints lead only to the declared sizes, no hints may lead to every size."""
-        general = "indices", kernel.LOOP
+        general = "indices", kernel.LOOP, kernel.INNER
         if self.hints and proved.theorem.method not in general and _has_arrays(self.statement):
             with suppress(NoProofError):
                 unhinted = self._at_once(self.outline.sheet.whole, ()).prove()
