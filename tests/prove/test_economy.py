@@ -1,6 +1,5 @@
 """The provers do not do again what they have done, nor what they can see to be in vain."""
 
-import contextlib
 from collections import Counter
 
 import pytest
@@ -16,7 +15,9 @@ from otcheck.prove.indices.library import NoLemmas
 from otcheck.prove.indices.needed_signs import needed_signs
 from otcheck.prove.indices.products import Combiner
 from otcheck.prove.indices.prover import further
+from otcheck.prove.library import LEMMAS
 from otcheck.prove.tactic import first
+from otcheck.prove.tactics import combine
 from otcheck.prove.tactics.finder import Finder
 from otcheck.prove.tactics.strategy import STRATEGY
 
@@ -78,20 +79,21 @@ def test_the_prover_translates_an_instance_once(monkeypatch):
 
 
 def test_the_stages_do_not_repeat_a_combination_that_has_no_weights(monkeypatch):
-    @oc.claim(x=oc.Real(-1, 1))
-    def open_to_products(x):
-        return fn.sin(x) <= fn.cosh(x)
+    @oc.claim(d=D, r=LAW, c=LAW)
+    def beyond_products(r, c):
+        return fn.l1(r - c) ** 2 <= 2 * fn.kl(r, c)
 
     searches = calls_of(monkeypatch, Combiner, "search")
-    with contextlib.suppress(NoProofError):
-        found(open_to_products)
-    goal = searches[0][0].claim
-    tried = Counter(
-        (effort, frozenset(x.relation for x in search.facts))
-        for search, effort in searches
-        if search.claim == goal
-    )
-    assert set(tried.values()) == {1}
+    statement, budget = beyond_products._provable.statement, WorkBudget(10_000)
+    with pytest.raises(NoProofError):
+        Finder(statement, [], NoLemmas(), budget, strategy=combine.briefly).find()
+    goals = [(y.symbols, y.claim, frozenset(x.relation for x in y.facts)) for y, _ in searches]
+    assert len(set(goals)) == len(goals) > 0
+
+
+def test_a_sign_that_a_case_gives_to_a_lemma_is_not_asked_of_the_domain():
+    needs = LEMMAS["hoeffding-lemma"]._provable.from_hints().theorem.needs
+    assert {name for name, _ in needs} == {"w"}
 
 
 def test_a_hint_that_the_core_cannot_follow_gets_every_tactic_before_more_effort():

@@ -20,7 +20,7 @@ def needed_signs(derivation: Derivation) -> dict[str, Sign]:
 
 def _uses(part: Part) -> Iterator[tuple[int, Sign]]:
     """Divisors, multipliers of inequalities, and arguments that a lemma asks a sign of."""
-    for rule, arguments, _, fact in part.steps:
+    for rule, arguments, reasons, fact in part.steps:
         for term in fact.relation.poly.terms:
             yield from ((symbol, POSITIVE) for symbol, _, power in term if power < 0)
         if rule == "combine":
@@ -29,12 +29,15 @@ def _uses(part: Part) -> Iterator[tuple[int, Sign]]:
                     odd = (symbol for symbol, _, power in _only_term(multiplier) if power % 2)
                     yield from ((symbol, NON_NEGATIVE) for symbol in odd)
         elif rule == "instance":
+            # A case or an assumption may give the sign in the domain's stead.
+            shown = {f[0] for k in reasons for f in _only_term(part.steps[k].fact.relation.poly)}
             for name, x in arguments["values"].items():
-                term = _only_term(x.entries[0])
-                for sign, need in SIGN_NAMES.items():
-                    is_bare = len(term) == 1 and term[0][2] == 1
-                    if is_bare and (name, need) in arguments["lemma"].needs:
-                        yield term[0][0], sign
+                match _only_term(x.entries[0]):
+                    case [(symbol, _, 1)] if symbol not in shown:
+                        needs = arguments["lemma"].needs
+                        yield from (
+                            (symbol, s) for s, n in SIGN_NAMES.items() if (name, n) in needs
+                        )
 
 
 def _only_term(x: Poly) -> Term:
