@@ -49,6 +49,10 @@ class Algebra:
     def product(self, *factors: Tensor) -> Tensor:
         return reduce(partial(spectra.times, self.script.symbols), factors)
 
+    def applied(self, A: Tensor, x: Tensor) -> Tensor:
+        symbols = self.script.symbols
+        return symbols.tensor(A.axes[:1], lambda i: symbols.total(x.axes, lambda j: A(i, j) * x(j)))
+
     def transpose(self, A: Tensor) -> Tensor:
         return spectra.transposed(self.script.symbols, A)
 

@@ -23,6 +23,7 @@ from otcheck.prove.library.singular_values import (
     _with_left_inverse,
     nuclear,
     nuclear_of_transpose,
+    trace_below_nuclear,
 )
 from otcheck.search.domains import PositiveDefinite, Real
 
@@ -114,6 +115,21 @@ def _bures_symmetric(A: Expr, B: Expr) -> tuple[Expr, ...]:
 @_bures_symmetric.hints
 def _(A: Expr, B: Expr) -> Hints:
     yield use(_fidelity_symmetric, A=A, B=B)
+
+
+@lemma(**PAIR)
+def _bures_below_roots(A: Expr, B: Expr) -> tuple[Expr, ...]:
+    """The roots themselves are factors, which lie at least the Bures distance apart."""
+    S, T, largest = fn.sqrtm(A), fn.sqrtm(B), fidelity(A, B)
+    return fn.sum(S * T) <= largest, fn.trace(A + B) - 2 * largest <= fn.sum((S - T) ** 2)
+
+
+@_bures_below_roots.hints
+def _(A: Expr, B: Expr) -> Hints:
+    S, T = fn.sqrtm(A), fn.sqrtm(B)
+    yield use(trace_below_nuclear, M=S @ T)
+    yield have(fn.trace(S @ T) == fn.sum(S * T))
+    yield have(fn.sum(S**2 + T**2) == fn.trace(A + B))
 
 
 @lemma(K=SEMIDEFINITE, **PAIR)

@@ -4,12 +4,12 @@ from otcheck import fn
 from otcheck.fn import Expr
 from otcheck.kernel.proof.terms import Relation
 from otcheck.kernel.proof.theories.determinants import det
-from otcheck.kernel.proof.theories.spectra import array, composed
-from otcheck.prove.hinting import have, use
+from otcheck.kernel.proof.theories.spectra import array, at_end, composed
+from otcheck.prove.hinting import have, square, use
 from otcheck.prove.indices.nodes import Node
 from otcheck.prove.indices.script import ProofScript
 from otcheck.prove.library.decompositions import Algebra
-from otcheck.prove.library.entries import AMOUNT, NUMBER, Hints, lemma
+from otcheck.prove.library.entries import AMOUNT, NUMBER, VECTOR, Hints, lemma
 from otcheck.search.domains import Dim, Orthogonal, PositiveSemidefinite, Real
 
 ORDER = Dim(1, 2)
@@ -85,6 +85,51 @@ def _(script: ProofScript) -> Node:
     W, orthogonal, attained = algebra.rotation(algebra.sum(A, B))
     bounds = (script.knowing(*orthogonal).lemma(orthogonal_below_nuclear, R=W, M=M) for M in (A, B))
     return script.follows(script.goal, attained, *bounds)
+
+
+@lemma(d=ORDER, M=SQUARE, c=AMOUNT)
+def nuclear_scaled(M: Expr, c: Expr) -> Expr:
+    """The nuclear norm is homogeneous."""
+    return nuclear(c * M) == c * nuclear(M)
+
+
+@nuclear_scaled.derivation
+def _(script: ProofScript) -> Node:
+    algebra, (M, c) = Algebra(script), script.variables("M c")
+    scaled, steps = script.symbols.map(lambda entry: entry * c(), M), []
+    for first, second in ((M, scaled), (scaled, M)):
+        W, orthogonal, attained = algebra.rotation(first)
+        steps += (
+            attained,
+            script.knowing(*orthogonal).lemma(orthogonal_below_nuclear, R=W, M=second),
+        )
+    bounds = script.follows(script.goal, *steps[:2]), script.follows(-script.goal, *steps[2:])
+    return script.knowing(*bounds).rule("equal", script.goal)
+
+
+@lemma(d=ORDER, M=SQUARE, x=VECTOR)
+def least_singular_value(M: Expr, x: Expr) -> tuple[Expr, ...]:
+    """A matrix shrinks a vector by at most its least singular value."""
+    least = fn.svdvals(M)[-1]
+    return least**2 * fn.sum(x**2) <= fn.sum((M @ x) ** 2), least * fn.l2(x) <= fn.l2(M @ x)
+
+
+@least_singular_value.derivation
+def _(script: ProofScript) -> Node:
+    algebra, symbols, (M, x) = Algebra(script), script.symbols, script.variables("M x")
+    svd, (k,) = algebra.singular(M), script.indices(*x.axes)
+    least, image = at_end(symbols, svd.s, -1), algebra.applied(M, x)
+    gap = script.fact(svd.of, "least")
+    gap = script.times(script.follows(svd.s(k) - least, gap), svd.s(k) + least)
+    along = script.rule("square", algebra.applied(algebra.transpose(svd.V), x)(k), False)
+    claim = algebra.inner(image, image) - least**2 * algebra.inner(x, x)
+    return script.follows(claim, algebra.both(gap, along, k), svd.product, *svd.orthogonal)
+
+
+@least_singular_value.hints
+def _(M: Expr, x: Expr) -> Hints:
+    yield square(M @ x)
+    yield have(fn.svdvals(M)[-1] * fn.l2(x) <= fn.l2(M @ x), power=2)
 
 
 @lemma(d=ORDER, A=SQUARE, B=SQUARE)

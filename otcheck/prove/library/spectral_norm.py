@@ -12,9 +12,9 @@ from otcheck.prove.hinting import have, square, use
 from otcheck.prove.indices.nodes import Node
 from otcheck.prove.indices.script import ProofScript
 from otcheck.prove.library.decompositions import Algebra
-from otcheck.prove.library.entries import AMOUNT, VECTOR, Hints, lemma
+from otcheck.prove.library.entries import AMOUNT, NUMBER, VECTOR, Hints, lemma
 from otcheck.prove.library.inequalities import cauchy_schwarz
-from otcheck.prove.library.singular_values import OBLONG, ORDER, SQUARE, nuclear
+from otcheck.prove.library.singular_values import OBLONG, ORDER, SEMIDEFINITE, SQUARE, nuclear
 from otcheck.search.domains import Real, Symmetric
 
 MATRIX = {"n": ORDER, "d": ORDER, "A": OBLONG}
@@ -23,11 +23,6 @@ IMAGE, RIGHT_FACTOR = Real(-10, 10, "n"), Real(-10, 10, ("d", "k"))
 
 def norm_of(script: ProofScript, A: Tensor) -> Poly:
     return script.symbols.define("norm", None, A)()
-
-
-def applied(script: ProofScript, A: Tensor, x: Tensor) -> Tensor:
-    symbols = script.symbols
-    return symbols.tensor(A.axes[:1], lambda i: symbols.total(x.axes, lambda j: A(i, j) * x(j)))
 
 
 class Top(NamedTuple):
@@ -61,7 +56,7 @@ def top(script: ProofScript, A: Tensor) -> Top:
     v = symbols.tensor(
         G.axes[:1], lambda i: at_end(symbols, symbols.tensor(G.axes[:1], lambda j: Q(i, j)), -1)
     )
-    u = applied(script, A, v)
+    u = Algebra(script).applied(A, v)
     return Top(of, v, value, [unit, algebra.zero(algebra.inner(u, u) - square, image, value)])
 
 
@@ -243,14 +238,43 @@ def _(script: ProofScript) -> Node:
     bound = symbols.map(lambda entry: entry * c() ** 2, algebra.identity(A))
     of = eigen(symbols, algebra.sum(bound, algebra.product(algebra.transpose(A), A), -1))
     sign = script.knowing(script.fact(of, "least")).show(of("value", k))
-    along = applied(script, algebra.transpose(array(of, "basis")), v)(k)
+    along = Algebra(script).applied(algebra.transpose(array(of, "basis")), v)(k)
     form = algebra.both(sign, script.rule("square", along, False), k)
     unfolded = algebra.zero(
-        form.fact.relation.poly - algebra.inner(v, applied(script, of.arguments[0], v)),
+        form.fact.relation.poly - algebra.inner(v, Algebra(script).applied(of.arguments[0], v)),
         script.fact(of, "product"),
     )
     squares = script.follows(c() ** 2 - norm_of(script, A) ** 2, form, unfolded, *lengths)
     return script.knowing(squares).rule("powers", norm_of(script, A), c(), 2, False)
+
+
+@lemma(d=ORDER, A=SEMIDEFINITE)
+def _norm_of_semidefinite(A: Expr) -> Expr:
+    """The spectral norm of a semidefinite matrix is its largest eigenvalue."""
+    return fn.norm(A, 2) == fn.eigvalsh(A)[-1]
+
+
+@_norm_of_semidefinite.hints
+def _(A: Expr) -> Hints:
+    largest = fn.eigvalsh(A)[-1]
+    yield have(largest >= 0)
+    yield have(fn.eigvalsh(A) ** 2 <= largest**2)
+    yield use(spectral_norm_at_most, A=A, c=largest)
+    yield use(_eigenvalues_below_norm, A=A)
+
+
+@lemma(d=ORDER, M=SQUARE)
+def _extreme_singular_values(M: Expr) -> tuple[Expr, ...]:
+    """The largest singular value is the first, and the least is the last."""
+    s = fn.svdvals(M)
+    return fn.max(s) == s[0], fn.min(s) == s[-1]
+
+
+@_extreme_singular_values.hints
+def _(M: Expr) -> Hints:
+    s = fn.svdvals(M)
+    yield have(fn.max(s) <= s[0])
+    yield have(s[-1] <= fn.min(s))
 
 
 @lemma(x=AMOUNT, c=AMOUNT)
@@ -277,7 +301,7 @@ def spectral_norm_triangle(A: Expr, B: Expr) -> Expr:
 def _(script: ProofScript) -> Node:
     A, B = script.variables("A B")
     _, v, _, lengths = top(script, M := Algebra(script).sum(A, B))
-    ends = {"x": v, "y": applied(script, M, v), "a": 1, "b": norm_of(script, M)}
+    ends = {"x": v, "y": Algebra(script).applied(M, v), "a": 1, "b": norm_of(script, M)}
     bounds = (script.knowing(*lengths).lemma(_bilinear, A=X, **ends) for X in (A, B))
     return norm_at_most(script, M, norm_of(script, A) + norm_of(script, B), *bounds, *lengths)
 
@@ -293,9 +317,55 @@ def _(script: ProofScript) -> Node:
     A, B = script.variables("A B")
     _, v, _, lengths = top(script, M := Algebra(script).product(A, B))
     known = script.knowing(*lengths, script.lemma(_squared_image, A=B, x=v))
-    ends = {"x": applied(script, B, v), "y": applied(script, M, v)}
+    ends = {"x": Algebra(script).applied(B, v), "y": Algebra(script).applied(M, v)}
     bound = known.lemma(_bilinear, A=A, a=norm_of(script, B), b=norm_of(script, M), **ends)
     return norm_at_most(script, M, norm_of(script, A) * norm_of(script, B), bound, *lengths)
+
+
+@lemma(c=AMOUNT, **MATRIX)
+def spectral_norm_scaled(A: Expr, c: Expr) -> Expr:
+    """The spectral norm is homogeneous."""
+    return fn.norm(c * A, 2) == c * fn.norm(A, 2)
+
+
+@spectral_norm_scaled.derivation
+def _(script: ProofScript) -> Node:
+    A, c = script.variables("A c")
+    scaled, steps = script.symbols.map(lambda entry: entry * c(), A), []
+    for first, second in ((A, scaled), (scaled, A)):
+        _, v, _, lengths = top(script, first)
+        steps += *lengths, script.lemma(_squared_image, A=second, x=v)
+    own, other = norm_of(script, scaled), c() * norm_of(script, A)
+    bounds = (
+        script.knowing(script.follows(y * y - x * x, *steps)).rule("powers", x, y, 2, False)
+        for x, y in ((own, other), (other, own))
+    )
+    return script.knowing(*bounds).rule("equal", script.goal)
+
+
+@lemma(**MATRIX)
+def _norm_by_gram(A: Expr) -> Expr:
+    """The square of the spectral norm is the largest eigenvalue of AᵀA."""
+    return fn.norm(A, 2) ** 2 == fn.eigvalsh(A.T @ A)[-1]
+
+
+@_norm_by_gram.derivation
+def _(script: ProofScript) -> Node:
+    return top(script, *script.variables("A")).value
+
+
+@lemma(**MATRIX)
+def _entries_below_norm(d: Expr, A: Expr) -> tuple[Expr, ...]:
+    """The spectral norm bounds each entry, and the length of each column."""
+    norm = fn.norm(A, 2)
+    return A <= norm, -norm <= A, fn.sum(A**2, axis=0) <= norm**2
+
+
+@_entries_below_norm.hints
+def _(n: Expr, d: Expr, A: Expr) -> Hints:
+    yield use(_squared_image, A=A, x=fn.eye(d))
+    for side in (1, -1):
+        yield use(_bilinear, A=A, x=fn.eye(d), y=side * fn.eye(n)[:, None], a=1, b=1)
 
 
 @lemma(**MATRIX)
@@ -308,7 +378,7 @@ def _norm_below_transpose(A: Expr) -> Expr:
 def _(script: ProofScript) -> Node:
     (A,) = script.variables("A")
     (_, v, _, lengths), At = top(script, A), Algebra(script).transpose(A)
-    ends = {"x": applied(script, A, v), "y": v, "a": norm_of(script, A), "b": 1}
+    ends = {"x": Algebra(script).applied(A, v), "y": v, "a": norm_of(script, A), "b": 1}
     bound = script.knowing(*lengths).lemma(_bilinear, A=At, **ends)
     return norm_at_most(script, A, norm_of(script, At), bound, *lengths)
 
@@ -325,18 +395,19 @@ def _(A: Expr) -> Hints:
         yield use(_norm_below_transpose, A=M)
 
 
-@lemma(d=ORDER, R=SQUARE, M=SQUARE)
-def _dual_norms(R: Expr, M: Expr) -> Expr:
-    """The first form of the next lemma."""
-    return fn.sum(R * M) <= fn.norm(R, 2) * nuclear(M)
+@lemma(d=ORDER, R=SQUARE, M=SQUARE, side=NUMBER)
+def _dual_norms(R: Expr, M: Expr, side: Expr) -> Expr:
+    """The first form of the next lemma, with either sign."""
+    return fn.implies(side**2 <= 1, side * fn.sum(R * M) <= fn.norm(R, 2) * nuclear(M))
 
 
 @_dual_norms.derivation
 def _(script: ProofScript) -> Node:
-    algebra, symbols, (R, M) = Algebra(script), script.symbols, script.variables("R M")
+    algebra, symbols, (R, M, side) = Algebra(script), script.symbols, script.variables("R M side")
     svd, (k,) = algebra.singular(M), script.indices(M.axes[0])
     u, v = (symbols.tensor(M.axes[:1], lambda i, W=W: W(i, k)) for W in (svd.U, svd.V))
-    bound = script.knowing(*svd.orthogonal).lemma(_bilinear, A=R, x=v, y=u, a=1, b=1)
+    y = symbols.map(lambda entry: entry * side(), u)
+    bound = script.knowing(*svd.orthogonal).lemma(_bilinear, A=R, x=v, y=y, a=1, b=1)
     return script.follows(script.goal, bound, svd.product)
 
 
@@ -344,11 +415,29 @@ def _(script: ProofScript) -> Node:
 def nuclear_duality(R: Expr, M: Expr) -> tuple[Expr, ...]:
     """Hölder's inequality for the spectral and the nuclear norm."""
     bound = fn.norm(R, 2) * nuclear(M)
-    return fn.sum(R * M) <= bound, fn.trace(R @ M) <= bound
+    return tuple(side * x <= bound for x in (fn.sum(R * M), fn.trace(R @ M)) for side in (1, -1))
 
 
 @nuclear_duality.hints
 def _(R: Expr, M: Expr) -> Hints:
-    yield use(_dual_norms, R=R, M=M)
-    yield use(_dual_norms, R=R.T, M=M)
+    for side in (1, -1):
+        yield use(_dual_norms, R=R, M=M, side=side)
+        yield use(_dual_norms, R=R.T, M=M, side=side)
     yield use(spectral_norm_transpose, A=R)
+
+
+@lemma(d=ORDER, R=SQUARE, M=SQUARE)
+def nuclear_of_factor(R: Expr, M: Expr) -> Expr:
+    """A factor raises the nuclear norm by at most its spectral norm."""
+    return nuclear(R @ M) <= fn.norm(R, 2) * nuclear(M)
+
+
+@nuclear_of_factor.derivation
+def _(script: ProofScript) -> Node:
+    algebra, symbols, (R, M) = Algebra(script), script.symbols, script.variables("R M")
+    (W, orthogonal, attained), svd = algebra.rotation(algebra.product(R, M)), algebra.singular(M)
+    (k,), turned = script.indices(M.axes[0]), algebra.product(W, svd.V)
+    x, y = (symbols.tensor(M.axes[:1], lambda i, X=X: X(i, k)) for X in (svd.U, turned))
+    unit = algebra.zero(algebra.inner(y, y) - 1, *orthogonal, *svd.orthogonal)
+    bound = script.knowing(unit, *svd.orthogonal).lemma(_bilinear, A=R, x=x, y=y, a=1, b=1)
+    return script.follows(script.goal, bound, attained, svd.product)

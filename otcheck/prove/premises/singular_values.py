@@ -43,19 +43,21 @@ def of_singular_values(task: Task, facts: Sequence[Candidate]) -> Iterator[Candi
         if role == "left" and not svd.at:
             yield from _instances(task, "polar-factor", NEEDED, M=svd)
             break
-    norms = [x for x in present if x.definition.kind == "norm"]
-    if not task.is_side and len(decompositions) + len(norms) <= MAX_MATRICES:
-        yield from _of_single_matrices(task, present, decompositions, norms)
+    if not task.is_side:
+        yield from _of_single_matrices(task, present)
 
 
 def _of_bures(task: Task, pairs: list[Pair]) -> Iterator[Candidate]:
     """That each distance is defined, and what links those that share their matrices."""
+    has_roots = any(applications(task.symbols, task.claim.poly, "sqrtm"))
     for A, B in pairs:
         yield from _instances(task, "fidelity-below-traces", NEEDED, A=A, B=B)
         if A.number < B.number and (B, A) in pairs:
             yield from _instances(task, "bures-symmetric", NEEDED, A=A, B=B)
         if not task.is_side:
             yield from _of_moments(task, A, B)
+            if has_roots:
+                yield from _instances(task, "bures-below-roots", LIKELY, A=A, B=B)
     sides = {frozenset(pair) for pair in pairs}
     for A, C in pairs:
         for B in dict.fromkeys(root for pair in pairs for root in pair):
@@ -95,23 +97,33 @@ def _as_moment(root: Application) -> tuple[Tensor, Tensor] | None:
     return Tensor((rows,), (t,), (w,)), Tensor((rows, A.axes[0]), (t, i), (X,))
 
 
-def _of_single_matrices(
-    task: Task,
-    present: list[Application],
-    decompositions: list[Application],
-    norms: list[Application],
-) -> Iterator[Candidate]:
+def _of_single_matrices(task: Task, present: list[Application]) -> Iterator[Candidate]:
+    """Also for the spectral norms that only a fact has, as in ‖R‖ <= 1."""
+    known = reachable(task.symbols, task.claim.poly, *(x.relation.poly for x in task.context.facts))
+    norms = [x for x in known if x.definition.kind == "norm"]
+    decompositions = [x for x in present if x.definition.kind == "svd"]
+    if len(decompositions) + len(norms) > MAX_MATRICES:
+        return
+    kinds = {x.definition.kind for x in present}
     spectra = {x.definition.arguments for x in present if x.definition.kind == "eigen"}
     for norm in (x for x in norms if x.definition.arguments in spectra):
         yield from _instances(task, "eigenvalues-below-norm", LIKELY, A=norm)
+        yield from _instances(task, "norm-of-semidefinite", LIKELY, A=norm)
+    for norm in norms:
+        yield from _instances(task, "entries-below-norm", LIKELY, A=norm)
+        if spectra:
+            yield from _instances(task, "norm-by-gram", LIKELY, A=norm)
     for svd in decompositions:
         yield from _instances(task, "trace-below-nuclear", LIKELY, M=svd)
         yield from _instances(task, "nuclear-of-semidefinite", LIKELY, A=svd)
         if not _roots_in(svd):
             yield from _instances(task, "singular-values-squared", LIKELY, M=svd)
-    if any(x.definition.kind == "entry" for x in present):
-        for svd in decompositions:
+        if "entry" in kinds:
             yield from _instances(task, "first-below-frobenius", LIKELY, M=svd)
+        if "extreme" in kinds:
+            yield from _instances(task, "extreme-singular-values", LIKELY, M=svd)
+        for norm in (x for x in norms if array(svd, "left").axes == x.arguments[0].axes):
+            yield from _instances(task, "nuclear-duality", LIKELY, R=norm, M=svd)
 
 
 def _roots_in(svd: Application) -> Pair | None:
