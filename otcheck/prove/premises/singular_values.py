@@ -43,6 +43,10 @@ def of_singular_values(task: Task, facts: Sequence[Candidate]) -> Iterator[Candi
         if role == "left" and not svd.at:
             yield from _instances(task, "polar-factor", NEEDED, M=svd)
             break
+    if task.claim.kind == "==" and task.claim.poly.free:
+        assumed = reachable(task.symbols, *(x.relation.poly for x in task.context.facts))
+        for A, B in filter(None, (_roots_in(x) for x in assumed if x.definition.kind == "svd")):
+            yield from _instances(task, "bures-separates", LIKELY, A=A, B=B)
     if not task.is_side:
         yield from _of_single_matrices(task, present)
 
@@ -118,6 +122,9 @@ def _of_single_matrices(task: Task, present: list[Application]) -> Iterator[Cand
         yield from _instances(task, "nuclear-of-semidefinite", LIKELY, A=svd)
         if not _roots_in(svd):
             yield from _instances(task, "singular-values-squared", LIKELY, M=svd)
+            for root in (x for x in present if x.definition.kind == "sqrtm"):
+                if root.arguments[0].axes == svd.arguments[0].axes:
+                    yield from _instances(task, "nuclear-as-trace", LIKELY, M=svd, K=root)
         if "entry" in kinds:
             yield from _instances(task, "first-below-frobenius", LIKELY, M=svd)
         if "extreme" in kinds:
