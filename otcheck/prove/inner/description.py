@@ -34,7 +34,7 @@ def describe(clauses: Sequence[Derivation], inner: Describe) -> Iterator[str]:
 
 def _lines(derivation: Derivation, inner: Describe) -> Iterator[str]:
     for move, goal, sides in derivation.moves:
-        yield _sentence(move, goal, variables_of=derivation.statement.variables_of[-1])
+        yield _sentence(move, goal, derivation.statement.variables_of[-1])
         for side in sides:
             yield from (f"  {line}" for line in _lines(side, inner))
     statement = derivation.statement
@@ -53,7 +53,7 @@ def _is_finite(statement: Statement, condition: int) -> bool:
     return bool(sides) and sides[0].atom.name == "subtract" and len(set(sides[0].args)) == 1
 
 
-def _sentence(move: Move, goal: Goal, variables_of: frozenset[str]) -> str:
+def _sentence(move: Move, goal: Goal, used: frozenset[str]) -> str:
     problem = quoted(goal, goal.terms.of(Field("value"), move.problem))
     point = ", ".join(quoted(goal, x) for x in move.point)
     if move.rule == RIVAL:
@@ -62,7 +62,7 @@ def _sentence(move: Move, goal: Goal, variables_of: frozenset[str]) -> str:
     names = ", ".join(quoted(goal, x) for x in own)
     if move.rule == BEST:
         value = quoted(goal, goal.optima[move.problem].value)
-        named = f" Let {names} attain it." if variables(*own) & variables_of else ""
+        named = f" Let {names} attain it." if variables(*own) & used else ""
         return f"{problem} is {value}, which {point} attains and no feasible point betters.{named}"
     if move.rule == COMPACT:
         reason = "by Weierstrass's theorem"

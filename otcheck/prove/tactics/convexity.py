@@ -13,9 +13,9 @@ from otcheck.prove.indices.nodes import Candidate, Context, Node, times
 from otcheck.prove.indices.products import Combiner
 from otcheck.prove.indices.prover import Task
 from otcheck.prove.indices.reading import outside_sums
-from otcheck.prove.premises import conjugates, convexity, perspectives
+from otcheck.prove.premises import convexity
 from otcheck.prove.tactic import attempt
-from otcheck.prove.tactics import combine, squares, strict_jensen
+from otcheck.prove.tactics import combine, conjugates, perspectives, squares, strict_jensen
 from otcheck.prove.tactics.rewriting import rewritten
 
 SQUARES_SHARE = 0.3

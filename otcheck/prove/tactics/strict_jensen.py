@@ -15,7 +15,8 @@ from otcheck.prove.indices.nodes import Candidate, Context, Node, times
 from otcheck.prove.indices.products import Combiner
 from otcheck.prove.indices.prover import Task
 from otcheck.prove.indices.reading import outside_sums
-from otcheck.prove.premises import convexity, perspectives
+from otcheck.prove.premises import convexity
+from otcheck.prove.tactics import perspectives
 
 EFFORT = 200
 
@@ -27,9 +28,9 @@ def by_its_gaps(task: Task, offered: Context) -> Node | None:
     for centre, point in convexity.pairs(convexity.points(task)):
         is_strict = point.definition.kind == "convex" and "strict" in point.definition.data
         found = outside_sums(task.symbols, point.argument(1), "inverse") if is_strict else []
-        if len(found) == 1 and point.at and not centre.at:
-            if node := _Gaps(task, centre, point, found[0][0]).show(offered):
-                return node
+        fits = len(found) == 1 and point.at and not centre.at
+        if fits and (node := _Gaps(task, centre, point, found[0][0]).show(offered)):
+            return node
     return None
 
 

@@ -14,6 +14,7 @@ from otcheck.prove.theories.unknowns import in_floats, variable_in
 
 class Conjugates(Guide):
     reasons: ClassVar = {
+        "at a point": "by definition",
         "slope": "as no derivative exceeds the slope at infinity",
         "supremum": "by the Fenchel–Young inequality",
         "attained": "as a conjugate is attained where the derivative is its argument",

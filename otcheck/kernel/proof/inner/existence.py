@@ -18,6 +18,7 @@ from otcheck.kernel.meaning.atoms.optimisation import Minimize
 from otcheck.kernel.proof.inner.formulas import Term, below
 from otcheck.kernel.proof.inner.problems import SUMS, Problem, comparisons, number
 
+_WEAK = tuple(map(Compare, ("<=", ">=", "==")))
 _LINEAR = (
     *("let", "add", "subtract", "negative", "sum", "mean", "trace", "transpose", "diag"),
     *("index", "stack"),
@@ -46,7 +47,7 @@ def _roots(problem: Problem) -> list[Term]:
 def _sides(problem: Problem) -> list[Term]:
     """Of the conditions that depend on a variable. Each must be a weak comparison."""
     varying = [x for x in problem.conditions if x.free]
-    is_weak = all(x.atom in map(Compare, ("<=", ">=", "==")) for x in varying)
+    is_weak = all(x.atom in _WEAK for x in varying)
     require(is_weak, "a condition of an inner problem may not be closed.")
     return [side for x in varying for side in x.args]
 

@@ -105,7 +105,7 @@ class Terms:
         statement = Statement(domains, steps)
         general: list[Size] = [*statement.sizes, *filter(is_formula, statement.lengths)]
         shapes = Shapes(StandardSymbols(), statement, choices(statement, general)[0])
-        named = {(sort,): size for sort, size in enumerate(general)}
+        named: dict[object, Size] = {(sort,): size for sort, size in enumerate(general)}
         axes = shapes.axes(places[term])
         if shapes.long_enough or not all(isinstance(x, int) or x in named for x in axes):
             raise NoMeaningError("an inner problem over arrays of this shape")

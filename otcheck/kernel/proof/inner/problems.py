@@ -97,6 +97,7 @@ class Region:
         self, shape: tuple[Size, ...], others: Mapping[str, Domain]
     ) -> tuple[BuiltIn, list[Term]]:
         """A domain that holds each point of the region, and the conditions that it stands for."""
+        arguments: dict[str, object]
         sums = {SUMS[x]: found for x, found in self._sums.items() if x in SUMS}
         mass = sums.get(None if len(shape) == 1 else 1)
         if self.lo == 0 and len(shape) in (1, 2) and mass and number(mass[1]) == 1:

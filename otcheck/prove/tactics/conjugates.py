@@ -17,7 +17,7 @@ from otcheck.prove.indices import nodes
 from otcheck.prove.indices.nodes import Candidate, Node, times
 from otcheck.prove.indices.prover import Task
 from otcheck.prove.indices.reading import applications, reachable
-from otcheck.prove.premises.perspectives import each_entry
+from otcheck.prove.tactics.perspectives import each_entry
 from otcheck.prove.tactics.rewriting import cofactor
 
 COST = 0.4
