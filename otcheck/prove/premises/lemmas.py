@@ -1,7 +1,7 @@
 """The instances of lemmas that bear on a goal: the matcher proposes, and float models discard."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -260,7 +260,9 @@ def _sound(
     seen = set()
     for proposal in sorted(proposals, key=lambda x: x.rank):
         # Of two lemmas that say the same, only one may have assumptions that can be shown.
-        key = proposal.claim, proposal.lemma if proposal.is_enough else None
+        key: Hashable = proposal.claim, proposal.lemma if proposal.is_enough else None
+        if proposal.is_enough and _assumes_equations(proposal.binding.pattern):
+            key = key, proposal.binding.key
         if key in seen or _is_false(task, proposal.claim):
             continue
         with suppress(*_UNFIT):
@@ -274,6 +276,11 @@ def _sound(
             if numbers:
                 seen.add(key)
                 yield proposal, values, numbers
+
+
+def _assumes_equations(pattern: Pattern) -> bool:
+    """Few models meet an equation, so floats cannot tell which values the lemma needs."""
+    return any(x.kind == "==" for each in pattern.conclusions for x in each.assumptions)
 
 
 def _facts(task: Task, proposals: list[Proposal], most: int) -> list[Candidate]:
