@@ -9,7 +9,7 @@ from otcheck.kernel.proof.theories import spectra
 from otcheck.prove.indices import nodes
 from otcheck.prove.indices.nodes import Node, times
 from otcheck.prove.indices.prover import Task
-from otcheck.prove.indices.reading import applications, reachable
+from otcheck.prove.indices.reading import applications, generic, reachable
 from otcheck.prove.matrices import steps
 from otcheck.prove.matrices.rewriting import Rewriter
 from otcheck.prove.matrices.steps import FUNCTIONS, fact, remembered
@@ -33,6 +33,20 @@ def folding(task: Task, *polys: Poly) -> Rewriter:
             rewriter.add(node, may_define=node in assumed)
         task.prover.cache[key] = rewriter
     return task.prover.cache[key]
+
+
+def into_roots(task: Task, x: Poly) -> Rewriter | None:
+    """The other way round: a sum of matrices whose root x has becomes the square of that."""
+    rules, plain = [], folding(task, x)
+    assumed = folding(task).rules
+    for root, _, (symbol, _, _) in applications(task.symbols, x, "sqrtm"):
+        if steps.is_general(root) and len(root.definition.arguments[0].entries[0].terms) > 1:
+            derive = partial(_square, task, _anywhere(task, generic(root)))
+            if node := remembered(task, ("square", root.number), derive):
+                rules.append(
+                    plain.introducing(plain.with_rules(assumed).reduced_node(node), symbol)
+                )
+    return plain.with_rules([*assumed, *filter(None, rules)]) if any(rules) else None
 
 
 def by_rules(task: Task, *rules: tuple[Node, Poly]) -> Rewriter:

@@ -47,6 +47,11 @@ class Form:
     def is_definite(self) -> bool:
         return self.sign.fact.relation.kind == ">"
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether its matrix is one term."""
+        return len(self.matrix.entries[0].terms) == 1
+
     def inner(self, task: Task, u: Poly, v: Poly, i: Position) -> Poly:
         """uᵀ M v, for two vectors that are given by their entries at i."""
         j = task.symbols.fresh_like(i)

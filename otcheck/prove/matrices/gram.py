@@ -6,6 +6,7 @@ matrix for each form. Its vectors are the pieces into which the terms can be cut
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import combinations_with_replacement, islice
 from typing import NamedTuple
@@ -171,9 +172,11 @@ class _Problem(Problem):
         self, spaces: dict[Space | _FormSpace, list[Poly]]
     ) -> dict[Space | _FormSpace, list[Poly]]:
         """Without the vectors whose squares have a term that nothing else could cancel."""
-        squares = {
-            (space, u): set(self.form(space.inner(u, u))) for space in spaces for u in spaces[space]
-        }
+        squares: dict[tuple[Space | _FormSpace, Poly], set[Term]] = {}
+        for space, u in ((x, u) for x in spaces for u in spaces[x]):
+            # A square may be longer than the kernel's normal form allows.
+            with suppress(RejectedError):
+                squares[space, u] = set(self.form(space.inner(u, u)))
         known = set(self.cores)
         while True:
             counts = Counter(core for cores in squares.values() for core in cores)

@@ -127,6 +127,18 @@ class Rewriter:
         terms = (x for x in node.fact.relation.poly.terms if any(f[0] == symbol for f in x))
         return Rule(self.symmetries, node, max(terms, key=self.order))
 
+    def introducing(self, node: Node, symbol: int) -> Rule | None:
+        """The rule for a term of an equation that lacks this symbol, and has all its indices.
+
+        Under a trace, a term and its transpose would replace each other, so those come last.
+        """
+        x = node.fact.relation.poly
+        terms = [t for t in x.terms if all(f[0] not in (symbol, DELTA) for f in t)]
+        ranks = {t: self.order(t) for t in terms if x.free <= indices_of(t)}
+        every = list(ranks.values())
+        lead = max(ranks, key=lambda t: (every.count(ranks[t]) == 1, ranks[t]), default=None)
+        return Rule(self.symmetries, node, lead) if lead else None
+
     def add(self, node: Node, longest: float = math.inf, may_define: bool = False) -> bool:
         """Makes a rule of what the others leave of an equation, if that has a leading term."""
         node = self.reduced_node(node)

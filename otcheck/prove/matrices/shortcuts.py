@@ -1,7 +1,7 @@
 """Equations that remove a root, an inverse or a determinant from a goal altogether."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import islice, permutations
 
 from otcheck.kernel.proof.symbols import Application, Tensor, delta
 from otcheck.kernel.proof.terms import Poly
@@ -9,13 +9,13 @@ from otcheck.kernel.proof.theories import spectra
 from otcheck.kernel.proof.theories.congruence import function_of
 from otcheck.prove.indices.nodes import Node
 from otcheck.prove.indices.prover import Task
-from otcheck.prove.indices.reading import applications, generic, reachable
+from otcheck.prove.indices.reading import applications, generic
 from otcheck.prove.matrices import determinants, inverses, steps
 from otcheck.prove.matrices.completion import completed
 from otcheck.prove.matrices.folding import folding
 from otcheck.prove.matrices.rewriting import Rewriter, Rule
 
-MAX_WORDS, WORK_PER_WORD = 40, 1
+MAX_WORDS = 12
 
 
 def for_symbols(task: Task, rewriter: Rewriter, x: Poly) -> Rewriter | None:
@@ -55,18 +55,17 @@ def _same(task: Task, x: Application, y: Application) -> Node | None:
 
 
 def _likely_roots(task: Task, root: Application) -> Iterator[Tensor]:
-    """The products U V U of the matrices in its argument that the float models take for it."""
+    """The products U V Uᵀ of the factors of its argument whose square is that argument."""
     symbols, (A,) = task.symbols, root.arguments
-    found = [x for x in reachable(symbols, *A.entries) if not x.at]
-    arrays = [spectra.array(x) for x in found if x.definition.kind in ("variable", "inv", "sqrtm")]
-    matrices = [x for x in arrays if x.axes == A.axes]
-    for U, V in islice(product(matrices, repeat=2), MAX_WORDS if matrices[1:] else 0):
-        task.budget.spend(WORK_PER_WORD)
+    found = {x.number: x for x, _, _ in applications(symbols, *A.entries) if not x.at}
+    kinds = ("variable", "inv", "sqrtm")
+    arrays = [spectra.array(x) for x in found.values() if x.definition.kind in kinds]
+    for U, V in islice(permutations([x for x in arrays if x.axes == A.axes], 2), MAX_WORDS):
         word = spectra.times(symbols, U, spectra.times(symbols, V, spectra.transposed(symbols, U)))
-        (gap,) = spectra.equal(symbols, spectra.array(root), word)
-        is_met = task.prover.models.sharpness(gap.poly, task.context.hypotheses)
-        if is_met and not steps.seems_false(task, gap):
-            yield word
+        if not steps.seems_false(task, *spectra.equal(symbols, spectra.array(root), word)):
+            (gap,) = spectra.equal(symbols, spectra.times(symbols, word, word), A)
+            if not folding(task, gap.poly).reduced(gap.poly).terms:
+                yield word
 
 
 def _root_is(task: Task, root: Application, R: Tensor) -> Node | None:

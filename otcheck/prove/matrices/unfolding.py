@@ -50,17 +50,9 @@ class Unfolding:
         self._orthogonal(decomposition)
         self.bases[decomposition.number] = decomposition
         if product := steps.fact(self.task, decomposition, "product"):
-            product = self._folding.reduced_node(product)
-            x, Q = product.fact.relation.poly, steps.symbol(*bases_of(decomposition).left.entries)
-            terms = [t for t in x.terms if all(f[0] not in (Q, DELTA) for f in t)]
-            if terms := [t for t in terms if x.free <= indices_of(t)]:
-                # Under a trace, a term and its transpose would replace each other for ever.
-                ranks = [self._folding.order(t) for t in terms]
-                lead = max(
-                    zip(ranks, terms, strict=True), key=lambda y: (ranks.count(y[0]) == 1, y[0])
-                )[1]
-                self._of_bases.append(Rule(self._folding.symmetries, product, lead))
-                self._of_bases.sort(key=lambda rule: -len(rule.lead))
+            Q = steps.symbol(*bases_of(decomposition).left.entries)
+            if rule := self._folding.introducing(self._folding.reduced_node(product), Q):
+                self._of_bases = sorted([*self._of_bases, rule], key=lambda x: -len(x.lead))
         self._renew()
 
     def columns(self, term: Term) -> dict[int, tuple[Position, int]]:

@@ -9,8 +9,10 @@ from flint import fmpq
 from otcheck.kernel.proof.symbols import POSITIVE, Application
 from otcheck.kernel.proof.terms import Poly, Relation
 from otcheck.kernel.proof.theories import spectra
+from otcheck.prove.algebra import signs
 from otcheck.prove.indices import nodes
 from otcheck.prove.indices.nodes import Node, times
+from otcheck.prove.indices.products import Combiner
 from otcheck.prove.indices.prover import Task
 from otcheck.prove.indices.reading import applications, generic, outside_sums, reachable
 from otcheck.prove.matrices import (
@@ -26,16 +28,16 @@ from otcheck.prove.matrices import (
     summands,
 )
 from otcheck.prove.matrices.completion import completed
-from otcheck.prove.matrices.folding import folding, with_bases
+from otcheck.prove.matrices.folding import folding, into_roots, with_bases
 from otcheck.prove.matrices.rewriting import Rewriter
 from otcheck.prove.matrices.unfolding import Unfolding
 from otcheck.prove.scalars.abstraction import has_sum
 from otcheck.prove.tactic import attempt, first, when, with_share
-from otcheck.prove.tactics import cases, factors
+from otcheck.prove.tactics import cases, factors, scalar
 
-SHARE = 0.6
-"""Of the work that is left, for each method."""
-MAX_TERMS = 200
+SHARE, STEP_SHARE = 0.6, 0.85
+"""Of the work that is left: for a method, and for a step to a goal that comes back here."""
+MAX_TERMS, FACTS_EFFORT = 200, 20
 DOMAINS = ("Symmetric", "Orthogonal")
 """Those whose members have equations, but no symbol for their spectrum."""
 
@@ -56,14 +58,20 @@ def _has_special_matrices(task: Task) -> bool:
 
 
 def has_no_other_way(task: Task) -> bool:
-    """Whether it is a side condition on the sign of an eigenvalue, of which only they know."""
-    x = task.claim.poly
-    return (
-        task.is_side
-        and len(x.terms) == 1
-        and task.claim.kind != "!="
-        and any(bounds.linear_in(x, factor) for _, factor in bounds.single_values(task, x))
-    )
+    """Whether it is a side condition on the sign of one eigenvalue, or of one determinant.
+
+    No other tactic can show that, unless a fact speaks of the determinant.
+    """
+    if not task.is_side or not (found := signs.symbol_of(task, task.claim.poly)):
+        return False
+    application, role = found
+    if not steps.is_general(application) or role != "value":
+        return False
+    if application.definition.kind == "det" and task.claim.kind == "!=":
+        facts = reachable(task.symbols, *(x.relation.poly for x in task.context.facts))
+        is_mentioned = any(x.definition.kind == "det" for x in facts)
+        return not is_mentioned and len(application.arguments[0].entries[0].terms) == 1
+    return application.definition.kind == "eigen" and task.claim.kind in (">", ">=")
 
 
 def _is_matrix(x: Application) -> bool:
@@ -93,6 +101,14 @@ def _folding(task: Task) -> Rewriter:
     return folding(task, *_scope(task))
 
 
+def _from_facts(task: Task) -> Node | None:
+    """A goal that adds up earlier lines needs nothing of its matrices."""
+    terms = task.claim.poly.terms.keys() - {()}
+    if all(terms.isdisjoint(x.relation.poly.terms) for x in task.context.facts):
+        return None
+    return Combiner(task.prover, task.claim, task.context.facts).search(FACTS_EFFORT)
+
+
 def _by_folding(task: Task) -> Node | None:
     return _folding(task).derived(task.claim)
 
@@ -104,7 +120,11 @@ def _by_completion(task: Task) -> Node | None:
 def _by_forms(task: Task) -> Node | None:
     if task.claim.kind == "==" or not _has_products(task):
         return None
-    return gram.by_forms(task, _folding(task), forms.at_hand(task, *_scope(task)))
+    x, rewriter = task.claim.poly, _folding(task)
+    rooted = into_roots(task, x)
+    if rooted and len(rooted.reduced(x).terms) < len(rewriter.reduced(x).terms):
+        return gram.by_forms(task, rooted, [y for y in forms.at_hand(task, x) if y.is_plain])
+    return gram.by_forms(task, rewriter, forms.at_hand(task, *_scope(task)))
 
 
 def _without_positive_terms(task: Task) -> Node | None:
@@ -191,6 +211,15 @@ def _choices_of_bases(task: Task, rewriter: Rewriter, x: Poly) -> Iterator[list[
         yield from ([eigen] for eigen in usable)
 
 
+def _as_numbers(task: Task) -> Node | None:
+    """A formula in quadratic forms with a logarithm or an exponential, given their signs."""
+    x = task.claim.poly
+    if _has_products(task) or not any(outside_sums(task.symbols, x, y) for y in ("log", "exp")):
+        return None
+    inner = steps.knowing(task, list(forms.signs_within(task, x)))
+    return None if inner is task else scalar.by_reals(inner)
+
+
 def _by_other_tactics(task: Task) -> Node | None:
     """The folded goal, with the folded facts, and with the signs of the forms in it."""
     rewriter = completed(_folding(task))
@@ -203,34 +232,39 @@ def _by_other_tactics(task: Task) -> Node | None:
     return node and rewriter.derived(task.claim, times(node))
 
 
-def _unless_disequality(task: Task) -> Node | None:
-    return None if task.claim.kind == "!=" else _OF_RELATIONS(task)
+def _has_sum(task: Task) -> bool:
+    return has_sum(task.claim.poly)
 
 
-_share = partial(with_share, attrgetter("budget"), SHARE)
+_try = partial(with_share, attrgetter("budget"), SHARE)
+_step = partial(with_share, attrgetter("budget"), STEP_SHARE)
+
 _OF_RELATIONS = first(
     [
-        _share(tactic)
-        for tactic in (
-            eigenvalues.at_each_position,
-            when(lambda task: not has_sum(task.claim.poly), eigenvalues.by_quadratic_form),
-            _by_folding,
-            summands.by_reals,
-            _by_shortcuts,
-            _on_sign_of_part,
-            when(cauchy_schwarz.has_lengths, factors.without_common_factor),
-            _by_cauchy_schwarz,
-            _without_positive_terms,
-            _by_forms,
-            determinants.by_tangents,
-            _by_unfolding,
-            when(lambda task: has_sum(task.claim.poly), eigenvalues.by_quadratic_form),
-            _by_completion,
-            shortcuts.by_uniqueness,
-            _by_other_tactics,
-        )
+        _step(eigenvalues.at_each_position),
+        _step(when(lambda task: not _has_sum(task), eigenvalues.by_quadratic_form)),
+        _try(_by_folding),
+        _try(_from_facts),
+        _step(summands.by_reals),
+        _step(_by_shortcuts),
+        _step(_on_sign_of_part),
+        _step(when(cauchy_schwarz.has_lengths, factors.without_common_factor)),
+        _step(_by_cauchy_schwarz),
+        _try(_as_numbers),
+        _try(_without_positive_terms),
+        _try(_by_forms),
+        _try(determinants.by_tangents),
+        _try(_by_unfolding),
+        _try(when(_has_sum, eigenvalues.by_quadratic_form)),
+        _try(_by_completion),
+        _try(shortcuts.by_uniqueness),
+        _step(_by_other_tactics),
     ]
 )
 _METHODS = first(
-    [_share(inverses.is_regular), _share(eigenvalues.of_regular_matrix), _unless_disequality]
+    [
+        _step(inverses.is_regular),
+        _step(eigenvalues.of_regular_matrix),
+        when(lambda task: task.claim.kind != "!=", _OF_RELATIONS),
+    ]
 )
