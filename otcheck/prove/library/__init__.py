@@ -11,6 +11,7 @@ from otcheck.prove.library import (
     complexity,
     concentration,
     convexity,
+    crossings,
     entropic,
     entropic_duality,
     fidelity,
@@ -37,7 +38,7 @@ from otcheck.prove.library import (
 from otcheck.prove.library.entries import LEMMAS, Library
 
 __all__ = [
-    "EVERYTHING", "LEMMAS", "complexity", "concentration", "convexity", "entropic",
+    "EVERYTHING", "LEMMAS", "complexity", "concentration", "convexity", "crossings", "entropic",
     "entropic_duality", "fidelity", "hilbert_metric", "inequalities", "information", "lipschitz",
     "matrices", "maximal", "powers", "real_norms", "rotations", "sample_means", "segments",
     "singular_values", "soft_maximum", "spectral_norm", "tails", "transport", "vanishing",

@@ -36,6 +36,8 @@ class LibraryLemma:
     function: LemmaFunction
     domains: dict[str, Domain]
     hint_functions: list[Callable[..., Any]]
+    is_on_request: bool = False
+    """Whether only a hint brings it in, since no goal would tell the values of its variables."""
 
     @property
     def id(self) -> str:
@@ -45,6 +47,10 @@ class LibraryLemma:
     def is_public(self) -> bool:
         """A mere step towards others has a name that begins with an underscore."""
         return not self.function.__name__.startswith("_")
+
+    @property
+    def is_tried_unasked(self) -> bool:
+        return self.is_public and not self.is_on_request
 
     @cached_property
     def _provable(self) -> "ShippedLemma":
@@ -118,10 +124,10 @@ class Library:
         return LEMMAS[id]._provable if id in self.ids else None
 
     def unasked(self, marks: frozenset[str]) -> Iterator[Provable]:
-        """The public ones, but for those that the index rules out."""
+        """Those that are tried unasked, but for those that the index rules out."""
         for id in self.ids:
             listed = index.read().get(id, [frozenset()])
-            if LEMMAS[id].is_public and any(may_fit(own, marks) for own in listed):
+            if LEMMAS[id].is_tried_unasked and any(may_fit(own, marks) for own in listed):
                 yield LEMMAS[id]._provable
 
 
@@ -131,3 +137,8 @@ def lemma(**domains: Domain) -> Callable[[LemmaFunction], LibraryLemma]:
         return LEMMAS.setdefault(entry.id, entry)
 
     return register
+
+
+def on_request(entry: LibraryLemma) -> LibraryLemma:
+    entry.is_on_request = True
+    return entry

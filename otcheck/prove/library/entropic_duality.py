@@ -5,7 +5,7 @@ from typing import Any
 from otcheck import fn
 from otcheck.fn import Expr
 from otcheck.prove.hinting import have, tangent, use
-from otcheck.prove.library.entries import SIZE, Hints, lemma
+from otcheck.prove.library.entries import SIZE, Hints, lemma, on_request
 from otcheck.prove.library.entropic import PROBLEM, gibbs_form
 from otcheck.prove.library.hoeffding import exp_tangent
 from otcheck.prove.library.inequalities import log_rises
@@ -55,6 +55,7 @@ def _(r: Expr, M: Expr, lam: Expr) -> Hints:
     yield have(2 * fn.exp(middle) <= fn.exp(there) + fn.exp(back))
 
 
+@on_request
 @lemma(c=FULL_LAW, K=Real(0.1, 1, ("d", "d")), **ONE_SPACE)
 def sinkhorn_divergence_above_form(r: Expr, c: Expr, K: Expr, lam: Expr) -> Expr:
     """For a symmetric kernel K, the divergence is at least (u − v)ᵀ K (u − v) / 2λ.

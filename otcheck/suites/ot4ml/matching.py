@@ -3,7 +3,8 @@
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
-from otcheck.suites.ot4ml.vocabulary import Function
+from otcheck.hints import use
+from otcheck.suites.ot4ml.vocabulary import Function, Hints
 
 DISTINCT, ON_CIRCLE = oc.Sorted("n", -2, 2, strict=True), oc.Sorted("n", 0, 1, True, open="hi")
 PLANAR = oc.Real(-1, 1, shape=("n", 2))
@@ -33,7 +34,7 @@ def circle_shift(n: Expr, x: Expr, y: Expr, p: Expr, sigma: Expr) -> Expr:
 
 
 @oc.claim(
-    source="Non-crossing optimal matchings", search_only=True,
+    source="Non-crossing optimal matchings", expect="proved",
     n=oc.Dim(2, 4), x=PLANAR, y=PLANAR,
 )  # fmt: skip
 def non_crossing(n: Expr, x: Expr, y: Expr) -> Expr:
@@ -47,3 +48,9 @@ def non_crossing(n: Expr, x: Expr, y: Expr) -> Expr:
     crossing = fn.any((separates < 0) & (separates.T < 0) & (fn.eye(n) == 0))
     C, uniform = fn.dist(x, y, "euclidean"), fn.ones(n) / n
     return fn.implies(crossing, n * fn.exact_ot(uniform, uniform, C).cost < fn.trace(C))
+
+
+@non_crossing.hints
+def _(x: Expr, y: Expr) -> Hints:
+    yield use(oc.lemmas.uncrossing_saves, x=x, y=y)
+    yield use(oc.lemmas.exchange_saves, M=fn.dist(x, y, "euclidean"))

@@ -30,7 +30,7 @@ def restated(entry):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("id", PUBLIC)
+@pytest.mark.parametrize("id", [id for id, x in PUBLIC.items() if x.is_tried_unasked])
 def test_a_restated_lemma_is_proved_with_no_hint(id):
     assert not restated(PUBLIC[id])._provable.prove().theorem.given
 
