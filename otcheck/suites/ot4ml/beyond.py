@@ -133,7 +133,9 @@ def quantum_dual(n: Expr, m: Expr, C: Expr, X: Expr, Y: Expr) -> Expr:
     return primal.value == dual.value
 
 
-@oc.claim(source="prop-qot-entropic-duality", T=oc.DensityMatrix("n * m"), **QUANTUM)
+@oc.claim(
+    source="prop-qot-entropic-duality", expect="proved", T=oc.DensityMatrix("n * m"), **QUANTUM
+)
 def quantum_entropic_dual(n: Expr, m: Expr, C: Expr, T: Expr, F: Expr, G: Expr, eps: Expr) -> Expr:
     """With the entropy ε tr T (log T − I) added, no F and G are worth more than a state costs."""
     A, B = fn.partial_trace(T, (n, m), axis=1), fn.partial_trace(T, (n, m), axis=0)
@@ -142,7 +144,7 @@ def quantum_entropic_dual(n: Expr, m: Expr, C: Expr, T: Expr, F: Expr, G: Expr, 
     return fn.trace(F @ A) + fn.trace(G @ B) - eps * fn.trace(gibbs) <= primal
 
 
-@oc.claim(source="prop-qot-entropic-duality", **QUANTUM)
+@oc.claim(source="prop-qot-entropic-duality", expect="proved", **QUANTUM)
 def quantum_gibbs(n: Expr, m: Expr, C: Expr, F: Expr, G: Expr, eps: Expr) -> Expr:
     """The two values meet at the Gibbs state of F and G, which is so optimal for its marginals."""
     T = fn.let("T", fn.expm((fn.kron(F, fn.eye(m)) + fn.kron(fn.eye(n), G) - C) / eps))

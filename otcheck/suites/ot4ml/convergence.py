@@ -288,7 +288,7 @@ def gaussian_entropic(d: Expr, A: Expr, B: Expr, eps: Expr, Z: Expr) -> tuple[Ex
     return least == value, fn.implies(fn.norm(Z, 2) < 1, value <= cost)
 
 
-@oc.claim(source="cor-gaussian-sinkhorn-divergence", **GAUSSIANS)
+@oc.claim(source="cor-gaussian-sinkhorn-divergence", expect="proved", **GAUSSIANS)
 def gaussian_divergence(A: Expr, B: Expr, eps: Expr) -> Expr:
     """From that value, the Sinkhorn divergence of centred Gaussians is the smoothed Bures term."""
     pairs = [(A, B), (A, A), (B, B)]

@@ -181,7 +181,13 @@ def _(a: Expr, b: Expr, x: Expr, y: Expr, P: Expr, R: Expr, t: Expr) -> Hints:
     yield use(oc.lemmas.rotation_below_nuclear, R=R, M=M)
 
 
-@oc.claim(source="prop-spectral-wasserstein-robust", P=COUPLING, A=oc.DensityMatrix("d"), **CLOUDS)
+@oc.claim(
+    source="prop-spectral-wasserstein-robust",
+    expect="proved",
+    P=COUPLING,
+    A=oc.DensityMatrix("d"),
+    **CLOUDS,
+)
 def spectral_bounds(
     d: Expr, a: Expr, b: Expr, x: Expr, y: Expr, P: Expr, A: Expr
 ) -> tuple[Expr, ...]:
@@ -194,6 +200,14 @@ def spectral_bounds(
     projected = fn.exact_ot(a, b, fn.einsum("ijk,kl,ijl->ij", z, A, z)).cost
     cost = fn.sum(P * fn.dist(x, y))
     return projected <= gauge, cost / d <= gauge, gauge <= cost
+
+
+@spectral_bounds.hints
+def _(a: Expr, b: Expr, x: Expr, y: Expr, P: Expr, A: Expr) -> Hints:
+    z = x[:, None] - y
+    prices, moments = fn.einsum("ijk,kl,ijl->ij", z, A, z), fn.einsum("ij,ijk,ijl->kl", P, z, z)
+    yield plan(fn.exact_ot(a, b, prices), P)
+    yield have(fn.sum(P * prices) <= fn.max(fn.eigvalsh(moments)))
 
 
 @oc.claim(source="prop-spectral-wasserstein-robust", **CLOUDS)

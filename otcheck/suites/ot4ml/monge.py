@@ -71,13 +71,19 @@ def w1_by_distribution_functions(a: Expr, b: Expr, x: Expr, y: Expr) -> Expr:
     return fn.exact_ot(a, b, fn.abs(x[:, None] - y)).cost == fn.abs(F - G) @ fn.diff(t)
 
 
-@oc.claim(source="prop-gaussian-w2-bures", d=SMALL, A=DEFINITE, B=DEFINITE)
+@oc.claim(source="prop-gaussian-w2-bures", expect="proved", d=SMALL, A=DEFINITE, B=DEFINITE)
 def gaussian_map(A: Expr, B: Expr) -> tuple[Expr, ...]:
     """The book's matrix T is positive, takes the covariance A to B, and costs Bures²(A, B)."""
     root = fn.sqrtm(A)
     T = fn.let("T", fn.inv(root) @ fn.sqrtm(root @ B @ root) @ fn.inv(root))
     cost = fn.trace(A + B - 2 * T @ A)
     return fn.eigvalsh(T) > 0, T @ A @ T == B, cost == fn.bures(A, B) ** 2
+
+
+@gaussian_map.hints
+def _(A: Expr, B: Expr) -> Hints:
+    root = fn.sqrtm(A)
+    yield use(oc.lemmas.fidelity_as_trace, A=A, B=B, K=root @ B @ root)
 
 
 @oc.claim(
