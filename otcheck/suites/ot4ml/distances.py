@@ -3,7 +3,7 @@
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
-from otcheck.hints import have, plan, square, tangent, use
+from otcheck.hints import have, plan, point, square, tangent, use
 from otcheck.suites.ot4ml.vocabulary import (
     CLOUDS,
     CONVEX,
@@ -43,7 +43,7 @@ def _(a: Expr, b: Expr, r: Expr) -> Hints:
 
 
 @oc.claim(
-    source="prop-unbalanced-small-scale-limit",
+    source="prop-unbalanced-small-scale-limit", expect="proved",
     n=SMALL, a=MASSES_N, b=MASSES_N, C=oc.ZeroDiagonalCost("n"), tau=EPSILON,
 )  # fmt: skip
 def small_scale(n: Expr, a: Expr, b: Expr, C: Expr, tau: Expr) -> tuple[Expr, ...]:
@@ -54,8 +54,19 @@ def small_scale(n: Expr, a: Expr, b: Expr, C: Expr, tau: Expr) -> tuple[Expr, ..
     return value <= H, H - 2 * leak <= value
 
 
+@small_scale.hints
+def _(a: Expr, b: Expr, C: Expr, tau: Expr) -> Hints:
+    best = fn.unbalanced_ot(a, b, C / tau, reg_m=1)
+    P, exponent = best.plan, -C / (2 * tau)
+    yield point(best, fn.diag(fn.sqrt(a) * fn.sqrt(b)))
+    yield have(fn.rel_entr(P, fn.sum(P, axis=1)[:, None]) <= 0)
+    yield have(fn.rel_entr(P, fn.sum(P, axis=0)) <= 0)
+    yield tangent(P, fn.sqrt(a)[:, None] * fn.sqrt(b) * fn.exp(exponent))
+    yield use(oc.lemmas.exp_rises, x=exponent, y=0)
+
+
 @oc.claim(
-    source="prop-dual-unbalanced-ot",
+    source="prop-dual-unbalanced-ot", expect="proved",
     P=oc.Real(0, 2, ("n", "m")), f=VECTOR_N, g=VECTOR_M, phi=CONVEX, psi=CONVEX, **UNBALANCED,
 )  # fmt: skip
 def unbalanced_dual(
@@ -77,7 +88,7 @@ def unbalanced_kl_dual(n: Expr, m: Expr, a: Expr, b: Expr, C: Expr, tau: Expr) -
     return fn.unbalanced_ot(a, b, C, reg_m=tau).value == dual.value
 
 
-@oc.claim(source="prop-tv-partial-ot-lagrange", lam=oc.Real(0, 1), **UNBALANCED)
+@oc.claim(source="prop-tv-partial-ot-lagrange", expect="proved", lam=oc.Real(0, 1), **UNBALANCED)
 def partial_by_penalty(n: Expr, m: Expr, a: Expr, b: Expr, C: Expr, lam: Expr) -> Expr:
     """Pricing unmoved mass at λ is partial transport at the best mass t, with that price added."""
     A, B = fn.sum(a), fn.sum(b)

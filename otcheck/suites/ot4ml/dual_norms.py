@@ -34,14 +34,17 @@ def _(F: Expr, xi: Expr, w: Expr) -> Hints:
     yield use(oc.lemmas.cauchy_schwarz, w=1, x=xi @ F, y=w @ F, a=fn.l2(xi @ F), b=1)
 
 
-@oc.claim(source="phi-div-positive", n=SIZE, a=LAW_N, b=LAW_N, h=CONVEX)
+@oc.claim(source="phi-div-positive", expect="proved", n=SIZE, a=LAW_N, b=LAW_N, h=CONVEX)
 def divergence_of_laws(a: Expr, b: Expr, h: Function) -> Expr:
     """For a convex φ = h − h(1), the φ-divergence of two laws is not negative."""
     singular = fn.where(a > 0, a * h.recession, 0)
     return fn.sum(fn.where(b > 0, b * (h(a / b) - h(1)), singular)) >= 0
 
 
-@oc.claim(source="phi-div-positive", n=SIZE, a=LAW_N, b=LAW_N, h=oc.ConvexFunction(strict=True))
+@oc.claim(
+    source="phi-div-positive", expect="proved",
+    n=SIZE, a=LAW_N, b=LAW_N, h=oc.ConvexFunction(strict=True),
+)  # fmt: skip
 def divergence_separates(a: Expr, b: Expr, h: Function) -> Expr:
     """If φ is strictly convex, the divergence of two different laws is positive."""
     singular = fn.where(a > 0, a * h.recession, 0)
@@ -49,7 +52,7 @@ def divergence_separates(a: Expr, b: Expr, h: Function) -> Expr:
     return fn.implies(fn.any(a != b), D > 0)
 
 
-@oc.claim(source="eq-dual-div", n=SIZE, a=MASSES, b=MASSES, f=VECTOR_N, phi=CONVEX)
+@oc.claim(source="eq-dual-div", expect="proved", n=SIZE, a=MASSES, b=MASSES, f=VECTOR_N, phi=CONVEX)
 def divergence_dual(a: Expr, b: Expr, f: Expr, phi: Function) -> tuple[Expr, ...]:
     """The φ-divergence is the largest ⟨f, a⟩ − ⟨φ*(f), b⟩, which f = φ′(a / b) reaches.
 

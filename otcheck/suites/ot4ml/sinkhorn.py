@@ -141,7 +141,7 @@ def _(a: Expr, b: Expr, C: Expr, eps: Expr) -> Hints:
 
 
 @oc.claim(
-    source="prop-phi-regularized-ot-dual",
+    source="prop-phi-regularized-ot-dual", expect="proved",
     P=COUPLING, f=VECTOR_N, g=VECTOR_M, phi=CONVEX, **POSITIVE_ENTROPIC,
 )  # fmt: skip
 def regularised_dual(
@@ -154,7 +154,7 @@ def regularised_dual(
 
 
 @oc.claim(
-    source="prop-phi-regularized-ot-dual",
+    source="prop-phi-regularized-ot-dual", expect="proved",
     n=SIZE, m=SIZE, a=POSITIVE_N, b=POSITIVE_M, eps=EPSILON, P=COUPLING, f=VECTOR_N, g=VECTOR_M,
     phi=CONVEX,
 )  # fmt: skip
