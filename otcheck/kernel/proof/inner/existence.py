@@ -112,6 +112,8 @@ def _guards(problem: Problem, root: Term, around: list[Problem]) -> Iterator[Ter
 
 def _nested(problem: Problem, around: list[Problem]) -> list[Term]:
     """The optimum of a continuous function over one compact set is continuous in the rest."""
+    is_apart = all({*problem.variables}.isdisjoint(x.variables) for x in around)
+    require(is_apart, "a nested problem binds a variable of one around it.")
     is_fixed = all(x.free <= {*problem.variables} for x in problem.conditions)
     require(is_fixed and is_bounded(problem), "a nested problem is not over one compact set.")
     found = [x for root in _roots(problem) for x in _guards(problem, root, around)]

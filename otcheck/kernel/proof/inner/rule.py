@@ -20,6 +20,7 @@ from otcheck.kernel.meaning.atoms.logic import And, Given, Implies
 from otcheck.kernel.meaning.atoms.reductions import L1, All
 from otcheck.kernel.meaning.atoms.sources import Constant, Sized, Variable
 from otcheck.kernel.meaning.domains import Domain
+from otcheck.kernel.meaning.program import Program
 from otcheck.kernel.meaning.statement import Statement
 from otcheck.kernel.meaning.stored import decode_statement
 from otcheck.kernel.proof.certificate import Needs, Stored
@@ -60,11 +61,13 @@ class Goal:
     """By problem, the variables of a side goal that stand for any feasible point."""
     rivalries: frozenset[Term] = frozenset()
     """The assumptions that rivals gave. Another rival's being feasible does without them."""
+    is_side: bool = False
+    """If so, each entry of its conclusions must hold, whichever entry its assumptions hold in."""
 
     def statement(self, kept: Collection[str]) -> Statement:
         """Without the variables that are not kept, which its steps must not need."""
         terms = self.terms
-        if len(self.conclusions) == 1:
+        if len(self.conclusions) == 1 and not self.is_side:
             root = self.conclusions[0]
         else:
             parts = [terms.of(All(), x) for x in self.conclusions]
@@ -156,6 +159,10 @@ class Goal:
         fits = list(map(self.shape, move.point)) == list(map(self.shape, problem.variables))
         require(fits and not (move.bound and self.shape(move.bound)), "a point has another shape.")
         _require_no_choices(subterms(move.problem))
+        # A proof may name a problem of its own. Its objective, too, must be one number.
+        value = self.terms.of(Field("value"), move.problem)
+        stated = Statement(self.domains, flattened([self._is_zero(value)])[0])
+        Program(stated, {name: values[0] for name, values in stated.sizes.items()})
         return problem
 
     @property
@@ -164,7 +171,7 @@ class Goal:
         return tuple(takewhile(lambda x: not x.has_problem, self.assumptions))
 
     def _side(self, conclusions: Sequence[Term]) -> Goal:
-        return replace(self, assumptions=self._settled)._showing(conclusions)
+        return replace(self, assumptions=self._settled, is_side=True)._showing(conclusions)
 
     def _showing(self, conclusions: Sequence[Term]) -> Goal:
         return replace(self, conclusions=tuple(dict.fromkeys(map(self.solved, conclusions))))

@@ -15,7 +15,10 @@ import pytest
 
 import otcheck as oc
 from otcheck import fn
+from otcheck.errors import InputError
 from otcheck.kernel.checks import RejectedError
+from otcheck.kernel.meaning.atoms.arithmetic import Multiply
+from otcheck.kernel.meaning.atoms.optimisation import Minimize
 from otcheck.kernel.meaning.atoms.sources import Variable
 from otcheck.kernel.meaning.statement import Statement
 from otcheck.kernel.proof import check as kernel
@@ -25,6 +28,7 @@ from otcheck.kernel.proof.inner.problems import Problem, Region
 from otcheck.kernel.proof.inner.rule import BEST, COMPACT, QUADRATIC, RIVAL, Move
 from otcheck.language.expression import Expr
 from otcheck.language.trace import trace
+from otcheck.prove.failure import NoProofError
 from otcheck.prove.inner.stationary import as_term
 from tests.kernel.proof import brute
 
@@ -90,6 +94,16 @@ def inner(x, domain=UNIT, objective=lambda x, y: x * y, **options):
     return fn.maximize(lambda y: objective(x, y), domain, **options)
 
 
+def rebound():
+    """The root mixes an inner variable with an outer one, but both are named as outer ones."""
+    terms = Terms()
+    pair = fn.minimize(lambda x, y: fn.sqrt(-x * y), UNIT, UNIT)
+    x, y, root, condition = as_term(terms, pair.value).args[0].args
+    own = as_term(terms, fn.minimize(lambda x: x, UNIT).value)
+    nested = terms.of(own.atom, terms.of(Minimize(), x, root, own.args[0].args[-1]))
+    existence.continuity(Problem(terms, terms.of(Minimize(), x, y, nested, condition)))
+
+
 SQUARE = least(lambda x: x * x)
 READS_ANOTHER = least(lambda x: x * fn.minimize(lambda y: y, UNIT).value)
 CASES = {
@@ -136,6 +150,7 @@ CASES = {
         "mixes the variables",
         compact(lambda x: inner(x, objective=lambda x, y: y + fn.sqrt(-x * y)).value),
     ),
+    "a variable bound twice": ("binds a variable of one around", rebound),
     "a nested quotient": (
         "a nested problem may not be",
         compact(lambda x: inner(x, objective=lambda x, y: x / y).value),
@@ -187,6 +202,29 @@ def test_a_proof_of_one_statement_does_not_prove_a_stronger_one():
     stronger = trace(lambda t: fn.minimize(lambda x: x * t, UNIT).value < t, {"t": UNIT})
     with pytest.raises(RejectedError):
         kernel.check(stronger, proof)
+
+
+def test_an_array_has_no_least_value():
+    terms = SQUARE.terms
+    x, _, condition = move(SQUARE, COMPACT).problem.args
+    both = terms.of(Multiply(), x, as_term(terms, np.array([1, -1])))
+    with pytest.raises(InputError, match="an objective is one number"):
+        step(SQUARE, COMPACT, problem=terms.of(Minimize(), x, both, condition))()
+
+
+def distance_to_the_orthant(d, c):
+    return fn.minimize(lambda x: fn.l1(x - c), oc.Real(0, shape=d)).value
+
+
+def test_a_point_is_feasible_in_all_entries_under_an_assumption_about_each():
+    def claim(assumed):
+        return oc.claim(id="inside", d=DOMAINS["d"], c=DOMAINS["c"])(
+            lambda d, c: fn.implies(assumed(c), distance_to_the_orthant(d, c) <= 0, entrywise=True)
+        )
+
+    assert claim(lambda c: fn.all(c >= 0))._provable.prove().theorem.method == kernel.INNER
+    with pytest.raises(NoProofError):
+        claim(lambda c: c >= 0)._provable.prove()
 
 
 VALUES = [Fraction(x) for x in ("-2", "-1/2", "0", "1/2", "1")]
