@@ -21,7 +21,7 @@ from otcheck.kernel.meaning.atoms.lanes import Along
 from otcheck.kernel.meaning.atoms.products import Einsum
 from otcheck.kernel.meaning.atoms.reductions import Reduction
 from otcheck.kernel.meaning.atoms.transport import Transport
-from otcheck.kernel.meaning.sizes import evaluated, polynomial, written
+from otcheck.kernel.meaning.sizes import evaluated, names, polynomial, written
 from otcheck.kernel.meaning.statement import Statement, Step
 from otcheck.kernel.proof.naming import SIGN
 from otcheck.kernel.proof.symbols import Axis, Symbols, indices, size
@@ -55,8 +55,8 @@ def axis_of(size: Size, sizes: Mapping[Size, Axis]) -> Axis:
     Failing both, a product of Dims is their ranges together, in the order of their sorts.
     """
     axis = sizes.get(size) or evaluated(size, {n: x for n, x in sizes.items() if type(x) is int})
-    if isinstance(axis, str):
-        factors: list[Any] = [sizes.get(name) for name in axis.split(" * ")]
+    if isinstance(axis, str) and list(polynomial(axis).values()) == [1]:
+        factors: list[Any] = [sizes.get(name) for name in names(axis)]
         if all(isinstance(factor, tuple) for factor in factors):
             return indices(sorted(factors))
     if isinstance(axis, str) or (isinstance(axis, int) and axis < 1):
@@ -301,10 +301,10 @@ class Shapes:
         if n not in self._ranges:
             return n
         axis = self._ranges[n]
-        names = [name for name, x in self._sizes.items() if x == axis]
-        if not names or self._stand_ins.get((axis, None)) != n:
+        found = [name for name, x in self._sizes.items() if x == axis]
+        if not found or self._stand_ins.get((axis, None)) != n:
             raise NoMeaningError("a position among samples, or in a flattened array")
-        return names[0]
+        return found[0]
 
     def _refuse_orders(self, step: Step, shapes: list[Shape]) -> None:
         """An axis of tuples has other entries than the statement's, so few atoms may touch it.

@@ -7,6 +7,7 @@ import pytest
 import otcheck as oc
 from otcheck import fn
 from otcheck.kernel.meaning.atom import NoMeaningError
+from otcheck.kernel.proof.shapes import axis_of
 from tests.kernel.proof import test_translation
 from tests.kernel.proof.test_translation import compare, setting_of, statement_of
 from tests.kernel.proof.theories.test_unknowns import World
@@ -55,3 +56,11 @@ def test_an_axis_is_split_in_one_way_only(name):
     statement = statement_of(REFUSED[name])
     with pytest.raises(NoMeaningError):
         setting_of(statement, sorted(statement.sizes))[0].translation({})
+
+
+@pytest.mark.parametrize(
+    ("length", "last"), [("d * d + 1", "d + 1"), ("d * n - 1", "n - 1"), ("d * n + d", "n + d")]
+)
+def test_a_sum_with_a_product_in_it_is_no_product(length, last):
+    with pytest.raises(NoMeaningError):
+        axis_of(length, {"d": (0,), "n": (1,), last: (2,)})
