@@ -126,6 +126,15 @@ def test_the_table_lists_every_claim_and_gives_a_reason_for_each_gap():
     assert Counter(x.extent for x in STATEMENTS)["general"] >= 73
 
 
+def test_each_claim_without_a_proof_says_what_stands_in_the_way():
+    unproved = [claim for claim in suite.claims if claim.expect == "holds"]
+    assert all(isinstance(claim.search_only, str) and not claim._hints for claim in unproved)
+    outcome = CLAIMS["matching-is-tight"].prove(cases=5)
+    (section,) = (x for x in narrative.sections({outcome.id: outcome}) if "in the way" in x.title)
+    assert "It needs the Birkhoff–von Neumann theorem" in repr(section)
+    assert not any("in the way" in x.title for x in narrative.sections({}))
+
+
 def test_a_statement_stands_only_as_its_claims_do(findings):
     outcomes = {outcome.id: outcome for outcome in findings.outcomes}
     (statement,) = (x for x in STATEMENTS if x.source == "eq-convsinkh-control")

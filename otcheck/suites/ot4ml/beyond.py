@@ -107,6 +107,8 @@ def _(a: Expr, b: Expr, X: Expr, Y: Expr, P: Expr, p: Expr) -> Hints:
 
 @oc.claim(
     source="prop-qot-duality",
+    search_only="it needs strong duality for a semidefinite program, whose supremum need not even "
+    "be attained. otcheck proves nothing of an optimum that is not attained.",
     n=oc.Dim(1, 2), m=oc.Dim(1, 2), C=oc.Symmetric("2 * n * m", max=1),
     X=oc.DensityMatrix("2 * n"), Y=oc.DensityMatrix("2 * m"),
 )  # fmt: skip

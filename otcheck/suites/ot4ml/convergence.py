@@ -272,7 +272,13 @@ def _(K: Expr, U: Expr, V: Expr, u: Expr, eps: Expr) -> Hints:
     yield have(fn.ptp(eps * fn.log(u / U)) == eps * fn.ptp(fn.log(u / U)))
 
 
-@oc.claim(source="prop-gaussian-sinkhorn-closed-form", Z=oc.Real(-1, 1, ("d", "d")), **GAUSSIANS)
+@oc.claim(
+    source="prop-gaussian-sinkhorn-closed-form",
+    search_only="the argument reads the best cross-covariance, its log-determinant and von "
+    "Neumann's trace inequality in the singular vectors of √A √B. The provers stop before that, at "
+    "showing that the determinant of its nested roots and inverses is positive.",
+    Z=oc.Real(-1, 1, ("d", "d")), **GAUSSIANS,
+)  # fmt: skip
 def gaussian_entropic(d: Expr, A: Expr, B: Expr, eps: Expr, Z: Expr) -> tuple[Expr, ...]:
     """Of the Gaussian couplings, the book's has the least entropic cost, and the book's value.
 

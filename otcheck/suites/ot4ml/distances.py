@@ -78,7 +78,12 @@ def unbalanced_dual(
     return fn.implies(fn.all(f[:, None] + g <= C), dual <= primal)
 
 
-@oc.claim(source="prop-dual-unbalanced-ot", tau=EPSILON, **UNBALANCED)
+@oc.claim(
+    source="prop-dual-unbalanced-ot",
+    search_only="it needs strong duality, which otcheck proves only where it is given both optima "
+    "by formulas. Weak duality is stated as unbalanced-dual.",
+    tau=EPSILON, **UNBALANCED,
+)  # fmt: skip
 def unbalanced_kl_dual(n: Expr, m: Expr, a: Expr, b: Expr, C: Expr, tau: Expr) -> Expr:
     """Transport with the penalty τ KL on both marginals has the value of its dual."""
     dual = fn.maximize(
@@ -221,7 +226,12 @@ def _(a: Expr, b: Expr, x: Expr, y: Expr, P: Expr, A: Expr) -> Hints:
     yield have(fn.sum(P * prices) <= fn.max(fn.eigvalsh(moments)))
 
 
-@oc.claim(source="prop-spectral-wasserstein-robust", **CLOUDS)
+@oc.claim(
+    source="prop-spectral-wasserstein-robust",
+    search_only="the argument exchanges a minimum and a maximum by the minimax theorem. otcheck "
+    "proves such an exchange only where the saddle point has a formula, and this one has none.",
+    **CLOUDS,
+)  # fmt: skip
 def spectral_robust(n: Expr, m: Expr, d: Expr, a: Expr, b: Expr, x: Expr, y: Expr) -> Expr:
     """The least of that gauge over the couplings is the largest W²_A, here written by its dual."""
     Z = fn.let("Z", fn.einsum("ijk,ijl->ijkl", x[:, None] - y, x[:, None] - y))

@@ -27,13 +27,19 @@ def slope_gives_pl(g: Expr, r: Expr, a: Expr, lam: Expr) -> Expr:
     return fn.implies(a >= g / r + lam * r / 2, g <= a**2 / (2 * lam))
 
 
-@oc.claim(source="prop-ot-brunn-minkowski-isoperimetric", d=SMALL, A=SEMIDEFINITE, t=SHARE)
+@oc.claim(
+    source="prop-ot-brunn-minkowski-isoperimetric",
+    search_only="it needs that the geometric mean is superadditive, applied to eigenvalues of "
+    "which some may be 0. The library has neither that inequality nor a passage to singular "
+    "matrices by a limit.",
+    d=SMALL, A=SEMIDEFINITE, t=SHARE,
+)  # fmt: skip
 def determinant_root_concave(d: Expr, A: Expr, t: Expr) -> Expr:
     """The d-th root of the determinant is concave between I and a semidefinite matrix."""
     return (1 - t) + t * fn.det(A) ** (1 / d) <= fn.det((1 - t) * fn.eye(d) + t * A) ** (1 / d)
 
 
-@oc.claim(source="prop-gaussian-talagrand-t2", d=SMALL, C=DEFINITE)
+@oc.claim(source="prop-gaussian-talagrand-t2", expect="proved", d=SMALL, C=DEFINITE)
 def gaussian_talagrand(d: Expr, C: Expr) -> Expr:
     """Half the squared Bures distance to the identity is at most the Gaussian relative entropy."""
     return fn.bures(C, fn.eye(d)) ** 2 / 2 <= (fn.trace(C) - d - fn.logdet(C)) / 2

@@ -24,7 +24,10 @@ def tweedie(b: Expr, w: Expr, z: Expr, sigma: Expr) -> Expr:
     return weights(z) @ w / fn.sum(weights(z)) == z + sigma**2 * score
 
 
-@oc.claim(source="prop-gaussian-flow-matching-optimality", d=SMALL, A=DEFINITE, B=DEFINITE)
+@oc.claim(
+    source="prop-gaussian-flow-matching-optimality", expect="proved",
+    d=SMALL, A=DEFINITE, B=DEFINITE,
+)  # fmt: skip
 def flow_matching_pushes(A: Expr, B: Expr) -> Expr:
     """The terminal map of Gaussian flow matching sends the covariance A to B."""
     S = fn.sqrtm(A)

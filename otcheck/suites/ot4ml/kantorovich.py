@@ -54,7 +54,12 @@ def _(a: Expr, b: Expr, C: Expr, P: Expr) -> Hints:
     yield have((product - floor * P) * (C - f[:, None] - g) >= 0)
 
 
-@oc.claim(source="prop-sparse-optimal-plans", n=SMALL, m=SMALL, a=LAW_N, b=LAW_M, C=COST)
+@oc.claim(
+    source="prop-sparse-optimal-plans",
+    search_only="the argument pushes mass around a cycle of the support until a cell is empty, and "
+    "repeats that. No rule has this induction on the support.",
+    n=SMALL, m=SMALL, a=LAW_N, b=LAW_M, C=COST,
+)  # fmt: skip
 def sparse_plan(n: Expr, m: Expr, a: Expr, b: Expr, C: Expr) -> Expr:
     """Some n + m − 1 cells hold an optimal plan: a toll on all the others adds nothing."""
     tolled = fn.minimize(
@@ -65,7 +70,12 @@ def sparse_plan(n: Expr, m: Expr, a: Expr, b: Expr, C: Expr) -> Expr:
     return tolled.value == fn.exact_ot(a, b, C).cost
 
 
-@oc.claim(source="prop-northwest-corner", search_only=True, n=SIZE, m=SIZE, a=LAW_N, b=LAW_M)
+@oc.claim(
+    source="prop-northwest-corner",
+    search_only="the entries are counted along the sweep, which moves through rows and columns "
+    "together. The rule for loops follows a single index.",
+    n=SIZE, m=SIZE, a=LAW_N, b=LAW_M,
+)  # fmt: skip
 def north_west(n: Expr, m: Expr, a: Expr, b: Expr) -> tuple[Expr, ...]:
     """The north-west plan is a coupling with at most n + m − 1 entries, and no cycle among them.
 
@@ -82,6 +92,9 @@ def north_west(n: Expr, m: Expr, a: Expr, b: Expr) -> tuple[Expr, ...]:
 
 @oc.claim(
     source="prop-1d-weighted-sweep",
+    search_only="optimal potentials are built cell by cell along the staircase, which no rule for "
+    "induction follows. Also, the provers know that points are sorted only where their number is "
+    "fixed.",
     n=SIZE, m=SIZE, a=LAW_N, b=LAW_M, x=LINE_N, y=LINE_M, h=CONVEX,
 )  # fmt: skip
 def sweep_is_optimal(a: Expr, b: Expr, x: Expr, y: Expr, h: Function) -> Expr:
@@ -104,7 +117,12 @@ def extreme_point(s: Expr, t: Expr) -> Expr:
     return fn.minimum((1 + s) * (1 + t), (1 - s) * (1 - t)) <= 1 - (s**2 + t**2) / 2
 
 
-@oc.claim(source="cor-kantorovich-matching", n=SIZE, C=oc.Cost("n"))
+@oc.claim(
+    source="cor-kantorovich-matching",
+    search_only="it needs the Birkhoff–von Neumann theorem, an induction on the support that no "
+    "rule has.",
+    n=SIZE, C=oc.Cost("n"),
+)  # fmt: skip
 def matching_is_tight(n: Expr, C: Expr) -> Expr:
     """Between uniform weights, the best permutation is an optimal plan."""
     best = fn.minimize(lambda sigma: fn.mean(C[fn.arange(n), sigma]), oc.Permutation(n))
@@ -388,6 +406,8 @@ def _(a: Expr, b: Expr, r: Expr, c: Expr, C: Expr, t: Expr) -> Hints:
 
 @oc.claim(
     source="eq-dro-dual-envelope",
+    search_only="it needs strong duality for a linear program. otcheck proves that only where both "
+    "optima have a formula, and the best multiplier has none.",
     n=oc.Dim(2, 3), a=LAW_N, C=oc.ZeroDiagonalCost("n"), loss=LOSS, rho=oc.Real(0.01, 1),
 )  # fmt: skip
 def dro_duality(n: Expr, a: Expr, C: Expr, loss: Expr, rho: Expr) -> Expr:

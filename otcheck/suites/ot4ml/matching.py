@@ -12,6 +12,9 @@ PLANAR = oc.Real(-1, 1, shape=("n", 2))
 
 @oc.claim(
     source="prop-matching-1d-monotone",
+    search_only="the argument exchanges the targets of an inverted pair until none is left. No "
+    "rule has that induction, and the provers know that points are sorted only where their number "
+    "is fixed.",
     n=oc.Dim(2, 5), x=DISTINCT, y=DISTINCT, h=oc.ConvexFunction(strict=True),
     sigma=oc.Permutation("n"),
 )  # fmt: skip
@@ -23,6 +26,8 @@ def monotone_matching(n: Expr, x: Expr, y: Expr, h: Function, sigma: Expr) -> Ex
 
 @oc.claim(
     source="prop-circle-ot-cut",
+    search_only="the argument cuts the circle open at a suitable point, and then needs the "
+    "increasing assignment on the line, which monotone-matching leaves unproved.",
     n=oc.Dim(1, 5), x=ON_CIRCLE, y=ON_CIRCLE, p=oc.Real(1, 4, open="lo"), sigma=oc.Permutation("n"),
 )  # fmt: skip
 def circle_shift(n: Expr, x: Expr, y: Expr, p: Expr, sigma: Expr) -> Expr:

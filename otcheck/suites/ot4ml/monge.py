@@ -51,7 +51,12 @@ def _(n: Expr, a: Expr, D: Expr, p: Expr, T: Expr, S: Expr) -> Hints:
     yield use(oc.lemmas.entry_below_sum, x=abs(a - b))
 
 
-@oc.claim(source="prop-wass-quantile-1d", p=EXPONENT, **ON_THE_LINE)
+@oc.claim(
+    source="prop-wass-quantile-1d",
+    search_only="it rests on sweep-is-optimal, and on merging the levels at which two quantile "
+    "functions jump. The provers know nothing of sorting or of weighted quantiles.",
+    p=EXPONENT, **ON_THE_LINE,
+)  # fmt: skip
 def quantile_formula(a: Expr, b: Expr, x: Expr, y: Expr, p: Expr) -> Expr:
     """On the line, W_p^p is the integral of |Q − R|^p, for the two quantile functions Q and R.
 
@@ -63,7 +68,12 @@ def quantile_formula(a: Expr, b: Expr, x: Expr, y: Expr, p: Expr) -> Expr:
     return fn.exact_ot(a, b, fn.abs(x[:, None] - y) ** p).cost == fn.abs(Q - R) ** p @ fn.diff(t)
 
 
-@oc.claim(source="prop-wass-quantile-1d", **ON_THE_LINE)
+@oc.claim(
+    source="prop-wass-quantile-1d",
+    search_only="the argument sums over the gaps between neighbours in the merged list of points, "
+    "and the provers know nothing of sorting.",
+    **ON_THE_LINE,
+)  # fmt: skip
 def w1_by_distribution_functions(a: Expr, b: Expr, x: Expr, y: Expr) -> Expr:
     """On the line, W₁ is the area between the two distribution functions."""
     t = fn.let("t", fn.sort(fn.concatenate([x, y])))

@@ -137,15 +137,21 @@ def sections(outcomes: Outcomes) -> list[Section]:
 def _obstacles(outcomes: Outcomes) -> Iterator[Section]:
     """The reason for each claim that has no proof, unless the run tried none."""
     rows = [
-        (outcome.id, note.partition(": ")[2].partition("\n")[0])
+        (outcome.id, _reason(note))
         for outcome in outcomes.values()
         for note in outcome.notes
         if outcome.verdict is oc.Verdict.SUPPORTED and note.startswith("No proof")
     ]
     if rows:
-        words = "These claims withstood the search. The gaps are otcheck's, and not the book's."
+        words = "These claims withstood the search. Each lacks something in otcheck's provers."
         table = Table("Claims that are only supported", "", ("Claim", "What is missing"), rows)
         yield Section("What stands in the way of a proof", [words, table])
+
+
+def _reason(note: str) -> str:
+    """The first line of a note on a missing proof, without its heading."""
+    reason = note.partition(": ")[2].partition("\n")[0]
+    return reason[:1].upper() + reason[1:]
 
 
 def _table(title: str, statements: list[Passage], outcomes: Outcomes) -> Table:

@@ -67,8 +67,11 @@ def barycenter_scalings(w: Expr, K: Expr, eps: Expr, g: Expr) -> tuple[Expr, ...
 
 
 @oc.claim(
-    source="prop-dual-entropic-barycenters", b=oc.Simplex("m", rows="S", positive=True), **INPUTS
-)
+    source="prop-dual-entropic-barycenters",
+    search_only="it needs optimal potentials to exist for any inputs, and they have no formula. "
+    "barycenter-dual and barycenter-scalings prove the rest.",
+    b=oc.Simplex("m", rows="S", positive=True), **INPUTS,
+)  # fmt: skip
 def barycenter_strong(S: Expr, n: Expr, m: Expr, w: Expr, K: Expr, eps: Expr, b: Expr) -> Expr:
     """For any inputs, the two problems have the same value."""
     primal = fn.minimize(
@@ -106,6 +109,9 @@ def _(w: Expr, P: Expr, x: Expr) -> Hints:
 
 @oc.claim(
     source="prop-multimarginal-barycenter",
+    search_only="the argument glues S plans along their common marginal into one joint plan. The "
+    "provers cannot tell that the digits in base n list each tuple of S points, so they cannot "
+    "write that plan.",
     S=SMALL, n=SMALL, m=SMALL, d=oc.Dim(1, 2), k=oc.Dim(27, 27), w=oc.Simplex("S"),
     b=oc.Simplex("n", rows="S"), x=oc.Real(-1, 1, ("S", "n", "d")), a=LAW_M, y=CLOUD_M,
 )  # fmt: skip

@@ -48,7 +48,9 @@ def _(a: Expr, C: Expr) -> Hints:
 
 
 @oc.claim(
-    source="prop-1d-equal-weight-quantization", search_only=True,
+    source="prop-1d-equal-weight-quantization",
+    search_only="it rests on the optimality of the north-west plan on the line, which "
+    "sweep-is-optimal leaves unproved.",
     n=SIZE, m=SIZE, a=LAW_N, x=LINE_N, y=LINE_M,
 )  # fmt: skip
 def equal_weights(m: Expr, a: Expr, x: Expr, y: Expr) -> Expr:
@@ -74,7 +76,12 @@ def metric_transform(D: Expr, f: Expr) -> tuple[Expr, ...]:
     return g[:, None] - g <= D, fn.implies(fn.all(f[:, None] - f <= D), opposite)
 
 
-@oc.claim(source="prop-graph-w1-beckmann", n=SIZE, a=LAW_N, b=LAW_N, L=oc.SymmetricCost("n"))
+@oc.claim(
+    source="prop-graph-w1-beckmann",
+    search_only="a plan must be routed along shortest paths, and a flow split into paths. Both are "
+    "inductions over the graph that no rule has.",
+    n=SIZE, a=LAW_N, b=LAW_N, L=oc.SymmetricCost("n"),
+)  # fmt: skip
 def beckmann(n: Expr, a: Expr, b: Expr, L: Expr) -> Expr:
     """On a connected graph, W₁ is the cheapest flow of a − b, and the best Lipschitz potential.
 
