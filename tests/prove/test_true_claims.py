@@ -18,3 +18,10 @@ def test_it_is_proved_for_every_size(id):
     assert "d" in proved.proof["certificate"]["general"]
     assert ("d", "upper") not in proved.theorem.needs
     assert not proved.hints.faults
+
+
+@pytest.mark.slow
+def test_the_elliptical_potential_lemma_is_proved_for_every_horizon_and_order():
+    proved = hinted.elliptical_potential._provable.prove()
+    assert not {("T", "upper"), ("d", "upper")} & proved.theorem.needs
+    assert not proved.hints.faults

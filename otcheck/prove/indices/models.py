@@ -27,6 +27,9 @@ from otcheck.search import proposals
 from otcheck.search.program import FloatProgram
 
 COUNT, SIZE, MAX_NUMBERS = 48, 3, 200_000
+OF_SYMMETRIC_MATRICES = frozenset({"eigvalsh", "sqrtm", "logm", "expm"})
+DEFINITE = slice(-20, -4, 2)
+"""The models in which each square array is definite, in a statement with one of those atoms."""
 EXACT, CLEAR = 1e-13, 1e-6
 """As shares of the size of the terms: what counts as 0, and what as certainly not."""
 
@@ -77,6 +80,8 @@ class Models:
             batches = proposals.corners(program, rng, COUNT - 8), proposals.typical(program, rng, 8)
             self.variables = {n: np.concatenate([x[n] for x in batches]) for n in batches[0]}
             self._vary(program)
+            if not atoms.isdisjoint(OF_SYMMETRIC_MATRICES):
+                self._make_definite(program, rng)
 
     def _vary(self, program: FloatProgram) -> None:
         """Many inequalities are sharp where variables agree, and false beyond their bounds."""
@@ -90,6 +95,15 @@ class Models:
                 self.variables[name][:8] *= 3
                 # In the first model each entry is beyond its bound, and a number in the second too.
                 self.variables[name][: 1 if domain.shape else 2] = 3 * float(rule.constant)
+
+    def _make_definite(self, program: FloatProgram, rng: np.random.Generator) -> None:
+        """No random matrix meets the assumption that it is symmetric, so some are made to."""
+        for name, domain in program.free.items():
+            x = self.variables[name]
+            if described(domain).name == "Real" and x.ndim == 3 and x.shape[1] == x.shape[2]:
+                factors = rng.normal(size=x[DEFINITE].shape) / 2
+                squares = factors @ factors.mT + np.eye(x.shape[1]) / 4
+                x[DEFINITE] = (squares + squares.mT) / 2
 
     def refutes(self, claim: Relation, hypotheses: frozenset[Hypothesis]) -> bool:
         if (found := self._refuted.get((claim, hypotheses))) is None:

@@ -6,9 +6,9 @@ from dataclasses import replace
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
-from otcheck.hints import Hint, have, square, use
+from otcheck.hints import Hint, have, invariant, square, use
 
-from . import to_prove
+from . import learning_texts, to_prove
 
 
 @oc.claim(p=oc.Real(0, 1), q=oc.Real(0, 1), t=oc.Real(-10, 10))
@@ -48,3 +48,18 @@ def _(r: Expr, c: Expr) -> Iterator[Hint]:
     yield use(tilted_entry, p=r, q=c, t=fn.kl(r, c) / 2)
     yield use(squared_reciprocal, t=fn.kl(r, c), a=fn.sqrt(r) @ fn.sqrt(c))
     yield use(le_cam, r=r, c=c)
+
+
+elliptical_potential = replace(learning_texts.elliptical_potential, _hints=[])
+
+
+@elliptical_potential.hints
+def _(d: Expr, X: Expr, lam: Expr) -> Iterator[Hint]:
+    V = fn.trajectory(lambda A, x: A + fn.outer(x, x), lam * fn.eye(d), over=X)
+    w = fn.einsum("ti,tij,tj->t", X, fn.inv(V[:-1]), X)
+    capped = fn.minimum(1, w)
+    yield invariant(lambda t: V[t] == V[t].T)
+    yield invariant(lambda t: fn.eigvalsh(V[t]) > 0)
+    yield have(fn.logdet(V[1:]) == fn.logdet(V[:-1]) + fn.log(1 + w))
+    yield have(capped <= 2 * fn.log(1 + w))
+    yield invariant(lambda t: fn.cumsum(capped)[t - 1] <= 2 * (fn.logdet(V[t]) - fn.logdet(V[0])))

@@ -30,9 +30,11 @@ LANEWISE = ("cumsum_along", "cumprod", "argmin", "argmax", "sort", "argsort")
 ON_ROWS = ("function", "function_gradient", "projection")
 OF_A_FUNCTION = ("convex", "convex_derivative", "monotone", *ON_ROWS)
 """These apply their first argument to each entry of their second, or along its last axis."""
+OF_MATRICES = ("trace", "det", "inv", "eigvalsh", "matrix_difference")
+"""These work on the last two axes, for each matrix of a stack on its own."""
 _COPYING = (
     *("bound", "matmul", "dot", "outer", "transpose", "stack", "einsum", "gather", "cumsum"),
-    *("trace", "det", "logdet", "inv", "expectation", "probability"),
+    *("logdet", "expectation", "probability", *OF_MATRICES),
 )
 """Their rules for shapes only copy a length, compare two, or broadcast a 1."""
 

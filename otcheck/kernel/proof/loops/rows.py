@@ -28,6 +28,7 @@ from otcheck.kernel.proof.goals import described
 from otcheck.kernel.proof.loops.formulas import (
     LANEWISE,
     OF_A_FUNCTION,
+    OF_MATRICES,
     WHOLE,
     Formulas,
     Node,
@@ -160,6 +161,10 @@ class Rows:
         if atom.name in OF_A_FUNCTION:
             points = self.row(args[1], times, now)
             return formulas.node(atom, self.row(args[0]), points, *map(self.row, args[2:]))
+        if atom.name in OF_MATRICES and len(times) == 1 and where[0]:
+            return formulas.node(atom, *(self._of_stack(arg, times, now) for arg in args))
+        if atom.name == "einsum" and len(times) == 1:
+            return self._of_einsum(x, where, now)
         if atom.name == "transpose":
             term = self._at(args[0], where[::-1], now)
             return formulas.node(atom, term) if where.count(None) > 1 else term
@@ -191,6 +196,26 @@ class Rows:
             if len(added) == key.count(0):
                 return self._of_index(x, where, now)
         return self._indexed(self._at(x, own, now), key)
+
+    def _of_stack(self, x: Node, times: Sequence[Time], now: Time | None) -> Node:
+        """One matrix for each time, or the same for all."""
+        rank, at = len(self.formulas.known_shape(x)), list(self.formulas.times(x))
+        if (rank, at) not in ((3, [0]), (2, [])):
+            raise NoMeaningError("matrices along the horizon that are no stack")
+        return self.row(x, times[: len(at)], now)
+
+    def _of_einsum(self, x: Node, where: Where, now: Time | None) -> Node:
+        """The letter of time is in the result, and in the operands it marks the axes of time."""
+        formulas, (axis,) = self.formulas, self.formulas.times(x)
+        words, result, _ = x.atom.letters(*(len(formulas.known_shape(arg)) for arg in x.args))
+        letter, rows = result[axis], []
+        for word, arg in zip(words, x.args, strict=True):
+            marked = [n for n, other in enumerate(word) if other == letter]
+            if marked != list(formulas.times(arg)) or "." in x.atom.subscripts:
+                raise NoMeaningError("einsum over the horizon")
+            rows.append(self.row(arg, [where[axis]] * len(marked), now))
+        subscripts = x.atom.subscripts.replace(letter, "")
+        return formulas.node(replace(x.atom, subscripts=subscripts), *rows)
 
     def _indexed(self, term: Node, key: Sequence[object]) -> Node:
         is_whole = all(part == WHOLE for part in key)

@@ -56,11 +56,18 @@ def random_array(rng, T, d, a, r, X, Y, v, q):
             lambda: v @ matrix(n).T,
             lambda: fn.min(matrix(n), axis=-1) + fn.sum(Y, axis=0),
             lambda: matrix(n)[:, 1],
+            lambda: fn.einsum("ti,tij,j->t", matrix(n - 1), fn.inv(stack(n)), v),
+            lambda: fn.einsum("it,t->t", Y, x),
+            lambda: fn.det(stack(n)) - fn.trace(stack(n)),
             lambda: X[fn.arange(T), fn.argmin(matrix(n), axis=1)],
             lambda: fn.trajectory(lambda s, y: s * y + T, number(n), over=x)[1:],
             lambda: fn.trajectory(lambda s, u: (u, s + q * u), (q, 1), T)[1][:-1] * x,
         ]
         return rng.choice(ways)()
+
+    def stack(n):
+        M = matrix(n - 1)
+        return M[:, :, None] * M[:, None, :] + fn.eye(d)
 
     def matrix(n):
         if n <= 0:
