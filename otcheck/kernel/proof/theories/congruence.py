@@ -15,7 +15,7 @@ _ARRAYS = {
     ("projection", "value"),
     *(("eigen", role) for role in ("root", "positive")),
     *((kind, "value") for kind in ("svd", "inv", *Spectra.kinds)),
-    *((kind, "value") for kind in ("softmax", "entry", "iteration", "gradient", *Unknowns.kinds)),
+    *((kind, "value") for kind in ("softmax", "entry", "iteration", *Unknowns.kinds)),
 }
 """By kind and role, the arrays that are functions of the arguments. A number's role says so."""
 

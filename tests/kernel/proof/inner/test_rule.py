@@ -216,6 +216,7 @@ def distance_to_the_orthant(d, c):
     return fn.minimize(lambda x: fn.l1(x - c), oc.Real(0, shape=d)).value
 
 
+@pytest.mark.slow
 def test_a_point_is_feasible_in_all_entries_under_an_assumption_about_each():
     def claim(assumed):
         return oc.claim(id="inside", d=DOMAINS["d"], c=DOMAINS["c"])(
