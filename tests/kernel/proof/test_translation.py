@@ -34,6 +34,7 @@ from otcheck.kernel.proof.theories.unknowns import Unknowns
 from otcheck.kernel.proof.translation import Translation
 from tests.kernel.proof.brute import TINY, World, case_of, evaluate, world_of
 from tests.kernel.proof.forging import alone
+from tests.kernel.proof.theories import test_conjugates
 
 MORE = {
     "z": oc.Real(-1, 1, "d"),
@@ -205,7 +206,9 @@ def test_each_entry_of_each_step_has_its_rigorous_value(name):
 
 
 def test_every_atom_with_a_translation_is_among_the_formulas():
-    used = {step.atom.name for x in FORMULAS.values() for step in statement_of(x).steps}
+    statements = [*map(statement_of, FORMULAS.values())]
+    statements += [test_conjugates.setting_of(x)[0] for x in test_conjugates.COMPARISONS.values()]
+    used = {step.atom.name for x in statements for step in x.steps}
     elsewhere = {*smooth.OTHERS, "vector", "matrix_difference", "gradient", "kron", "partial_trace"}
     for theory in (Samples(), Unknowns(), Binders(), Floors(), Maps(), BestMaps(), Convexity()):
         elsewhere |= theory.atoms().keys()
