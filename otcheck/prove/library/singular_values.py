@@ -96,7 +96,7 @@ def nuclear_scaled(M: Expr, c: Expr) -> Expr:
 @nuclear_scaled.derivation
 def _(script: ProofScript) -> Node:
     algebra, (M, c) = Algebra(script), script.variables("M c")
-    scaled, steps = script.symbols.map(lambda entry: entry * c(), M), []
+    scaled, steps = script.symbols.map(lambda entry: entry * c(), M), list[Node]()
     for first, second in ((M, scaled), (scaled, M)):
         W, orthogonal, attained = algebra.rotation(first)
         steps += (

@@ -301,8 +301,8 @@ def spectral_norm_triangle(A: Expr, B: Expr) -> Expr:
 def _(script: ProofScript) -> Node:
     A, B = script.variables("A B")
     _, v, _, lengths = top(script, M := Algebra(script).sum(A, B))
-    ends = {"x": v, "y": Algebra(script).applied(M, v), "a": 1, "b": norm_of(script, M)}
-    bounds = (script.knowing(*lengths).lemma(_bilinear, A=X, **ends) for X in (A, B))
+    known, y, b = script.knowing(*lengths), Algebra(script).applied(M, v), norm_of(script, M)
+    bounds = (known.lemma(_bilinear, A=X, x=v, y=y, a=1, b=b) for X in (A, B))
     return norm_at_most(script, M, norm_of(script, A) + norm_of(script, B), *bounds, *lengths)
 
 
@@ -331,7 +331,7 @@ def spectral_norm_scaled(A: Expr, c: Expr) -> Expr:
 @spectral_norm_scaled.derivation
 def _(script: ProofScript) -> Node:
     A, c = script.variables("A c")
-    scaled, steps = script.symbols.map(lambda entry: entry * c(), A), []
+    scaled, steps = script.symbols.map(lambda entry: entry * c(), A), list[Node]()
     for first, second in ((A, scaled), (scaled, A)):
         _, v, _, lengths = top(script, first)
         steps += *lengths, script.lemma(_squared_image, A=second, x=v)
@@ -378,8 +378,8 @@ def _norm_below_transpose(A: Expr) -> Expr:
 def _(script: ProofScript) -> Node:
     (A,) = script.variables("A")
     (_, v, _, lengths), At = top(script, A), Algebra(script).transpose(A)
-    ends = {"x": Algebra(script).applied(A, v), "y": v, "a": norm_of(script, A), "b": 1}
-    bound = script.knowing(*lengths).lemma(_bilinear, A=At, **ends)
+    x, a = Algebra(script).applied(A, v), norm_of(script, A)
+    bound = script.knowing(*lengths).lemma(_bilinear, A=At, x=x, y=v, a=a, b=1)
     return norm_at_most(script, A, norm_of(script, At), bound, *lengths)
 
 
