@@ -15,6 +15,7 @@ from otcheck.prove.library import (
     entropic,
     entropic_duality,
     fidelity,
+    fidelity_metric,
     hilbert_metric,
     inequalities,
     information,
@@ -25,6 +26,7 @@ from otcheck.prove.library import (
     real_norms,
     rotations,
     sample_means,
+    second_moments,
     segments,
     singular_values,
     soft_maximum,
@@ -39,10 +41,10 @@ from otcheck.prove.library.entries import LEMMAS, Library
 
 __all__ = [
     "EVERYTHING", "LEMMAS", "complexity", "concentration", "convexity", "crossings", "entropic",
-    "entropic_duality", "fidelity", "hilbert_metric", "inequalities", "information", "lipschitz",
-    "matrices", "maximal", "powers", "real_norms", "rotations", "sample_means", "segments",
-    "singular_values", "soft_maximum", "spectral_norm", "tails", "transport", "vanishing",
-    "vectors", "wasserstein",
+    "entropic_duality", "fidelity", "fidelity_metric", "hilbert_metric", "inequalities",
+    "information", "lipschitz", "matrices", "maximal", "powers", "real_norms", "rotations",
+    "sample_means", "second_moments", "segments", "singular_values", "soft_maximum",
+    "spectral_norm", "tails", "transport", "vanishing", "vectors", "wasserstein",
 ]  # fmt: skip
 
 EVERYTHING = Library(list(LEMMAS))
