@@ -7,6 +7,7 @@ of that text does not contain, so no name can stand for anything that the text m
 import re
 import textwrap
 from collections.abc import Iterable
+from functools import partial
 
 from otcheck.export.terms import Name
 from otcheck.outcomes.controls import spelled_out
@@ -55,16 +56,32 @@ def comment(text: str) -> str:
     """Within a comment Coq looks only for the brackets of comments, and for double quotes."""
     safe = re.sub(r"(?<=\()(?=\*)|(?<=\*)(?=\))", " ", spelled_out(text).replace('"', "''"))
     paragraphs = (" ".join(x.split()) for x in re.split(r"\n\s*\n", safe.strip()))
-    lines = (wrapped(x, "    ", "    ", WIDTH - 3) for x in paragraphs)
+    fill = partial(textwrap.fill, width=WIDTH - 7, break_long_words=False, break_on_hyphens=False)
+    lines = (textwrap.indent(fill(x), "    ") for x in paragraphs)
     return "(** " + "\n\n".join(lines).lstrip() + " *)\n"
 
 
-def wrapped(text: str, first: str, rest: str, width: int = WIDTH) -> str:
-    return textwrap.fill(
-        text,
-        width,
-        initial_indent=first,
-        subsequent_indent=rest,
-        break_long_words=False,
-        break_on_hyphens=False,
+def broken(line: str) -> str:
+    """A line of a theorem, broken where that is within the fewest brackets and at a loose sign."""
+    lines, rest = [], f"  {line}"
+    while len(rest) > WIDTH:
+        spaces = [k for k in range(WIDTH // 3, WIDTH + 1) if rest[k] == " "]
+        if not spaces:
+            break
+        cut = min(spaces, key=partial(_tightness, rest))
+        lines.append(rest[:cut])
+        rest = "     " + rest[cut:]
+    return "\n".join([*lines, rest])
+
+
+def _tightness(text: str, space: int) -> tuple[int, int]:
+    before, after = text[:space], text[space:]
+    depth = before.count("(") - before.count(")")
+    looseness = (
+        before.endswith((" ->", " :=", " /\\")),
+        after.startswith((" <", " >", " =")) and not after.startswith(" =>"),
+        after.startswith((" + ", " - ")) or before.endswith((",", " =>")),
+        after.startswith((" * ", " / ", " (")),
+        True,
     )
+    return 2 * depth + looseness.index(True), -space

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
 from functools import reduce
+from itertools import groupby
 
 from otcheck.export import terms
 from otcheck.export.terms import Argument, Array, Kind, Proposition, Term
@@ -78,7 +79,11 @@ class Printer:
 
     def set(self, *axes: Axis) -> str:
         """The product of the axes, each of which is the product of its ranges."""
-        return _nested("times", (_nested("times", map(self._range, indices([x]))) for x in axes))
+        parts = (
+            f"(fixed {x})" if isinstance(x, int) else _nested("times", map(self._range, x))
+            for x in axes
+        )
+        return _nested("times", parts)
 
     def _range(self, sort: int) -> str:
         if sort == POINT:
@@ -95,21 +100,22 @@ class Printer:
     def element(self, *at: Position) -> str:
         """One element of the product of the positions' axes."""
 
-        def pairs(parts: list[tuple[str, str]]) -> tuple[str, str]:
-            (text, where), *others = parts
-            for other, there in others:
-                where = applied("times", where, there)
-                text = f"(pair_of {text} {other} : {where})"
-            return text, where
+        def position(x: Position) -> str:
+            if isinstance(x, int):
+                return "(Some " * x + "None" + ")" * x
+            return _nested("pair_of", map(self.index, x))
 
-        singles = ([(self.index(i), self._range(sort_of(i))) for i in x] for x in at)
-        return pairs(list(map(pairs, singles)))[0]
+        return _nested("pair_of", map(position, at))
 
     def type(self, axes: Iterable[Axis], result: str = "ℝ") -> str:
         return " -> ".join([*(self.set(x) for x in axes if isinstance(x, tuple)), result])
 
     def binders(self, bound: Iterable[int]) -> str:
-        return " ".join(f"({self.index(i)} : {self._range(sort_of(i))})" for i in bound)
+        groups = groupby(bound, sort_of)
+        return " ".join(
+            f"({' '.join(map(self.index, same))} : {_bare(self._range(sort))})"
+            for sort, same in groups
+        )
 
     def abstraction(self, at: Place, body: str, is_joined: bool = False, word: str = "fun") -> str:
         """A function or a quantifier, with one variable for each position or for all together."""
@@ -125,6 +131,43 @@ class Printer:
             inside = applied(f"(fun {self.binders(own)} => {body})", *paths)
             body = f"({word} {pair} : {self.set_of(*group)}{mark} {inside})"
         return body
+
+    def function(self, x: Array, bodies: Sequence[str]) -> str:
+        """The array that has these texts for its bodies."""
+        if not x.is_written_out:
+            return self.abstraction(x.at, bodies[0], x.is_joined)
+        for axis, position in zip(x.axes[::-1], x.at[::-1], strict=True):
+            if isinstance(axis, int):
+                rows = (bodies[k : k + axis] for k in range(0, len(bodies), axis))
+                bodies = [f"(listed {axis} ({a}) [{'; '.join(rest)}])" for a, *rest in rows]
+            else:
+                bodies = [self.abstraction((position,), body) for body in bodies]
+        if not x.is_joined or len(x.axes) == 1:
+            return bodies[0]
+        inside = applied(bodies[0], *_components("pair_", len(x.axes)))
+        return f"(fun pair_ : {self.set(*x.axes)} => {inside})"
+
+    def for_each(self, x: Array, proofs: Sequence[str]) -> str:
+        """A proof about every entry of an array, from one about each of its bodies."""
+        if not x.is_written_out:
+            return self.abstraction(x.at, proofs[0], x.is_joined)
+        return f"ltac:(intros {' '.join(self.patterns(x))}; {self.cases(proofs)})"
+
+    def patterns(self, x: Array) -> list[str]:
+        """For `intros`, one for each argument of the array. They split a fixed axis into cases."""
+        parts = [
+            "[" * axis + "[]" + "|]" * axis if isinstance(axis, int) else self.pattern(position)
+            for axis, position in zip(x.axes, x.at, strict=True)
+        ]
+        return [reduce("[{} {}]".format, parts)] if x.is_joined else parts
+
+    def cases(self, proofs: Sequence[str]) -> str:
+        """Closes the goals that the patterns leave. Those come with the last position first."""
+        return f"[{' | '.join(f'exact {proof}' for proof in reversed(proofs))}]"
+
+    def pattern(self, position: Position) -> str:
+        """Introduces the indices of an element of a product."""
+        return reduce("[{} {}]".format, map(self.index, position))
 
     # Terms and propositions.
 
@@ -142,10 +185,10 @@ class Printer:
                 return self._proposition(x)
             case terms.Range():
                 return self.set(x.axis), Level.ATOM
-            case Array(at=()):
-                return self.spelled(x.body)
+            case Array(axes=()):
+                return self.spelled(x.bodies[0])
         with self.binding(indices(x.at)):
-            return self.abstraction(x.at, self.text(x.body, Level.TOP), x.is_joined), Level.ATOM
+            return self.function(x, [self.text(y, Level.TOP) for y in x.bodies]), Level.ATOM
 
     def entry(self, call: terms.Call) -> list[str]:
         """The elements at which the result of a call is read."""
@@ -162,10 +205,7 @@ class Printer:
                 whole = str(value.p) if value >= 0 else f"({value.p})"
                 return (f"{whole} / {value.q}", Level.PRODUCT) if value.q > 1 else (whole, 0)
             case terms.Operation("+" | "-" as sign, left, right):
-                first, level = self.spelled(left)
-                if level == Level.BINDER or level > Level.SUM:
-                    first = f"({first})"
-                return f"{first} {sign} {self.text(right, Level.PRODUCT)}", Level.SUM
+                return f"{self._summand(left)} {sign} {self.text(right, Level.PRODUCT)}", Level.SUM
             case terms.Operation(sign, left, right):
                 first, second = self.text(left, Level.PRODUCT), self.text(right, Level.POWER)
                 return f"{first} {sign} {second}", Level.PRODUCT
@@ -189,6 +229,11 @@ class Printer:
                 return application(self.text(vector), self.point(x))
         raise TypeError(x)
 
+    def _summand(self, x: Term) -> str:
+        """Brackets show a reader where a sum over a set ends."""
+        text, level = self.spelled(x)
+        return f"({text})" if level == Level.BINDER or level > Level.SUM else text
+
     def point(self, x: terms.Lookup) -> str:
         return applied(*filter(None, [x.function, *map(self.index, x.arguments)]))
 
@@ -205,7 +250,7 @@ class Printer:
     def _proposition(self, x: Proposition) -> Text:
         match x:
             case terms.Comparison(kind, large, small, is_large_first):
-                a, b = self.text(large, Level.SUM), self.text(small, Level.SUM)
+                a, b = self._summand(large), self._summand(small)
                 if is_large_first:
                     relation = ">" if kind == Kind.POSITIVE else _RELATIONS[kind]
                     return f"{a} {relation} {b}", Level.COMPARISON
@@ -226,6 +271,11 @@ class Printer:
                         return f"{quantifier} {self.binders(indices(at))}, {body}", Level.TOP
                     return self.abstraction(at, body, word=quantifier), Level.ATOM
         raise TypeError(x)
+
+
+def _bare(text: str) -> str:
+    """A set without its outer brackets."""
+    return text[1:-1] if text.startswith("(") else text
 
 
 def _nested(function: str, parts: Iterable[str]) -> str:

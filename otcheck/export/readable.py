@@ -24,7 +24,7 @@ class ReadablePrinter(Printer):
             sort: Name(x if str(x).isidentifier() else f"size_{x}") for x, sort in form.sets.items()
         }
         self._variables = {
-            (name, fixed): Name("_".join([name, *map(str, fixed)]))
+            (name, fixed): Name("_".join([_word(form, name), *map(str, fixed)]))
             for name, fixed, _ in form.variables
         }
         self.names = [*self._sizes.values(), *self._variables.values()]
@@ -79,27 +79,38 @@ class ReadablePrinter(Printer):
                 return application(names.gap(name), *map(self.text, arguments), *self.elements(at))
             case terms.Lookup(vector):
                 with self._scoped({indices(vector.at)[0]: self.point(x)}):
-                    return self.spelled(vector.body)
+                    return self.spelled(vector.bodies[0])
             case terms.Call(terms.Function("Rinv"), (of,)):
                 return f"/ {self.text(of, Level.APPLICATION)}", Level.SIGN
             case terms.Call(terms.Function("branch"), parts):
                 texts = (self.text(part, Level.IMPLIES) for part in parts)
                 return "If {} then {} else {}".format(*texts), Level.TOP
             case terms.Call(terms.Function(name), (Array(at=at) as of,)) if name in _BINDERS:
-                if len(indices(at)) == len(at) <= 2:
+                if len(at) <= 2 and _is_simple(of):
                     with self.binding(indices(at)):
-                        body = self.text(of.body, Level.BINDER)
+                        body = self.text(of.bodies[0], Level.BINDER)
                         return f"{_BINDERS[name]} {self.binders(indices(at))}, {body}", Level.BINDER
-            case Array(at=at) if len(indices(at)) == len(at) and (len(at) == 1 or not x.is_joined):
+            case Array() if _is_simple(x) and (len(x.axes) == 1 or not x.is_joined):
                 return self._function(x)
         return super().spelled(x)
 
     def _function(self, x: Array) -> Text:
         """`fun i => f a i` is written `f a`."""
         with self.binding(own := indices(x.at)):
-            (body, level), letters = self.spelled(x.body), list(map(self.index, own))
+            (body, level), letters = self.spelled(x.bodies[0]), list(map(self.index, own))
             head = body.removesuffix("".join(f" {letter}" for letter in letters))
             is_bare = head != body and names.identifiers(head).isdisjoint(letters)
             if level == Level.APPLICATION and is_bare:
                 return application(head)
             return (f"fun {self.binders(own)} => {body}", Level.TOP) if own else (body, level)
+
+
+def _is_simple(x: Array) -> bool:
+    """Whether each axis is one range."""
+    return all(isinstance(axis, tuple) and len(axis) == 1 for axis in x.axes)
+
+
+def _word(form: Form, name: str) -> str:
+    """A theorem is about what generates a matrix, such as its points, and not about the matrix."""
+    generator = form.reading.statement.domains[name].parameter_name
+    return f"{name}_{generator}" if generator else name

@@ -9,7 +9,7 @@ import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple, TypeVar, cast
 
 from flint import fmpq
@@ -117,14 +117,24 @@ class Factor(Term):
 
 @dataclass(eq=False)
 class Array:
-    """A function of some indices. Its `body` is its `entry` at the place `at`."""
+    """A function of a place. It has a body for each position along the written-out axes."""
 
     axes: tuple[Axis, ...]
-    at: Place
     entry: Callable[..., Term]
-    body: Term
+    places: list[Place]
+    """They all have the same indices."""
+    bodies: list[Term]
     is_joined: bool = False
     """Whether Coq has it as a function of one element, of the product of its axes."""
+
+    @property
+    def at(self) -> Place:
+        return self.places[0]
+
+    @property
+    def is_written_out(self) -> bool:
+        """Whether some axis is."""
+        return any(isinstance(axis, int) for axis in self.axes)
 
 
 class Function(NamedTuple):
@@ -152,6 +162,8 @@ class Call(Term):
     is_symbol: bool = False
     of: Application | None = None
     """Which symbol it is. One value may have two, if its argument is symmetric."""
+    whole: Call | None = None
+    """If this is an extreme that is written out, the same as a call on one array."""
 
 
 @dataclass(eq=False)
@@ -277,17 +289,20 @@ def summed(over: Iterable[int], x: Term) -> Term:
 
 def total(symbols: Symbols, axes: Iterable[Axis], entry: Callable[..., Term]) -> Term:
     """A sum, which is written out along the fixed axes."""
-    return add(summed(indices(at), entry(*at)) for at in symbols.over(*axes))
+    if not (axes := tuple(axes)):
+        return entry()
+    parts = (
+        summed(indices(at), total(symbols, axes[1:], partial(entry, *at)))
+        for at in symbols.over(axes[0])
+    )
+    return add(parts)
 
 
 def array(
     symbols: Symbols, axes: Iterable[Axis], entry: Callable[..., Term], is_joined: bool = False
 ) -> Array:
-    axes = tuple(axes)
-    if any(isinstance(axis, int) for axis in axes):
-        raise NotCoveredError("a function of a whole array, along an axis that is written out")
-    (at,) = symbols.over(*axes)
-    return Array(axes, at, entry, entry(*at), is_joined)
+    places = list(symbols.over(*(axes := tuple(axes))))
+    return Array(axes, entry, places, [entry(*at) for at in places], is_joined)
 
 
 def card(axis: Axis) -> Term:

@@ -106,7 +106,7 @@ def _conjunction(forms: list[list[str]]) -> str:
         for lines in forms:
             lines[0] = f"({lines[0]}"
             lines[-1] += ")"
-    texts = ("\n".join(names.wrapped(x, "  ", "      ") for x in lines) for lines in forms)
+    texts = ("\n".join(map(names.broken, lines)) for lines in forms)
     return " /\\\n\n".join(texts)
 
 

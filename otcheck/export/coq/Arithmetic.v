@@ -1,7 +1,7 @@
 (** Conditions as numbers, comparisons with an infinity, and the rules of polynomials alone. *)
 
 From Coq Require Import ClassicalDescription.
-From OTCheck Require Export Sums Signs.
+From OTCheck Require Export Sums Signs Fixed.
 
 (** * Definitions *)
 

@@ -83,6 +83,46 @@ End Facts.
 Lemma extreme_weights {I : Finite} (a : I) : has_sign Zero (sum I (kronecker I a) - 1).
 Proof. simpl; rewrite kronecker_mass; lra. Qed.
 
+(** * Extremes that are written out *)
+
+Lemma fold_attains {A} (better : R -> R -> R) (order : R -> R -> Prop) (f : A -> R) :
+  (forall x y, (better x y = x \/ better x y = y) /\ order x (better x y) /\
+  order y (better x y)) -> (forall x y z, order x y -> order y z -> order x z) ->
+  forall l a, exists b, fold_left better (map f l) (f a) = f b /\ forall i, In i (a :: l) ->
+  order (f i) (f b).
+Proof.
+  intros B T. induction l as [|c l IH]; intro a; simpl. exists a; split; auto. intros i [<-|[]].
+  now destruct (B (f a) (f a)) as ([E|E] & X & _); rewrite E in X.
+  destruct (B (f a) (f c)) as ([E|E] & X & Y); rewrite E in *;
+    [destruct (IH a) as (b & V & H)|destruct (IH c) as (b & V & H)]; exists b; (split; [exact V|]);
+    intros i [<-|[<-|K]]; simpl in H; eauto.
+Qed.
+
+Section WrittenOut.
+Context {I : Finite} (f : I -> R).
+Let folded better := fold_left better (map f (tl (elements I))) (f (hd (any I) (elements I))).
+
+Lemma head_or_tail i : In i (hd (any I) (elements I) :: tl (elements I)).
+Proof. generalize (all_listed I i). now destruct (elements I). Qed.
+
+Lemma maximum_written_out : folded Rmax = maximum f.
+Proof.
+  destruct (fold_attains Rmax Rle f) with
+    (l := tl (elements I)) (a := hd (any I) (elements I)) as (b & E & H).
+  piecewise. piecewise. unfold folded; rewrite E.
+  generalize (H _ (head_or_tail (argmax f))) (maximum_bound f b). unfold maximum; simpl; lra.
+Qed.
+
+Lemma minimum_written_out : folded Rmin = minimum f.
+Proof.
+  destruct (fold_attains Rmin Rge f) with
+    (l := tl (elements I)) (a := hd (any I) (elements I)) as (b & E & H).
+  piecewise. piecewise. unfold folded; rewrite E.
+  generalize (H _ (head_or_tail (argmin f))) (minimum_bound f b). unfold minimum; simpl; lra.
+Qed.
+
+End WrittenOut.
+
 (** * Quantifiers as numbers *)
 
 Lemma indicator_forall {I : Finite} (P : Prop) (Q : I -> Prop) :

@@ -162,33 +162,12 @@ Definition times : Finite :=
 
 End Times.
 
-(** * There are sets of every size *)
-
+(** The set of one element. Fixed.v has one of each size. *)
 Definition point : Finite.
 Proof.
   refine (Build_Finite unit tt [tt] (fun f => f tt) 1 (fun _ _ => 1) _ _ _ _ _); auto.
   intros []; now left. intro; simpl; lra. intros [] []; auto.
 Defined.
-
-Definition one_more (I : Finite) : Finite.
-Proof.
-  refine (Build_Finite (option I) None (None :: map Some (elements I)) (fun f => f None + Σ (i : I),
-    f (Some i)) (1 + card I) (fun a b => match a, b with Some a, Some b => kronecker I a b
-    | None, None => 1 | _, _ => 0 end) _ _ _ _ _).
-  intros [x|]; simpl; auto using in_map, all_listed.
-  intro; simpl; now rewrite sum_list_map, sum_def. now rewrite card_def.
-  intros [x|] [y|]; auto; try now right.
-  destruct (kronecker_def I x y) as [[]|[]]; [left|right]; split; congruence. intros [x|].
-  generalize (kronecker_mass I x); change (Σ (i : I), kronecker I x i) with (sum I (kronecker I x));
-    lra.
-  rewrite sum_const; lra.
-Defined.
-
-Theorem every_size n : exists I : Finite, card I = INR (S n).
-Proof.
-  induction n as [|n [I H]]. now exists point. exists (one_more I).
-  rewrite S_INR, <- H; simpl; lra.
-Qed.
 
 (** A probability distribution. *)
 Definition is_law {I : Finite} (p : I -> R) : Prop := (forall i, 0 <= p i) /\ sum I p = 1.

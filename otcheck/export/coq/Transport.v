@@ -155,11 +155,13 @@ Proof.
   now destruct (exact_solution r c M) as [[[]] []].
 Qed.
 
-Lemma exact_transform_f i : has_sign Zero (f i - (Min (j : J), (M i j - g j))).
-Proof. apply (sign_of_comparison Zero), (exact_tight A B). Qed.
+Lemma exact_transform_f i (gaps : J -> R) :
+  (forall j, gaps j = M i j - g j) -> has_sign Zero (f i - minimum gaps).
+Proof. intro E. rewrite (array_ext E). apply (sign_of_comparison Zero), (exact_tight A B). Qed.
 
-Lemma exact_transform_g j : has_sign Zero (g j - (Min (i : I), (M i j - f i))).
-Proof. apply (sign_of_comparison Zero), (exact_tight A B). Qed.
+Lemma exact_transform_g j (gaps : I -> R) :
+  (forall i, gaps i = M i j - f i) -> has_sign Zero (g j - minimum gaps).
+Proof. intro E. rewrite (array_ext E). apply (sign_of_comparison Zero), (exact_tight A B). Qed.
 
 End Chosen.
 

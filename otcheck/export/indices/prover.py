@@ -100,7 +100,7 @@ class Prover(Rewriter):
 
     def each(self, kind: Kind, x: Array) -> str:
         """That every entry has the sign."""
-        return self.printer.abstraction(x.at, self.derive(kind, x.body), x.is_joined)
+        return self.printer.for_each(x, [self.derive(kind, body) for body in x.bodies])
 
     def derive(self, kind: Kind, x: Term) -> str:
         return self._derive(kind, x, self.guards)

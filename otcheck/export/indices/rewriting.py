@@ -15,7 +15,15 @@ from otcheck.export.indices.ring import SIGNS, normal_form, spelled
 from otcheck.export.printing import POINT, Printer, applied, outline
 from otcheck.export.terms import ANY, Array, Call, Factor, Function, Kind, NotCoveredError, Term
 from otcheck.kernel.proof.naming import sort_of
-from otcheck.kernel.proof.symbols import Application, Axis, Position, Symbols, Tensor, indices
+from otcheck.kernel.proof.symbols import (
+    Application,
+    Axis,
+    Position,
+    Symbols,
+    Tensor,
+    fixed_part,
+    indices,
+)
 from otcheck.kernel.proof.terms import Poly
 
 INVERSE = Function("Rinv", "inverse")
@@ -120,7 +128,7 @@ class Rewriter:
         number, role, fixed = self.symbols.meaning(symbol)
         definition, kind = self.symbols.definitions[number], SIGNS[self.symbols.signs[symbol]]
         of = Application(self.symbols, number, self.symbols.fresh_like(definition.parameters))
-        at = next(self.symbols.over(*of.roles()[role].axes))
+        at = next(x for x in self.symbols.over(*of.roles()[role].axes) if fixed_part(x) == fixed)
         own = of.at + indices(at)
         every = f"forall {self.printer.binders(own)}, " if own else ""
         is_variable = definition.kind == "variable"
@@ -223,41 +231,59 @@ class Rewriter:
             self._replaced = outer
 
     def _as_symbol(self, call: Call) -> Rewritten:
-        function, given = call.function, list[Any](call.arguments)
-        bodies = [self.rewritten(x.body if isinstance(x, Array) else x) for x in given]
+        function, given = call.function, self.arrays(call)
+        bodies = [list(map(self.rewritten, x.bodies)) for x in given]
         tensors = [
-            Tensor(x.axes, indices(x.at), (normal_form(y),))
-            if isinstance(x, Array)
-            else normal_form(y)
-            for x, (y, _) in zip(given, bodies, strict=True)
+            Tensor(x.axes, indices(x.at), tuple(normal_form(y) for y, _ in found))
+            for x, found in zip(given, bodies, strict=True)
         ]
         of = call.of or self.symbols.define(function.kind, function.data, *tensors)
         result = of(function.role, *call.at)
         (((symbol, at, _),),) = result.terms
-        last, proofs = self.definition(symbol, at), []
-        for x, (y, proof), stored in zip(given, bodies, self.arguments(of), strict=True):
-            z = stored.entry(*x.at) if isinstance(x, Array) else stored
-            proofs.append(chained(proof, self.same(y, z)))
-        return Rewritten(spelled(result), chained(self.congruent(call, proofs), last))
+        last, stored = self.definition(symbol, at), self.call(of, function.role, *call.at)
+        proofs = [
+            [
+                chained(proof, self.same(y, z.entry(*at)))
+                for at, (y, proof) in zip(x.places, found, strict=True)
+            ]
+            for x, found, z in zip(given, bodies, self.arrays(stored), strict=True)
+        ]
+        return Rewritten(spelled(result), chained(self.congruent(call, stored, proofs), last))
 
-    def congruent(self, call: Call, proofs: Sequence[str | None]) -> str | None:
-        """That a call keeps its value, from a proof for the body of each argument that changes."""
-        if not any(proofs):
+    def arrays(self, call: Call) -> list[Array]:
+        """The arguments of a call, with a number as an array without axes."""
+        return [
+            x if isinstance(x, Array) else self.array((), partial(cast, Term, x))
+            for x in call.arguments
+        ]
+
+    def congruent(
+        self, call: Call, other: Call, proofs: Sequence[Sequence[str | None]]
+    ) -> str | None:
+        """That two calls are equal, from a proof for each body of each argument that differs."""
+        if not any(map(any, proofs)):
             return None
         binders, equalities = [], []
-        for k, (x, proof) in enumerate(zip(call.arguments, proofs, strict=True)):
-            groups: list[Any] = []
-            if isinstance(x, Array):
-                groups = [x.at] if x.is_joined else [(position,) for position in x.at]
-            sets = "".join(f"{self.printer.set_of(*group)} -> " for group in groups)
-            binders.append(f"(argument_{k} : {sets}R)")
-            for group in reversed(groups):
-                proof = proof and applied("array_ext", self.printer.abstraction(group, proof, True))
-            equalities.append(proof or applied("eq_refl", self.text(x)))
+        for k, (x, y) in enumerate(zip(self.arrays(call), other.arguments, strict=True)):
+            sets = [self.printer.set(*x.axes)] if x.is_joined else map(self.printer.set, x.axes)
+            binders.append(f"(argument_{k} : {' -> '.join([*sets, 'R'])})")
+            equalities.append(self._same_array(x, y, proofs[k]))
         holes = (f"argument_{k}" for k in range(len(proofs)))
         body = applied(call.function.name, *holes, *self.printer.entry(call))
         lemma = f"f_equal{len(proofs)}" if len(proofs) > 1 else "f_equal"
         return applied(lemma, f"(fun {' '.join(binders)} => {body})", *equalities)
+
+    def _same_array(self, x: Array, y: terms.Argument, proofs: Sequence[str | None]) -> str:
+        if not any(proofs):
+            return applied("eq_refl", self.text(x))
+        each = list(map(self.equality, x.bodies, proofs))
+        if x.is_written_out:
+            steps = "".join(f"apply array_ext; intros {p}; " for p in self.printer.patterns(x))
+            return f"(ltac:({steps}{self.printer.cases(each)}) : {self.text(x)} = {self.text(y)})"
+        (proof,) = each
+        for group in reversed([x.at] if x.is_joined else [(position,) for position in x.at]):
+            proof = applied("array_ext", self.printer.abstraction(group, proof, is_joined=True))
+        return proof
 
 
 def singles(bound: Sequence[int]) -> tuple[Position, ...]:

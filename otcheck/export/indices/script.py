@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 from otcheck.export import terms, theories
@@ -28,7 +28,7 @@ from otcheck.kernel.proof import rules
 from otcheck.kernel.proof.certificate import Part, Step
 from otcheck.kernel.proof.goals import Hypothesis
 from otcheck.kernel.proof.naming import FIRST_FRESH, SIGN
-from otcheck.kernel.proof.symbols import Application, Position
+from otcheck.kernel.proof.symbols import Application
 from otcheck.kernel.proof.terms import Poly, Relation
 
 
@@ -241,12 +241,8 @@ class _Script:
         with prover.using(known + steps):
             proof = prover.show(goal.conclusion)
         prover.guards = ()
-        place = [self._pattern(position) for position in goal.at]
+        place = [self._printer.pattern(position) for position in goal.at]
         return self._exactly([*place, *assumed, *guards], proof)
-
-    def _pattern(self, position: Position) -> str:
-        """Introduces the indices of an element of a product."""
-        return reduce("[{} {}]".format, map(self._printer.index, position))
 
     def _from_assumptions(self, known: Sequence[Source], hypothesis: Hypothesis) -> str:
         (poly, kind), fixed = hypothesis

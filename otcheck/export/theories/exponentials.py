@@ -56,7 +56,7 @@ class Exponentials(Theory):
 
     def fact(self, prover: Prover, of: Application, name: str, number: int) -> Fact:
         if of.definition.kind == "softmax":
-            return _about_softmax(prover, of, name)
+            return _about_softmax(prover, of, name, number)
         if name == "value":
             return _enclosure(prover, of, number)
         (x,) = prover.arguments(of)
@@ -199,12 +199,12 @@ def _logarithms(
 # Facts and rules.
 
 
-def _about_softmax(prover: Prover, of: Application, name: str) -> Fact:
+def _about_softmax(prover: Prover, of: Application, name: str, number: int) -> Fact:
     (x,) = prover.arguments(of)
     if name == "mass":
         mass = prover.total(x.axes, lambda *at: prover.call(of, "value", *at))
         return Fact(ZERO, mass - 1, prover.lemma("softmax_mass", [x]))
-    (at,) = prover.symbols.over(*x.axes)
+    at = x.places[number]
     scaled = {"quotient": prover.call(of, "value", *at) * _partition(prover, x)}[name]
     proof = applied("softmax_quotient", prover.text(x), prover.printer.element(*at))
     return Fact(ZERO, scaled - EXP(x.entry(*at)), proof, indices(at))

@@ -1,16 +1,17 @@
 """The largest and the least entry of an array."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
 from otcheck.export import terms
 from otcheck.export.indices.prover import Fact, Prover, Rewrite
-from otcheck.export.indices.rewriting import Rewritten
-from otcheck.export.indices.ring import normal_form
+from otcheck.export.indices.rewriting import Rewritten, chained
+from otcheck.export.indices.ring import normal_form, spelled
 from otcheck.export.meaning import Entry, Meaning, reduction
 from otcheck.export.printing import applied
-from otcheck.export.terms import NON_NEGATIVE, POSITIVE, ZERO, Array, Call, Function, Kind, Term
+from otcheck.export.terms import NON_NEGATIVE, POSITIVE, ZERO, Call, Function, Kind, Term
 from otcheck.export.theories.parts import ABSOLUTE, LARGER, SMALLER, STEP
 from otcheck.export.theory import Theory
 from otcheck.kernel.proof.symbols import Application, Axis, indices
@@ -46,7 +47,7 @@ class Extremes(Theory):
 
     def fact(self, prover: Prover, of: Application, name: str, number: int) -> Fact:
         (x,), m, side = prover.arguments(of), prover.call(of), terms.term(of.definition.data)
-        (at,), weight = prover.symbols.over(*x.axes), partial(prover.call, of, "weight")
+        at, weight = x.places[number], partial(prover.call, of, "weight")
         (array, best), element = _attained(prover, m), prover.printer.element(*at)
         match name:
             case "bound":
@@ -80,10 +81,13 @@ class Extremes(Theory):
 
 def extreme(function: Function, meaning: Meaning, axes: list[Axis], x: Callable[..., Term]) -> Term:
     """Along axes that are all written out, it is the larger or the smaller of each two in turn."""
-    if not indices(axes):
-        entries = (x(*at) for at in meaning.symbols.over(*axes))
-        return reduce(LARGER if function == MAXIMUM else SMALLER, entries)
-    return function(meaning.array(axes, x, is_joined=True))
+    array = meaning.array(axes, x, is_joined=True)
+    if indices(axes):
+        return function(array)
+    if len(array.bodies) == 1:
+        return array.bodies[0]
+    better, (*others, last) = LARGER if function == MAXIMUM else SMALLER, array.bodies
+    return replace(better(reduce(better, others), last), whole=function(array))
 
 
 def largest_absolute(meaning: Meaning, axes: list[Axis], x: Callable[..., Term]) -> Term:
@@ -97,12 +101,17 @@ def _attained(prover: Prover, call: Call) -> tuple[str, str]:
 
 
 def _unless_constant(prover: Prover, call: Call) -> Rewritten:
-    x: Any = call.arguments[0]
-    body, proof = prover.rewritten(x.body)
-    if normal_form(body).free.isdisjoint(indices(x.at)):
-        value, equality = prover.normal(x.body)
-        each = prover.printer.abstraction(x.at, prover.equality(value, equality), is_joined=True)
-        constant = applied("extreme_constant", *_attained(prover, call), prover.text(value), each)
-        return Rewritten(value, constant)
-    inside = Array(x.axes, x.at, x.entry, body, is_joined=True)
-    return prover.via(prover.congruent(call, [proof]), call.function.symbol(inside))
+    (x,) = prover.arrays(call)
+    bodies, proofs = zip(*map(prover.rewritten, x.bodies), strict=True)
+    first, *others = map(normal_form, bodies)
+    if first.free.isdisjoint(indices(x.at)) and all(poly == first for poly in others):
+        value = spelled(first)
+        equalities = (
+            chained(p, prover.same(y, value)) for y, p in zip(bodies, proofs, strict=True)
+        )
+        each = prover.printer.for_each(x, [prover.equality(value, p) for p in equalities])
+        return Rewritten(
+            value, applied("extreme_constant", *_attained(prover, call), prover.text(value), each)
+        )
+    inside = call.function.symbol(replace(x, bodies=list(bodies)))
+    return prover.via(prover.congruent(call, inside, [proofs]), inside)

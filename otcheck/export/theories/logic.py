@@ -156,7 +156,9 @@ def _of_quantifier(prover: Prover, condition: terms.Quantified) -> Rewritten:
     """A quantifier over several axes is one over their product."""
     at, word, printer = condition.at, condition.quantifier, prover.printer
     body = INDICATOR(condition.of)
-    indicators = terms.Array(tuple(map(sorts_of, at)), at, lambda *_: body, body, is_joined=True)
+    indicators = terms.Array(
+        tuple(map(sorts_of, at)), lambda *_: body, [at], [body], is_joined=True
+    )
     each = printer.abstraction(at, prover.text(condition.of), is_joined=True)
     names = [f"x{k}" for k in range(len(at))]
     pattern, pair = reduce("[{} {}]".format, names), reduce("(pair_of {} {})".format, names)

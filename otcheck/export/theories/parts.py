@@ -69,6 +69,10 @@ def _l1(meaning: Meaning, axes: list[Axis], x: Callable[..., Term]) -> Term:
 
 
 def _larger_or_smaller(prover: Prover, call: Call) -> Rewritten:
+    if whole := call.whole:
+        return prover.via(
+            prover.lemma(f"{whole.function.name}_written_out", whole.arguments), whole
+        )
     x, y = list[Any](call.arguments)
     if call.function == LARGER:
         return prover.via(prover.lemma("max_by_part", [x, y]), y + PART(x - y))

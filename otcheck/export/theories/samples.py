@@ -23,6 +23,7 @@ from otcheck.export.terms import (
     Factor,
     Function,
     Lookup,
+    NotCoveredError,
     Range,
     Term,
     compare,
@@ -129,6 +130,8 @@ def _bounded_differences(meaning: Meaning, step: int, at: Place) -> Term:
 
 def _rademacher(meaning: Meaning, step: int, at: Place) -> Term:
     (table,), axes = meaning.arguments(step), meaning.axes(*meaning.steps[step].args)
+    if isinstance(axes[1], int):
+        raise NotCoveredError("the Rademacher complexity of a sample that is written out")
     return RADEMACHER(meaning.array(axes[:2], lambda k, t: table(k, t, *at)))
 
 
@@ -198,13 +201,13 @@ def _at_draw(prover: Prover, lookup: Lookup) -> Rewritten:
     f, (s, t), printer = lookup.vector, lookup.arguments, prover.printer
     (x,) = f.at
     proof = applied("sum_kronecker", printer.set_of(x), printer.point(lookup), prover.text(f))
-    return prover.via(applied("eq_sym", proof), terms.summed(x, _draw((s,), (t,), x) * f.body))
+    return prover.via(applied("eq_sym", proof), terms.summed(x, _draw((s,), (t,), x) * f.bodies[0]))
 
 
 def _at_changed(prover: Prover, lookup: Lookup) -> Rewritten:
     f, (s, t, x), printer = lookup.vector, lookup.arguments, prover.printer
     ((r,),), certain = f.at, prover.array(prover.symbols.parts((s,)), partial(_draw, (s,)))
-    body, first = prover.normal(f.body)
+    body, first = prover.normal(f.bodies[0])
     has_points = applied("change_draw", *map(printer.index, lookup.arguments))
     value, second = _evaluated(prover, body, r, _with_row(prover, certain, (t,), (x,)), has_points)
     proof = prover.equality(value, chained(first, second))
@@ -295,7 +298,7 @@ def _about_rademacher(prover: Prover, of: Application, name: str, number: int) -
 def _substitution(prover: Prover, values: Tensor, points: Tensor) -> Fact:
     f, e, printer = prover.tensor(values), prover.tensor(points), prover.printer
     ((r,),) = f.at
-    value, proof = _evaluated(prover, f.body, r, e, "has_points")
+    value, proof = _evaluated(prover, f.bodies[0], r, e, "has_points")
     mean = prover.total(f.axes, lambda s: LAW(e, at=(s,)) * f.entry(s))
     picked = applied(
         "mean_at_tuple", prover.text(e), printer.index(r), "has_points", prover.text(f)

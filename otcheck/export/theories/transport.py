@@ -62,14 +62,15 @@ class Transport(Theory):
     def fact(self, prover: Prover, of: Application, name: str, number: int) -> Fact:
         problem = _Problem(prover, of)
         (r, c, M), total, role = problem.arguments[:3], prover.total, partial(prover.call, of)
-        ((i, j),) = prover.symbols.over(*M.axes)
+        is_row = number < len(r.places)
+        (k,) = [*r.places, *c.places][number] if name in ("marginal", "c-transform") else (None,)
         match name:
-            case "marginal" if number == 0:
-                gap = total(c.axes, partial(role, "plan", i)) - r.entry(i)
-                return Fact(ZERO, gap, problem.lemma("row", i), i)
+            case "marginal" if is_row:
+                gap = total(c.axes, partial(role, "plan", k)) - r.entry(k)
+                return Fact(ZERO, gap, problem.lemma("row", k), indices([k]))
             case "marginal":
-                gap = total(r.axes, lambda k: role("plan", k, j)) - c.entry(j)
-                return Fact(ZERO, gap, problem.lemma("column", j), j)
+                gap = total(r.axes, lambda i: role("plan", i, k)) - c.entry(k)
+                return Fact(ZERO, gap, problem.lemma("column", k), indices([k]))
             case "cost":
                 price = _price(prover.symbols, partial(role, "plan"), M)
                 return Fact(ZERO, price - role(), prover.lemma("by_definition", [role()]))
@@ -78,22 +79,19 @@ class Transport(Theory):
                 columns = total(c.axes, lambda k: role("g", k) * c.entry(k))
                 return Fact(ZERO, rows + columns - role(), problem.lemma("duality"))
             case "feasible":
+                i, j = M.places[number]
                 slack = M.entry(i, j) - (role("f", i) + role("g", j))
-                return Fact(NON_NEGATIVE, slack, problem.lemma("feasible", i, j), i + j)
+                return Fact(NON_NEGATIVE, slack, problem.lemma("feasible", i, j), indices((i, j)))
             case "centred":
                 return Fact(ZERO, total(r.axes, partial(role, "f")), problem.lemma("centred"))
             case "same cost":
                 ours = self.function("exact", None, "value")(r, c, M)
                 proof = applied("exact_same_cost", *problem.given(), solver(of.definition.data))
                 return Fact(ZERO, role() - ours, proof)
-            case "c-transform" if number == 0:
-                gaps = prover.array(c.axes, lambda k: M.entry(i, k) - role("g", k), True)
-                proof = applied("exact_transform_f", *problem.given(i))
-                return Fact(ZERO, role("f", i) - MINIMUM.symbol(gaps), proof, i)
+            case "c-transform" if is_row:
+                return problem.transform("f", k, c, lambda j: M.entry(k, j) - role("g", j))
             case "c-transform":
-                gaps = prover.array(r.axes, lambda k: M.entry(k, j) - role("f", k), True)
-                proof = applied("exact_transform_g", *problem.given(j))
-                return Fact(ZERO, role("g", j) - MINIMUM.symbol(gaps), proof, j)
+                return problem.transform("g", k, r, lambda i: M.entry(i, k) - role("f", i))
         raise LookupError(name)
 
     def rules(self) -> Mapping[str, Callable[..., Fact]]:
@@ -115,7 +113,7 @@ class Transport(Theory):
         arguments.append(lam := entries[3]())
         meaning.oblige(compare(0, "<", lam))
         if field in ("f", "g"):
-            meaning.oblige(compare(0, "<", arguments[0].body))
+            meaning.oblige(*(compare(0, "<", x) for x in arguments[0].bodies))
         if field == "g":
             meaning.oblige(compare(0, "<", entries[1](*inner)))
         if field == "marginal_error":
@@ -161,7 +159,7 @@ class _Problem:
     """A transport problem in a proof."""
 
     def __init__(self, prover: Prover, of: Application) -> None:
-        self._prover, self._definition, self.arguments = prover, of.definition, prover.arguments(of)
+        self._prover, self._of, self.arguments = prover, of, prover.arguments(of)
 
     def given(self, *at: Position) -> list[str]:
         """What a lemma takes: the arguments, the proofs that it is solvable, and some positions."""
@@ -176,10 +174,20 @@ class _Problem:
             for x in (r, c)
         ]
         signs = [prover.derive(POSITIVE, x) for x in lam]
-        return [*map(prover.text, self.arguments), *signs, *laws, *prover.printer.elements(at)]
+        return [*map(prover.text, self.arguments), *signs, *laws, *map(prover.printer.element, at)]
 
     def lemma(self, name: str, *at: Position) -> str:
-        return applied(_lemma(self._definition.kind, self._definition.data, name), *self.given(*at))
+        definition = self._of.definition
+        return applied(_lemma(definition.kind, definition.data, name), *self.given(*at))
+
+    def transform(self, role: str, k: Position, other: Array, gap: Callable[..., Term]) -> Fact:
+        """That a potential is the least gap along the axis of the `other` marginal."""
+        prover, gaps = self._prover, self._prover.array(other.axes, gap, is_joined=True)
+        each = prover.printer.for_each(gaps, [prover.equality(x, None) for x in gaps.bodies])
+        proof = applied(f"exact_transform_{role}", *self.given(k), prover.text(gaps), each)
+        return Fact(
+            ZERO, prover.call(self._of, role, k) - MINIMUM.symbol(gaps), proof, indices([k])
+        )
 
 
 def _optimal(prover: Prover, of: Application, plan: Tensor) -> Fact:
@@ -199,14 +207,17 @@ def _optimal(prover: Prover, of: Application, plan: Tensor) -> Fact:
 def _gibbs(prover: Prover, of: Application, a: Tensor, number: int, positive: bool) -> Fact:
     problem, role = _Problem(prover, of), partial(prover.call, of)
     (r, c, M, lam), weights = problem.arguments, prover.tensor(a)
-    (i, j), weight = weights.at, weights.body
+    (i, j), weight = weights.places[number], weights.bodies[number]
     if positive:
         name, claim = "positive", support(weight, role("plan", i, j))
     else:
         exponent = lam * (role("f", i) + role("g", j) - M.entry(i, j))
         name, claim = "gibbs", weight * (LOG(role("plan", i, j)) - exponent)
     inside = (prover.derive(ZERO, support(weight, x)) for x in (r.entry(i), c.entry(j)))
-    place = prover.printer.elements((i, j))
+    place = map(prover.printer.element, (i, j))
     return Fact(
-        ZERO, claim, applied(problem.lemma(name), prover.text(weight), *place, *inside), i + j
+        ZERO,
+        claim,
+        applied(problem.lemma(name), prover.text(weight), *place, *inside),
+        indices((i, j)),
     )
