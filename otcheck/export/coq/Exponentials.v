@@ -1,6 +1,6 @@
 (** exp, ln and the softmax, and what is written with them. In Coq [ln x] is 0 unless [0 < x]. *)
 
-From OTCheck Require Export Parts Quotients.
+From OTCheck Require Export Parts Quotients Enclosures.
 
 (** * Definitions *)
 
