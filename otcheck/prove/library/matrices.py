@@ -5,6 +5,7 @@ it cannot find, and those that it looks up by name.
 """
 
 from otcheck import fn
+from otcheck.errors import InputError
 from otcheck.fn import Expr
 from otcheck.kernel.proof.symbols import Tensor, delta
 from otcheck.kernel.proof.terms import Poly, Relation
@@ -19,6 +20,7 @@ from otcheck.prove.library.entries import AMOUNT, NUMBER, VECTOR, Hints, lemma
 from otcheck.prove.library.inequalities import cauchy_schwarz, jensen_log
 from otcheck.prove.matrices import inverses
 from otcheck.prove.matrices.folding import any_entry, by_rules, folding
+from otcheck.prove.matrices.rewriting import Rewriter
 from otcheck.search.domains import Dim, PositiveDefinite, PositiveSemidefinite, Real, Symmetric
 
 ORDER = Dim(1, 3)
@@ -109,12 +111,19 @@ def _(script: ProofScript) -> Node:
     share = symbols.inverse(1 + (v(a) * X(a, b) * u(b)).total(a + b))
     entry = X(i, j) - (X(i, a) * u(a) * v(b) * X(b, j)).total(a + b) * share
     whole = symbols.tensor(A.axes, lambda i, j: A(i, j) + u(i) * v(j))
-    task = _task(script, Relation(entry))
-    return inverses.with_inverse(task, whole, Tensor(A.axes, i + j, (entry,)), folding(task, entry))
+    task = _task(script)
+    return _regular(task, whole, Tensor(A.axes, i + j, (entry,)), folding(task, entry))
 
 
-def _task(script: ProofScript, claim: Relation) -> Task:
-    return Task(script.prover, claim, script.context, EFFORT, is_side=True)
+def _task(script: ProofScript) -> Task:
+    return Task(script.prover, Relation(Poly()), script.context, EFFORT, is_side=True)
+
+
+def _regular(task: Task, A: Tensor, B: Tensor, rewriter: Rewriter) -> Node:
+    """That det A ≠ 0, since the rules make BA the identity."""
+    if node := inverses.with_inverse(task, A, B, rewriter):
+        return node
+    raise InputError("the matrix is not shown to be an inverse.")
 
 
 @lemma(d=ORDER, A=DEFINITE, B=DEFINITE)
@@ -245,10 +254,8 @@ def _(script: ProofScript) -> Node:
     script = script.knowing(script.show(eigen("value", k), ">"))
     inverse = symbols.define("inv", None, gram)
     B = spectra.times(symbols, spectra.array(inverse), spectra.transposed(symbols, A))
-    task = _task(script, Relation(any_entry(inverse)))
-    return inverses.with_inverse(
-        task, A, B, by_rules(task, (script.fact(inverse, "left"), any_entry(inverse)))
-    )
+    task = _task(script)
+    return _regular(task, A, B, by_rules(task, (script.fact(inverse, "left"), any_entry(inverse))))
 
 
 @lemma(d=ORDER, K=ENTRIES, c=NUMBER)

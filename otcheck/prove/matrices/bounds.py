@@ -74,7 +74,7 @@ def at_end(task: Task, end: End) -> Bound | None:
         node = steps.fact(task, eigen, "least" if side > 0 else "greatest")
     k, offset = place(task, eigen), Poly.factor(symbol, at) * -side
     node = node and steps.restated(task, node, Relation(eigen("value", k) * side + offset))
-    return node and Bound(eigen, k, Poly.of(side), offset, node)
+    return Bound(eigen, k, Poly.of(side), offset, node) if node else None
 
 
 def place(task: Task, eigen: Application) -> Position:
@@ -117,4 +117,4 @@ def shown(task: Task, A: Tensor, kind: str, side: int = 1, offset: Poly | int = 
     eigen = spectra.eigen(task.symbols, A)
     k = place(task, eigen)
     node = steps.shown(task, Relation(eigen("value", k) * side + offset, kind))
-    return node and Bound(eigen, k, Poly.of(side), Poly.of(offset), node)
+    return Bound(eigen, k, Poly.of(side), Poly.of(offset), node) if node else None

@@ -49,7 +49,9 @@ def _overlaps(rewriter: Rewriter, a: Rule, b: Rule) -> Iterator[Term]:
             (part,) = monomial(factors[n] for n in some).terms
             for names, _, _ in places(symbols, part, b.node.fact.fixed, target):
                 names = apart | names
-                glued = closed([*whole, *renamed(rest, names)], [*inner, *map(names.get, summed)])
+                glued = closed(
+                    [*whole, *renamed(rest, names)], [*inner, *(names[i] for i in summed)]
+                )
                 if len(glued.free) <= width:
                     yield from rewriter.symmetries.standard(*glued.terms)[0].terms
 

@@ -40,7 +40,9 @@ def factorised(task: Task, x: Application, others: Sequence[Application]) -> Fac
         return _of_inverse(task, x, found[0])
     if factors := _without_numbers(task, A) or factors_of(symbols, A):
         node = task.prover.apply("det product", x, *factors, by=task.side)
-        return node and Factorised(det(symbols, factors[0]), det(symbols, factors[1]), node)
+        return (
+            Factorised(det(symbols, factors[0]), det(symbols, factors[1]), node) if node else None
+        )
     for base, u, v in inverses.updates(task, A, others):
         if array_key(base) == array_key(symbols.tensor(A.axes, delta)):
             return _equal_to(x, task.prover.apply("det update", x, u, v, by=task.side))
@@ -52,7 +54,7 @@ def factorised(task: Task, x: Application, others: Sequence[Application]) -> Fac
 
 
 def _equal_to(x: Application, node: Node | None) -> Factorised | None:
-    return node and Factorised(Poly.of(1), x() - node.fact.relation.poly, node)
+    return Factorised(Poly.of(1), x() - node.fact.relation.poly, node) if node else None
 
 
 def _without_numbers(task: Task, A: Tensor) -> tuple[Tensor, Tensor] | None:

@@ -1,5 +1,7 @@
 """Bounds on the eigenvalues of a matrix, from its quadratic form: lₖ = qₖᵀ A qₖ."""
 
+from dataclasses import replace
+
 from otcheck.kernel.proof.symbols import NON_NEGATIVE, Application, Position, Tensor
 from otcheck.kernel.proof.terms import DELTA, Poly, Relation
 from otcheck.kernel.proof.theories import spectra
@@ -78,7 +80,10 @@ def _bounded(task: Task, eigen: Application, k: Position, slope: Poly, offset: P
         inner = steps.knowing(task, [x and x.node for x in definite])
     if kind == ">" and not offset.terms and not _has_margin(inner, A):
         return None
-    if (node := inner.exactly(slope * (both * A(i, j)).total(i + j) + offset)) is None:
+    # The floats have judged the goal already, and would take rounding in qᵀAq for a sign.
+    claim = Relation(slope * (both * A(i, j)).total(i + j) + offset, kind)
+    node = task.prover.strategy(replace(inner, claim=claim))
+    if not (node and (node := steps.restated(task, node, claim))):
         return None
     contraction = by_rules(task, *orthogonality(task, eigen))
     return contraction.derived(task.claim, times(node), times(product, -slope * both, i + j))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import combinations, islice
 
 from flint import fmpq
 
@@ -135,10 +135,10 @@ def of_inverses(task: Task, x: Poly) -> Iterator[Form]:
     for inverse in (y for y in _functions(task, [x]) if y.definition.kind == "inv"):
         if form := _semidefinite(task, inverse.arguments[0]):
             weight = task.symbols.define("inverse", None, form.sign.fact.relation.poly)
-            sign = task.prover.apply("definition", weight, "sign", 0, by=lambda _, y=form: y.sign)
+            sign = signs.fact(task, weight, "sign", form.sign)
             if sign and (node := diagonal_forms.of_symbol(task, inverse, "value", False)):
                 X = spectra.array(inverse)
-                yield Form(X, form.basis, form.k, sign, [(node, *X.entries)])
+                yield Form(X, form.basis, form.k, sign, [(node, X.entries[0])])
 
 
 def parts_of(task: Task, A: Tensor) -> list[Tensor]:
@@ -214,3 +214,14 @@ def _may_be_square(task: Task, x: Poly) -> bool:
     (term,) = x.terms
     vectors = Counter(symbol for symbol, at, _ in units(term) if len(at) == 1)
     return any(len(at) > 1 for _, at, _ in term) and all(n % 2 == 0 for n in vectors.values())
+
+
+def gaps(task: Task, x: Poly) -> Iterator[Node | None]:
+    """α ≤ β, from αI ⪯ A ⪯ βI: the sum of two forms is a multiple of the identity."""
+    for first, second in combinations(at_hand(task, x), 2):
+        if first.axis == second.axis:
+            ((i, j),) = task.symbols.over(first.axis, first.axis)
+            total = first.matrix(j, j) + second.matrix(j, j)
+            if total.constant is None and total.free.isdisjoint(j):
+                entries = [times(y.square(task, delta(i, j), i)) for y in (first, second)]
+                yield nodes.combine(task.symbols, Relation(total), entries)

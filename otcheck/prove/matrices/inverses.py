@@ -42,20 +42,24 @@ def is_regular(task: Task) -> Node | None:
     if steps.may_be_symmetric(task, A) and (node := steps.fact(task, found[0], "positive")):
         return node
     K = _complement(task, A) if kind == "!=" else None
-    return K and steps.from_lemma(task, "resolvent-exists", K=K, c=_largest_mass(task, K))
+    return steps.from_lemma(task, "resolvent-exists", K=K, c=_largest_mass(task, K)) if K else None
 
 
 def inverts_plainly(task: Task, A: Tensor) -> bool:
     """Whether det A ≠ 0 is known, or follows from the factors of A, whatever its spectrum is."""
-    claim = Relation(det(task.symbols, A), "!=")
-    if any(x.node and entails(x.node.fact, claim) for x in task.context.facts):
+    if _is_assumed_regular(task, A):
         return True
     if node := _by_guess(task, A):
-        task.prover.remember(claim, node)
+        task.prover.remember(Relation(det(task.symbols, A), "!="), node)
     return node is not None
 
 
-def _inverts(task: Task, A: Tensor, B: Tensor, rewriter: Rewriter) -> Node | None:
+def _is_assumed_regular(task: Task, A: Tensor) -> bool:
+    claim = Relation(det(task.symbols, A), "!=")
+    return any(x.node and entails(x.node.fact, claim) for x in task.context.facts)
+
+
+def inverts(task: Task, A: Tensor, B: Tensor, rewriter: Rewriter) -> Node | None:
     """A⁻¹ = B, if the rules make BA the identity."""
     symbols = task.symbols
     (claim,) = spectra.equal(symbols, spectra.times(symbols, B, A), delta)
@@ -72,7 +76,7 @@ def _by_guess(task: Task, A: Tensor) -> Node | None:
 def with_inverse(task: Task, A: Tensor, B: Tensor, rewriter: Rewriter) -> Node | None:
     """det A ≠ 0, if the rules make BA the identity."""
     symbols, inverse = task.symbols, task.symbols.define("inv", None, A)
-    if (same := _inverts(task, A, B, rewriter)) is None:
+    if (same := inverts(task, A, B, rewriter)) is None:
         return None
     (left,) = spectra.equal(symbols, spectra.times(symbols, spectra.array(inverse), A), delta)
     rules = [rewriter.replacing(same, steps.symbol(any_entry(inverse))), *rewriter.rules]
@@ -83,8 +87,8 @@ def with_inverse(task: Task, A: Tensor, B: Tensor, rewriter: Rewriter) -> Node |
 def _guesses(task: Task, A: Tensor) -> Iterator[tuple[Tensor, Rewriter]]:
     """Matrices that may be the inverse, each with the rules that would show it."""
     symbols, (entry,) = task.symbols, A.entries
+    yield from _from_transpose(task, A)
     if len(entry.terms) != 1:
-        yield from _transposed_resolvent(task, A)
         return
     yield spectra.transposed(symbols, A), folding(task, entry)
     if found := signs.symbol_of(task, entry):
@@ -100,6 +104,24 @@ def _guesses(task: Task, A: Tensor) -> Iterator[tuple[Tensor, Rewriter]]:
         first, second = (symbols.define("inv", None, x) for x in factors)
         B = spectra.times(symbols, spectra.array(second), spectra.array(first))
         yield B, _with_left(task, by_rules(task), first, second)
+
+
+def _from_transpose(task: Task, A: Tensor) -> Iterator[tuple[Tensor, Rewriter]]:
+    """Where it is the transpose that is assumed to have an inverse, or that has a resolvent."""
+    symbols, transpose = task.symbols, spectra.transposed(task.symbols, A)
+    if _is_assumed_regular(task, A) or _complement(task, A):
+        return
+    if _is_assumed_regular(task, transpose) or _complement(task, transpose):
+        inverse = symbols.define("inv", None, transpose)
+        if right := steps.fact(task, inverse, "right"):
+            B = spectra.transposed(symbols, spectra.array(inverse))
+            yield B, by_rules(task, (right, any_entry(inverse)))
+
+
+def by_transposition(task: Task, inverse: Application) -> Node | None:
+    """The inverse of a transpose is the transpose of the inverse."""
+    (A,) = inverse.arguments
+    return next((inverts(task, A, *x) for x in _from_transpose(task, A)), None)
 
 
 def _with_left(task: Task, rewriter: Rewriter, *inverses: Application) -> Rewriter:
@@ -123,21 +145,6 @@ def _complement(task: Task, A: Tensor) -> Tensor | None:
         return None
     ((i, j),) = symbols.over(*A.axes)
     return None if steps.seems_false(task, Relation(1 - K(i, j).total(j), ">")) else K
-
-
-def _transposed_resolvent(task: Task, A: Tensor) -> Iterator[tuple[Tensor, Rewriter]]:
-    symbols, transpose = task.symbols, spectra.transposed(task.symbols, A)
-    if _complement(task, transpose) and not _complement(task, A):
-        inverse = symbols.define("inv", None, transpose)
-        if right := steps.fact(task, inverse, "right"):
-            B = spectra.transposed(symbols, spectra.array(inverse))
-            yield B, by_rules(task, (right, any_entry(inverse)))
-
-
-def by_transposition(task: Task, inverse: Application) -> Node | None:
-    """(I − Kᵀ)⁻¹ is the transpose of the resolvent of K."""
-    (A,) = inverse.arguments
-    return next((_inverts(task, A, *x) for x in _transposed_resolvent(task, A)), None)
 
 
 def of_resolvent(task: Task, inverse: Application) -> Iterator[Node | None]:
@@ -167,7 +174,7 @@ def updates(task: Task, A: Tensor, others: Sequence[Application]) -> Iterator[Up
         if base.axes != A.axes or len(base.entries[0].terms) > len(A.entries[0].terms):
             continue
         gap = A(i, j) - base(i, j)
-        if len(gap.terms) == 1 and (found := separated(symbols, *gap.terms, i, j)):
+        if len(gap.terms) == 1 and (found := separated(symbols, min(gap.terms), i, j)):
             (c,) = gap.terms.values()
             if c > 0 or len(base.entries[0].terms) < len(A.entries[0].terms):
                 u, v = Tensor(A.axes[:1], i, (found[0] * c,)), Tensor(A.axes[:1], j, found[1:])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice, permutations
 
-from otcheck.kernel.proof.symbols import Application, Tensor, delta
+from otcheck.kernel.proof.symbols import Application, Tensor
 from otcheck.kernel.proof.terms import Poly
 from otcheck.kernel.proof.theories import spectra
 from otcheck.kernel.proof.theories.congruence import function_of
@@ -57,7 +57,7 @@ def _same(task: Task, x: Application, y: Application) -> Node | None:
 def _likely_roots(task: Task, root: Application) -> Iterator[Tensor]:
     """The products U V Uᵀ of the factors of its argument whose square is that argument."""
     symbols, (A,) = task.symbols, root.arguments
-    found = {x.number: x for x, _, _ in applications(symbols, *A.entries) if not x.at}
+    found = {x.number: x for x, _, _ in applications(symbols, A.entries[0]) if not x.at}
     kinds = ("variable", "inv", "sqrtm")
     arrays = [spectra.array(x) for x in found.values() if x.definition.kind in kinds]
     for U, V in islice(permutations([x for x in arrays if x.axes == A.axes], 2), MAX_WORDS):
@@ -87,12 +87,9 @@ def by_uniqueness(task: Task) -> Node | None:
         if function.definition.kind == "sqrtm":
             node = _root_is(task, function, B)
         else:
-            (left,) = spectra.equal(symbols, spectra.times(symbols, B, A), delta)
-            rewriter = folding(task, left.poly)
-            inverts = rewriter.derived(left) or completed(rewriter).derived(left)
-            node = inverts and task.prover.apply(
-                "inverts", function, B, 0, by=lambda _, y=inverts: y
-            )
+            rewriter = folding(task, *B.entries, *A.entries)
+            node = inverses.inverts(task, A, B, rewriter)
+            node = node or inverses.inverts(task, A, B, completed(rewriter))
         if node:
             return steps.restated(task, node, task.claim)
     return None

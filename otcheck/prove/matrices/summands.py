@@ -161,7 +161,7 @@ def _shown(task: Task, weights: dict[Poly, Poly]) -> Node | None:
 def _product(task: Task, weight: Poly, skeleton: Poly) -> Product | None:
     if task.claim.kind == "==":
         node = _of_numbers(task, weight)
-        return node and times(node, skeleton)
+        return times(node, skeleton) if node else None
     for side in (1, -1):
         if not any(steps.seems_false(task, Relation(x * side)) for x in (weight, skeleton)):
             square = task.exactly(skeleton * side)

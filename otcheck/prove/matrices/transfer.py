@@ -95,7 +95,7 @@ def _substituted(task: Task, f: Poly, m: Poly, equal: Node) -> tuple[Poly, Node]
 def _as_usual(task: Task, x: Application, role: str) -> tuple[Poly, list[Node]]:
     """A symbol as a statement would have it, such as y for log exp y, and any equation for that."""
     symbols, kind, y, one = task.symbols, x.definition.kind, x.argument(), Poly.of(1)
-    own, usual, sides = x(role), x(role), []
+    own, usual, sides = x(role), x(role), list[Node | None]()
     if kind == "exp" and (usual := symbols.exp(y)) != own:
         sides = [_given(task, "tangent", a, [(b, 1)]) for a, b in permutations((own, usual))]
     elif kind == "log" and (usual := symbols.log(y)) != own:

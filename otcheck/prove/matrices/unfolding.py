@@ -178,7 +178,7 @@ class Unfolding:
             products, degree = [times(both, weight, i + j)], 2
         claim = zero((W(i, k) * Q(i, n)).total(i) * (m**degree - g**degree))
         link = self._contraction().derived(claim, *products)
-        return link and Transfer(W, k, m, Q, n, g, link, degree)
+        return Transfer(W, k, m, Q, n, g, link, degree) if link else None
 
     def _basis_of(self, entry: Poly, own: set[int], default: Application) -> Application | None:
         """The one basis that carries the indices of an unfolded entry. Any serves for cI."""

@@ -33,7 +33,8 @@ from otcheck.prove.matrices.rewriting import Rewriter
 from otcheck.prove.matrices.unfolding import Unfolding
 from otcheck.prove.scalars.abstraction import has_sum
 from otcheck.prove.tactic import attempt, first, when, with_share
-from otcheck.prove.tactics import cases, factors, scalar
+from otcheck.prove.tactics import cases, combine, factors, roots, scalar
+from otcheck.prove.tactics.rewriting import cofactor
 
 SHARE, STEP_SHARE = 0.6, 0.85
 """Of the work that is left: for a method, and for a step to a goal that comes back here."""
@@ -101,6 +102,11 @@ def _folding(task: Task) -> Rewriter:
     return folding(task, *_scope(task))
 
 
+def _without_spectra(task: Task) -> Node | None:
+    """A goal with no function of a matrix may need no symmetry, and then has a wider scope."""
+    return None if steps.matrix_symbols(task, task.claim.poly) else combine.briefly(task)
+
+
 def _from_facts(task: Task) -> Node | None:
     """A goal that adds up earlier lines needs nothing of its matrices."""
     terms = task.claim.poly.terms.keys() - {()}
@@ -118,9 +124,11 @@ def _by_completion(task: Task) -> Node | None:
 
 
 def _by_forms(task: Task) -> Node | None:
-    if task.claim.kind == "==" or not _has_products(task):
+    if task.claim.kind == "==" or not _has_products(task, task.claim.poly):
         return None
     x, rewriter = task.claim.poly, _folding(task)
+    if task.is_side and (node := gram.by_forms(task, rewriter, [])):
+        return node
     rooted = into_roots(task, x)
     if rooted and len(rooted.reduced(x).terms) < len(rewriter.reduced(x).terms):
         return gram.by_forms(task, rooted, [y for y in forms.at_hand(task, x) if y.is_plain])
@@ -129,7 +137,7 @@ def _by_forms(task: Task) -> Node | None:
 
 def _without_positive_terms(task: Task) -> Node | None:
     """A strict goal, from a weak one without half or all of the terms that are positive."""
-    if task.claim.kind != ">" or not _has_products(task):
+    if task.claim.kind != ">" or not _has_products(task, task.claim.poly):
         return None
     rewriter = _folding(task)
     x = rewriter.reduced(task.claim.poly)
@@ -142,10 +150,9 @@ def _without_positive_terms(task: Task) -> Node | None:
     return None
 
 
-def _has_products(task: Task) -> bool:
-    """Whether an array with two indices stands in the goal itself."""
-    found = applications(task.symbols, task.claim.poly)
-    return any(len(x.roles()[role].axes) > 1 for x, role, _ in found)
+def _has_products(task: Task, x: Poly) -> bool:
+    """Whether an array with two indices stands in x itself."""
+    return any(len(y.roles()[role].axes) > 1 for y, role, _ in applications(task.symbols, x))
 
 
 def _by_cauchy_schwarz(task: Task) -> Node | None:
@@ -154,6 +161,19 @@ def _by_cauchy_schwarz(task: Task) -> Node | None:
     inside = [x.argument() for x, _, _ in outside_sums(task.symbols, task.claim.poly, "root")]
     found = forms.at_hand(task, *_scope(task), *inside)
     return cauchy_schwarz.Comparison(task, _folding(task), found).shown() if found else None
+
+
+def _by_squaring(task: Task) -> Node | None:
+    """An upper bound on the one length that has a matrix, from that on its square."""
+    x, kind = task.claim
+    found = outside_sums(task.symbols, x, "root")
+    lengths = [y for root, _, y in found if _has_products(task, root.argument())]
+    if kind == "==" or len(lengths) != 1 or lengths[0][2] != 1:
+        return None
+    small = -cofactor(x, lengths[0]) * Poly.factor(*lengths[0])
+    if not task.symbols.is_non_negative(small):
+        return None
+    return task.prover.apply("powers", small, x + small, 2, kind == ">", by=task.show)
 
 
 def _by_shortcuts(task: Task) -> Node | None:
@@ -214,7 +234,9 @@ def _choices_of_bases(task: Task, rewriter: Rewriter, x: Poly) -> Iterator[list[
 def _as_numbers(task: Task) -> Node | None:
     """A formula in quadratic forms with a logarithm or an exponential, given their signs."""
     x = task.claim.poly
-    if _has_products(task) or not any(outside_sums(task.symbols, x, y) for y in ("log", "exp")):
+    if _has_products(task, task.claim.poly) or not any(
+        outside_sums(task.symbols, x, y) for y in ("log", "exp")
+    ):
         return None
     inner = steps.knowing(task, list(forms.signs_within(task, x)))
     return None if inner is task else scalar.by_reals(inner)
@@ -227,7 +249,7 @@ def _by_other_tactics(task: Task) -> Node | None:
     facts = [rewriter.reduced_node(y.node) for y in task.context.facts if y.node and not y.loose]
     resolvents = (y for y, _, _ in applications(task.symbols, x, "inv") if steps.is_general(y))
     more = [z for y in resolvents if not y.at for z in inverses.of_resolvent(task, y)]
-    inner = steps.knowing(task, [*facts, *more, *forms.signs_within(task, x)])
+    inner = steps.knowing(task, [*facts, *more, *forms.signs_within(task, x), *forms.gaps(task, x)])
     node = steps.anew(task, inner, x)
     return node and rewriter.derived(task.claim, times(node))
 
@@ -243,13 +265,16 @@ _OF_RELATIONS = first(
     [
         _step(eigenvalues.at_each_position),
         _step(when(lambda task: not _has_sum(task), eigenvalues.by_quadratic_form)),
+        _try(_without_spectra),
         _try(_by_folding),
         _try(_from_facts),
         _step(summands.by_reals),
+        _step(when(cauchy_schwarz.has_lengths, roots.without_whole_power)),
         _step(_by_shortcuts),
         _step(_on_sign_of_part),
         _step(when(cauchy_schwarz.has_lengths, factors.without_common_factor)),
         _step(_by_cauchy_schwarz),
+        _try(_by_squaring),
         _try(_as_numbers),
         _try(_without_positive_terms),
         _try(_by_forms),
