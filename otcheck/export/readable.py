@@ -89,7 +89,8 @@ class ReadablePrinter(Printer):
                 if len(at) <= 2 and _is_simple(of):
                     with self.binding(indices(at)):
                         body = self.text(of.bodies[0], Level.BINDER)
-                        return f"{_BINDERS[name]} {self.binders(indices(at))}, {body}", Level.BINDER
+                        binders = " ".join(map(self.binders, at))
+                        return f"{_BINDERS[name]} {binders}, {body}", Level.BINDER
             case Array() if _is_simple(x) and (len(x.axes) == 1 or not x.is_joined):
                 return self._function(x)
         return super().spelled(x)
