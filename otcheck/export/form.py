@@ -11,7 +11,7 @@ from itertools import product
 from otcheck.export import terms
 from otcheck.export.hypotheses import hypotheses
 from otcheck.export.meaning import Meaning, Obligation, Reading
-from otcheck.export.printing import POINT, Level, Printer, applied, outline
+from otcheck.export.printing import Level, Printer, applied, outline
 from otcheck.export.terms import Proposition
 from otcheck.export.theories.exponentials import dominated
 from otcheck.kernel.proof.certificate import Needs
@@ -117,7 +117,7 @@ class Form:
     def _named(self, at: Place) -> Place:
         if self._place is None:
             return Symbols.with_indices(at, numbered(indices(at)).values())
-        own = [i for i in indices(at) if sort_of(i) != POINT]
+        own = [i for i in indices(at) if not terms.listed_length(sort_of(i))]
         if sorts_of(self._place) != sorts_of(own):
             return at
         names = dict(zip(own, self._place, strict=True))

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from otcheck.export.form import Form, Scope
 from otcheck.export.meaning import Reading
-from otcheck.export.printing import POINT
-from otcheck.export.terms import NotCoveredError
+from otcheck.export.terms import MAX_LISTED, NotCoveredError, listed_length, listed_sort
 from otcheck.export.theories import ATOMS
 from otcheck.kernel.meaning.atom import Size
 from otcheck.kernel.meaning.statement import Statement
@@ -53,8 +52,8 @@ class Task:
         whole: Collection[str] = (),
         symbols: Symbols | None = None,
     ) -> Form:
-        if (POINT,) in sizes.values():
-            raise NotCoveredError(f"a statement with more than {POINT} sizes")
+        if any(isinstance(x, tuple) and listed_length(x[0]) for x in sizes.values()):
+            raise NotCoveredError(f"a statement with more than {listed_sort(MAX_LISTED)} sizes")
         reading = Reading(self.statement, symbols or StandardSymbols(), sizes, ATOMS)
         return Form(reading, Scope(self.theorem.needs, divergences, whole))
 

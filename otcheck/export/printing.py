@@ -1,6 +1,6 @@
 """Terms and propositions as Coq's text, with numbers for names. No user's word occurs in it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
 from functools import reduce
@@ -31,9 +31,6 @@ class Level(IntEnum):
     IMPLIES = 99
     TOP = 200
 
-
-POINT = SIGN - 1
-"""The sort that stands for the length 1, where a lemma about every size is used at that."""
 
 Text = tuple[str, int]
 """With its level."""
@@ -86,8 +83,8 @@ class Printer:
         return _nested("times", parts)
 
     def _range(self, sort: int) -> str:
-        if sort == POINT:
-            return "point"
+        if length := terms.listed_length(sort):
+            return self.set(length)
         if sort < SIGN:
             return self.size(sort)
         if sort == SIGN:
@@ -156,17 +153,24 @@ class Printer:
     def patterns(self, x: Array) -> list[str]:
         """For `intros`, one for each argument of the array. They split a fixed axis into cases."""
         parts = [
-            "[" * axis + "[]" + "|]" * axis if isinstance(axis, int) else self.pattern(position)
+            self.pattern(position, axis if isinstance(axis, int) else None)
             for axis, position in zip(x.axes, x.at, strict=True)
         ]
         return [reduce("[{} {}]".format, parts)] if x.is_joined else parts
+
+    def at_positions(self, positions: Mapping[int, int], text: str) -> str:
+        for i, k in positions.items():
+            text = f"(let {self.index(i)} : {self.set_of((i,))} := {self.element(k)} in {text})"
+        return text
 
     def cases(self, proofs: Sequence[str]) -> str:
         """Closes the goals that the patterns leave. Those come with the last position first."""
         return f"[{' | '.join(f'exact {proof}' for proof in reversed(proofs))}]"
 
-    def pattern(self, position: Position) -> str:
-        """Introduces the indices of an element of a product."""
+    def pattern(self, position: Position, length: int | None = None) -> str:
+        """Introduces the indices of an element of a product, or each case of a fixed length."""
+        if length:
+            return "[" * length + "[]" + "|]" * length
         return reduce("[{} {}]".format, map(self.index, position))
 
     # Terms and propositions.
@@ -225,6 +229,14 @@ class Printer:
                 return (f"/ {factor[0]}", Level.SIGN) if is_inverted else factor
             case terms.Call(function, arguments):
                 return application(function.name, *map(self.text, arguments), *self.entry(x))
+            case terms.Listed(i, entries):
+                first, *others = map(self.text, entries)
+                return application(
+                    f"listed {len(entries)}", first, f"[{'; '.join(others)}]", self.index(i)
+                )
+            case terms.AtPositions(positions, of):
+                with self.binding(positions):
+                    return self.at_positions(positions, self.text(of)), Level.ATOM
             case terms.Lookup(vector):
                 return application(self.text(vector), self.point(x))
         raise TypeError(x)

@@ -10,11 +10,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial, reduce
+from itertools import product
 from typing import NamedTuple, TypeVar, cast
 
 from flint import fmpq
 
 from otcheck.errors import OTCheckError
+from otcheck.kernel.proof.naming import SIGN, sort_of
 from otcheck.kernel.proof.symbols import Application, Axis, Position, Symbols, indices
 from otcheck.kernel.proof.terms import DELTA, Poly, Rational
 from otcheck.kernel.proof.translator import Place
@@ -177,6 +179,22 @@ class Lookup(Term):
 
 
 @dataclass(eq=False)
+class Listed(Term):
+    """One of some entries, by an index whose sort has a `listed_length`."""
+
+    index: int
+    entries: list[Term]
+
+
+@dataclass(eq=False)
+class AtPositions(Term):
+    """A term in which such indices have these values."""
+
+    positions: dict[int, int]
+    of: Term
+
+
+@dataclass(eq=False)
 class Abbreviation(Term, Proposition):
     """A reader sees it as `shown`, which Coq can unfold to its `meaning`."""
 
@@ -267,6 +285,24 @@ Expression = TypeVar("Expression", Term, Proposition)
 Argument = Term | Proposition | Array | Range
 AND, OR, IMPLIES = "/\\", "\\/", "->"
 FORALL, EXISTS = "forall", "exists"
+
+
+MAX_LISTED = SIGN // 2
+
+
+def listed_sort(length: int) -> int:
+    """The last sorts of sizes stand for short lengths, at which a lemma on every size is used."""
+    return SIGN - length
+
+
+def listed_length(sort: int) -> int | None:
+    return SIGN - sort if listed_sort(MAX_LISTED) <= sort < SIGN else None
+
+
+def listed_positions(bound: Iterable[int]) -> list[dict[int, int]]:
+    """Every choice of values for those of the indices that have such a sort, row by row."""
+    lengths = {i: n for i in bound if (n := listed_length(sort_of(i)))}
+    return [dict(zip(lengths, x, strict=True)) for x in product(*map(range, lengths.values()))]
 
 
 def term(x: Term | Rational) -> Term:

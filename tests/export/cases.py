@@ -95,6 +95,11 @@ def stacked_softmax(x, y):
     return fn.sum(fn.softmax(fn.stack([x, y]), axis=0), axis=0) == 1
 
 
+@oc.claim(d=SIZE, M=oc.Cost("d"))
+def largest_entry(M):
+    return fn.max(M) >= fn.min(M)
+
+
 @oc.claim(d=SIZE, r=LAW, t=oc.Real(0, 1), M=oc.Real(0, 1, ("d", 2)))
 def two_targets(r, t, M):
     plan = fn.exact_ot(r, fn.stack([t, 1 - t]), M)
@@ -117,10 +122,20 @@ def taken_names(exp, fun, i):
     return fn.log(fun) + card + i >= fn.log(fun)
 
 
+@oc.claim(a=oc.Real(-5, 5), b=oc.Real(-5, 5), t=oc.Real(0, 1))
+def two_points(a, b, t):
+    return fn.exp(t * a + (1 - t) * b) <= t * fn.exp(a) + (1 - t) * fn.exp(b)
+
+
+@two_points.hints
+def _(a, b, t):
+    yield oc.hints.use(oc.lemmas.jensen_exp, w=fn.stack([t, 1 - t]), x=fn.stack([a, b]))
+
+
 COVERED = (
     *(gibbs, guarded_quotient, below_infinity, some_entry, either_side, real_powers, cube_roots),
     *(logarithms, decimals, circle, stacked_maximum, stacked_softmax, two_targets, chain),
-    taken_names,
+    *(taken_names, two_points, largest_entry),
 )
 
 

@@ -8,8 +8,8 @@ from otcheck.export import terms
 from otcheck.export.form import Form, projection
 from otcheck.export.indices.prover import Fact, Prover
 from otcheck.export.method import Result
-from otcheck.export.printing import POINT, applied
-from otcheck.export.terms import NotCoveredError, Term
+from otcheck.export.printing import applied
+from otcheck.export.terms import MAX_LISTED, NotCoveredError, Term
 from otcheck.export.theories.transport import OURS
 from otcheck.kernel.meaning.atom import Size
 from otcheck.kernel.proof.naming import sort_of
@@ -22,23 +22,33 @@ def form_at(lemma: Result, sizes: Mapping[Size, Axis]) -> tuple[Form, str]:
 
     def fits(name: Size, own: Axis) -> bool:
         given = sizes.get(name)
-        return given == own if isinstance(own, int) else isinstance(given, tuple) or given == 1
+        return (
+            given == own
+            if isinstance(own, int)
+            else isinstance(given, tuple) or given in range(MAX_LISTED + 1)
+        )
 
     for number, form in enumerate(lemma.forms):
         if all(fits(*pair) for pair in form.reading.sizes.items()):
             return form, projection(lemma.name, number, len(lemma.forms))
-    raise NotCoveredError("a lemma about every size, at a size above 1 that is written out")
+    raise NotCoveredError(f"a lemma about every size, at a written-out size above {MAX_LISTED}")
 
 
 def _sizes_in(form: Form, sizes: Mapping[Size, Axis]) -> dict[Size, Axis]:
     """What each of the form's own sizes stands for."""
-    own = form.reading.sizes
-    return {n: (POINT,) if sizes[n] == 1 and n in form.sets else sizes[n] for n in own}
+    own = {name: sizes[name] for name in form.reading.sizes}
+    return own | {
+        n: (terms.listed_sort(x),) for n, x in own.items() if isinstance(x, int) and n in form.sets
+    }
 
 
-def _without_points(at: Place) -> Place:
-    """The place as the kernel has it, which writes an axis of length 1 out."""
-    return tuple(0 if isinstance(x, tuple) and sort_of(x[0]) == POINT else x for x in at)
+def _listed(entry: Callable[..., Term], *at: Position) -> Term:
+    """The entry of an array that the kernel writes out along the axes which the lemma does not."""
+    for k, position in enumerate(at):
+        if isinstance(position, tuple) and (length := terms.listed_length(sort_of(position[0]))):
+            entries = [_listed(entry, *at[:k], n, *at[k + 1 :]) for n in range(length)]
+            return terms.Listed(position[0], entries)
+    return entry(*at)
 
 
 def instance(
@@ -56,7 +66,7 @@ def instance(
     def value(name: str, at: Place) -> Term:
         if name in sizes:
             return terms.card(sizes[name])
-        return prover.entries(values[name])(*_without_points(at))
+        return _listed(prover.entries(values[name]), *at)
 
     own = _sizes_in(form, sizes)
     reading = replace(form.reading, symbols=prover.symbols, sizes=own, value=value, label=_ours)
@@ -74,14 +84,17 @@ def instance(
     )
     for position, claim in enumerate(here.claims):
         count = len(list(prover.facts(claim.conclusion, "")))
-        if number < count:
+        for positions in terms.listed_positions(indices(claim.at)):
+            if number >= count:
+                number -= count
+                continue
+            with prover.at_positions(positions):
+                assumptions = list(map(prover.show, claim.assumptions))
             conjunct = form.conjunct(proof, 0, position)
-            whole = applied(
-                conjunct, *prover.printer.elements(claim.at), *map(prover.show, claim.assumptions)
-            )
-            loose = tuple(i for i in indices(claim.at) if i not in place)
-            return next(islice(prover.facts(claim.conclusion, whole, loose), number, None))
-        number -= count
+            whole = applied(conjunct, *prover.printer.elements(claim.at), *assumptions)
+            loose = tuple(i for i in indices(claim.at) if i not in (*place, *positions))
+            facts = prover.facts(claim.conclusion, whole, loose)
+            return prover.placed(next(islice(facts, number, None)), positions)
     raise NotCoveredError("a conclusion that the lemma has only in the kernel's translation")
 
 

@@ -29,6 +29,7 @@ from otcheck.export.terms import (
 from otcheck.kernel.proof.naming import Block, free_index, same_sort, sort_of
 from otcheck.kernel.proof.symbols import Symbols, indices
 from otcheck.kernel.proof.terms import Poly, Relation
+from otcheck.kernel.proof.translator import Place
 
 INDICATOR = Function("indicator")
 _RELATIONS = {kind: relation for relation, kind in KINDS.items()}
@@ -170,7 +171,7 @@ class Prover(Rewriter):
             case terms.Connective(terms.AND, left, right):
                 return applied("conj", self.show(left), self.show(right))
             case terms.Quantified(terms.FORALL, at, of):
-                return self.printer.abstraction(at, self.show(of))
+                return self._for_all(at, of)
             case terms.Predicate(name, arguments):
                 return self._predicates[name](self, *arguments)
         kind, x, equivalence = self._as_sign(claim)
@@ -184,10 +185,31 @@ class Prover(Rewriter):
                 yield from self.facts(right, applied("proj2", proof), loose)
             case terms.Quantified(terms.FORALL, at, of):
                 inner = applied(proof, *self.printer.elements(at))
-                yield from self.facts(of, inner, loose + indices(at))
+                for positions in terms.listed_positions(indices(at)):
+                    others = tuple(i for i in indices(at) if i not in positions)
+                    for fact in self.facts(of, inner, loose + others):
+                        yield self.placed(fact, positions)
             case _:
                 kind, x, equivalence = self._as_sign(claim)
                 yield Fact(kind, x, applied("proj1", equivalence, proof), loose)
+
+    def placed(self, fact: Fact, positions: dict[int, int]) -> Fact:
+        """The fact, with these values for some indices along listed axes."""
+        if not positions:
+            return fact
+        proof = self.printer.at_positions(positions, fact.proof)
+        return fact._replace(term=terms.AtPositions(positions, fact.term), proof=proof)
+
+    def _for_all(self, at: Place, claim: Proposition) -> str:
+        proofs = []
+        for positions in terms.listed_positions(indices(at)):
+            with self.at_positions(positions):
+                proofs.append(self.printer.at_positions(positions, self.show(claim)))
+        if not positions:
+            return self.printer.abstraction(at, proofs[0])
+        patterns = (self.printer.pattern(x, terms.listed_length(sort_of(x[0]))) for x in at)
+        stated = self.text(terms.Quantified(terms.FORALL, at, claim))
+        return f"(ltac:(intros {' '.join(patterns)}; {self.printer.cases(proofs)}) : {stated})"
 
     def _as_sign(self, claim: Proposition) -> tuple[Kind, Term, str]:
         """A sign, a term, and the proof that the claim holds exactly if the term has the sign."""

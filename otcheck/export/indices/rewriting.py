@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Protocol, cast
 from otcheck.export import terms
 from otcheck.export.indices import ring
 from otcheck.export.indices.ring import SIGNS, normal_form, spelled
-from otcheck.export.printing import POINT, Printer, applied, outline
+from otcheck.export.printing import Printer, applied, outline
 from otcheck.export.terms import ANY, Array, Call, Factor, Function, Kind, NotCoveredError, Term
 from otcheck.kernel.proof.naming import sort_of
 from otcheck.kernel.proof.symbols import (
@@ -65,6 +65,7 @@ class Rewriter:
         self.text = self.printer.text
         self.tactics: list[str] = []
         """The script so far."""
+        self._positions: dict[int, int] = {}
         self._names: dict[int, str] = {}
         self._replaced: tuple[int, Callable[[Factor], Rewritten]] | None = None
 
@@ -190,11 +191,20 @@ class Rewriter:
             case terms.Power(of, n):
                 a, p = self.rewritten(of)
                 return Rewritten(a**n, p and applied("same_pow", str(n), p))
-            case terms.Sum(i, of) if sort_of(i) == POINT:
-                a, p = self.rewritten(of)
-                return Rewritten(a, p and f"(let {self.printer.index(i)} := any point in {p})")
-            case Factor(symbol, at) if POINT in (symbol, *map(sort_of, at)):
-                return Rewritten(terms.term(1))
+            case terms.Sum(i, of) if terms.listed_length(sort_of(i)):
+                return self.rewritten(
+                    terms.add(terms.AtPositions(k, of) for k in terms.listed_positions([i]))
+                )
+            case terms.AtPositions(positions, of):
+                with self.at_positions(positions):
+                    a, p = self.rewritten(of)
+                return Rewritten(a, p and self.printer.at_positions(positions, p))
+            case terms.Listed(i, entries):
+                return self.rewritten(entries[self._positions[i]])
+            case Factor(symbol) if length := terms.listed_length(symbol):
+                return Rewritten(terms.term(length))
+            case Factor(at=(i, j)) if i in self._positions:
+                return Rewritten(terms.kronecker(self._positions[i], self._positions[j]))
             case terms.Sum(i, of):
                 a, p = self.rewritten(of)
                 each = p and self.printer.abstraction(singles([i]), p)
@@ -204,6 +214,11 @@ class Rewriter:
             case terms.Lookup(function=function):
                 return self._rewrites[function](self, x)
             case Call(function, is_symbol=is_symbol):
+                sorts = (
+                    sort for y in x.arguments if isinstance(y, Array) for sort in indices(y.axes)
+                )
+                if any(map(terms.listed_length, sorts)):
+                    raise NotCoveredError(f"a lemma about {function.name} at a written-out size")
                 name = function.name.split()[0]
                 if not is_symbol and name in self._rewrites:
                     return self._rewrites[name](self, x)
@@ -229,6 +244,15 @@ class Rewriter:
             yield
         finally:
             self._replaced = outer
+
+    @contextmanager
+    def at_positions(self, positions: Mapping[int, int]) -> Iterator[None]:
+        """Meanwhile, some indices along listed axes have these values."""
+        outer, self._positions = self._positions, {**self._positions, **positions}
+        try:
+            yield
+        finally:
+            self._positions = outer
 
     def _as_symbol(self, call: Call) -> Rewritten:
         function, given = call.function, self.arrays(call)
