@@ -157,4 +157,4 @@ def test_a_lemma_is_about_the_same_function_under_other_names():
 
 def test_a_failure_names_the_function_that_was_unknown():
     with pytest.raises(NoProofError, match="no translation for sort"):
-        claim_of(lambda x: fn.sum(fn.sort(x)) == fn.sum(x))._provable.prove()
+        claim_of(lambda x: fn.sum(fn.sort(x)) == fn.sum(x))._provable._in_indices()

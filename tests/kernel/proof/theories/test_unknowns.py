@@ -179,7 +179,7 @@ def test_a_choice_is_no_function_of_its_arguments():
 
 
 REFUSED = {
-    "a conjugate": lambda h, t: h.conjugate(t),
+    "an inner minimum": lambda t: fn.minimize(lambda u: u * t, oc.Real()).value,
     "an infinite argument": lambda h: h(math.inf),
     "a weighted quantile": lambda x, p: fn.quantile(x, 0.5, weights=p, method="inverted_cdf"),
     "the singular values of an oblong matrix": lambda B: fn.svdvals(B),
