@@ -8,7 +8,6 @@ for loops, or by that for inner problems, holds a proof of each of that rule's o
 """
 
 import json
-import pickle
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -74,8 +73,8 @@ def check(statement: Statement, proof: Stored, accepted: Accepted | None = None)
         for entry in proof["lemmas"]:
             require(entry["id"] not in lemmas, "two lemmas have the same id.")
             used = {id: lemmas[id] for id in uses(entry) if id in lemmas}
-            # A pickle determines what it was made from, and is written faster than JSON.
-            digest = sha256(pickle.dumps([entry, *(digests[id] for id in used)])).hexdigest()
+            content = json.dumps([entry, *(digests[id] for id in used)])
+            digest = sha256(content.encode()).hexdigest()
             if digest in accepted:
                 work.spend(accepted[digest][1])
             else:
