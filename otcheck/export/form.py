@@ -79,8 +79,8 @@ class Form:
         if self.scope.is_cited:
             return []
         found: dict[str, Implication | None] = {}
-        for x in self.hypotheses:
-            found[outline(self.printer, x)[0]] = None
+        for hypothesis in self.hypotheses:
+            found[outline(self.printer, hypothesis)[0]] = None
         for x in map(self._quantified, self._obligations):
             alone = self._quantified(replace(x, assumptions=(), guards=()))
             if outline(self.printer, alone.proposition)[0] not in found:

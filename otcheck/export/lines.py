@@ -13,10 +13,10 @@ from typing import NamedTuple, NoReturn
 from otcheck.export import terms
 from otcheck.export.form import Form, Implication
 from otcheck.export.indices.instances import form_at
-from otcheck.export.indices.prover import weakened
 from otcheck.export.indices.script import sign_of_sum
 from otcheck.export.method import Proved, Result, Task
 from otcheck.export.printing import applied, outline
+from otcheck.export.proving.prover import weakened
 from otcheck.export.terms import (
     NON_NEGATIVE,
     NON_ZERO,

@@ -21,7 +21,8 @@ class ReadablePrinter(Printer):
     def __init__(self, form: Form, avoided: Iterable[str]) -> None:
         super().__init__(form.reading.symbols, form.printer.variables)
         self._sizes = {
-            sort: Name(x if str(x).isidentifier() else f"size_{x}") for x, sort in form.sets.items()
+            sort: Name(str(x) if str(x).isidentifier() else f"size_{x}")
+            for x, sort in form.sets.items()
         }
         self._variables = {
             (name, fixed): Name("_".join([_word(form, name), *map(str, fixed)]))

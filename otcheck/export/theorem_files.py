@@ -75,9 +75,9 @@ def files(theorems: Sequence[Theorem]) -> tuple[dict[str, str], dict[Theorem, st
     vocabulary = " ".join(line for same in drafts.values() for x in same for line, _ in x.lines)
     chosen = names.chosen([x.name for x in theorems], vocabulary)
     texts = {file: _head(file) for file in INTRODUCTIONS}
-    for (theorem, half), forms in drafts.items():
+    for (theorem, half), same in drafts.items():
         entry, name = theorem.entry, chosen[theorem.name]
-        body = _conjunction([draft.finished(chosen) for draft in forms])
+        body = _conjunction([draft.finished(chosen) for draft in same])
         if entry.source is not None:
             texts["Cited"] += (
                 f"\n{names.comment(theorem.description)}Definition {name} : Prop :=\n{body}.\n"

@@ -6,8 +6,8 @@ rest only prints proofs, which Coq checks.
 
 from collections.abc import Callable, Mapping
 
-from otcheck.export.indices.prover import Fact, Prover, Rewrite
 from otcheck.export.meaning import Entry
+from otcheck.export.proving.prover import Fact, Prover, Rewrite
 from otcheck.export.terms import Call, Function, Kind, NotCoveredError
 from otcheck.kernel.proof.symbols import Application
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from otcheck.export import terms
 from otcheck.export.form import Form, projection
-from otcheck.export.indices.prover import Fact, Prover
 from otcheck.export.method import Result
 from otcheck.export.printing import applied
+from otcheck.export.proving.prover import Fact, Prover
 from otcheck.export.terms import MAX_LISTED, NotCoveredError, Term
 from otcheck.export.theories.transport import OURS
 from otcheck.kernel.meaning.atom import Size
@@ -75,7 +76,7 @@ def instance(
         proof,
         *(prover.printer.set(own[name]) for name in form.sets),
         *(
-            _argument(prover, axes, fixed, lambda at, name=name: value(name, at))
+            _argument(prover, axes, fixed, partial(value, name))
             for name, fixed, axes in here.variables
             if name != without
         ),

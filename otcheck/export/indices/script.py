@@ -8,12 +8,13 @@ from typing import Any
 
 from otcheck.export import terms, theories
 from otcheck.export.form import Form, Implication
-from otcheck.export.indices import instances, ring
-from otcheck.export.indices.prover import Fact, Prover, Source, weakened
-from otcheck.export.indices.rewriting import singles
-from otcheck.export.indices.ring import SIGNS, spelled
+from otcheck.export.indices import instances
 from otcheck.export.method import Proved, Task
 from otcheck.export.printing import applied
+from otcheck.export.proving import ring
+from otcheck.export.proving.prover import Fact, Prover, Source, weakened
+from otcheck.export.proving.rewriting import singles
+from otcheck.export.proving.ring import SIGNS, spelled
 from otcheck.export.terms import (
     ANY,
     KINDS,

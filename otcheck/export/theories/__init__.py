@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from otcheck.export.indices.prover import Prover
+from otcheck.export.proving.prover import Prover
 from otcheck.export.theories import (
     arithmetic,
     arrays,
@@ -17,9 +17,10 @@ from otcheck.export.theories import (
     smooth,
     transport,
 )
+from otcheck.export.theory import Theory
 from otcheck.kernel.proof.symbols import Symbols
 
-THEORIES = (
+THEORIES: tuple[Theory, ...] = (
     arrays.Arrays(),
     arithmetic.Arithmetic(),
     logic.Logic(),

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 
 from otcheck.export import terms
-from otcheck.export.indices.prover import Fact, Prover
-from otcheck.export.indices.ring import spelled
 from otcheck.export.meaning import Entry, entrywise, reduction
 from otcheck.export.printing import applied
+from otcheck.export.proving.prover import Fact, Prover
+from otcheck.export.proving.ring import spelled
 from otcheck.export.terms import KINDS, NON_NEGATIVE, NON_ZERO, POSITIVE, ZERO, Term
 from otcheck.export.theory import Theory
 from otcheck.kernel.proof.terms import Poly, Relation

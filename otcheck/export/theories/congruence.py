@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
-from otcheck.export.indices.prover import Fact, Prover
 from otcheck.export.printing import applied
+from otcheck.export.proving.prover import Fact, Prover
 from otcheck.export.terms import ZERO
 from otcheck.export.theory import Theory
 from otcheck.kernel.proof.symbols import Application, indices

@@ -2,8 +2,8 @@
 
 from flint import fmpq
 
-from otcheck.export.indices.prover import Prover
 from otcheck.export.printing import applied
+from otcheck.export.proving.prover import Prover
 from otcheck.export.terms import term
 from otcheck.kernel.proof.rules import definition
 from otcheck.kernel.proof.symbols import Application

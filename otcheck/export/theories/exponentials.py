@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from flint import fmpq
 
 from otcheck.export import terms
-from otcheck.export.indices.prover import Fact, Prover, Rewrite
-from otcheck.export.indices.rewriting import INVERSE, Rewritten, chained, of_number
-from otcheck.export.indices.ring import normal_form, spelled
 from otcheck.export.meaning import Entry, Meaning, Value, entrywise, reduction
 from otcheck.export.printing import applied
+from otcheck.export.proving.prover import Fact, Prover, Rewrite
+from otcheck.export.proving.rewriting import INVERSE, Rewritten, chained, of_number
+from otcheck.export.proving.ring import normal_form, spelled
 from otcheck.export.terms import (
     NON_NEGATIVE,
     POSITIVE,

@@ -6,11 +6,11 @@ from functools import partial, reduce
 from typing import Any
 
 from otcheck.export import terms
-from otcheck.export.indices.prover import Fact, Prover, Rewrite
-from otcheck.export.indices.rewriting import Rewritten, chained
-from otcheck.export.indices.ring import normal_form, spelled
 from otcheck.export.meaning import Entry, Meaning, reduction
 from otcheck.export.printing import applied
+from otcheck.export.proving.prover import Fact, Prover, Rewrite
+from otcheck.export.proving.rewriting import Rewritten, chained
+from otcheck.export.proving.ring import normal_form, spelled
 from otcheck.export.terms import NON_NEGATIVE, POSITIVE, ZERO, Call, Function, Kind, Term
 from otcheck.export.theories.parts import ABSOLUTE, LARGER, SMALLER, STEP
 from otcheck.export.theory import Theory
@@ -87,7 +87,7 @@ def extreme(function: Function, meaning: Meaning, axes: list[Axis], x: Callable[
     if len(array.bodies) == 1:
         return array.bodies[0]
     better, (*others, last) = LARGER if function == MAXIMUM else SMALLER, array.bodies
-    return replace(better(reduce(better, others), last), whole=function(array))
+    return replace(better(reduce(lambda a, b: better(a, b), others), last), whole=function(array))
 
 
 def largest_absolute(meaning: Meaning, axes: list[Axis], x: Callable[..., Term]) -> Term:

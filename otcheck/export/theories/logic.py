@@ -5,10 +5,10 @@ from functools import partial, reduce
 from typing import Any
 
 from otcheck.export import terms
-from otcheck.export.indices.prover import INDICATOR, Prover, Rewrite
-from otcheck.export.indices.rewriting import Rewritten
 from otcheck.export.meaning import Entry, Meaning, entrywise, reduction
 from otcheck.export.printing import applied
+from otcheck.export.proving.prover import INDICATOR, Prover, Rewrite
+from otcheck.export.proving.rewriting import Rewritten
 from otcheck.export.terms import (
     AND,
     EXISTS,

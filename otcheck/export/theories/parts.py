@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from otcheck.export.indices.prover import Fact, Premise, Prover, Rewrite
-from otcheck.export.indices.rewriting import Rewritten, of_number
-from otcheck.export.indices.ring import spelled
 from otcheck.export.meaning import Entry, Meaning, entrywise, reduction
+from otcheck.export.proving.prover import Fact, Premise, Prover, Rewrite
+from otcheck.export.proving.rewriting import Rewritten, of_number
+from otcheck.export.proving.ring import spelled
 from otcheck.export.terms import NON_NEGATIVE, POSITIVE, ZERO, Call, Function, Term, term
 from otcheck.export.theory import Theory
 from otcheck.kernel.proof.symbols import Application, Axis, Sign

@@ -6,11 +6,11 @@ from typing import Any
 
 from flint import fmpq
 
-from otcheck.export.indices.prover import Prover, Rewrite
-from otcheck.export.indices.rewriting import INVERSE, Rewritten
-from otcheck.export.indices.ring import normal_form
 from otcheck.export.meaning import Entry, Meaning
 from otcheck.export.printing import applied
+from otcheck.export.proving.prover import Prover, Rewrite
+from otcheck.export.proving.rewriting import INVERSE, Rewritten
+from otcheck.export.proving.ring import normal_form
 from otcheck.export.terms import (
     NON_NEGATIVE,
     NON_ZERO,

@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from otcheck.export import terms
-from otcheck.export.indices.prover import Fact, Premise, Prover, Rewrite
-from otcheck.export.indices.rewriting import INVERSE, Rewritten, of_number
-from otcheck.export.indices.ring import spelled
 from otcheck.export.meaning import Entry, Meaning, entrywise, reduction
 from otcheck.export.printing import applied
+from otcheck.export.proving.prover import Fact, Premise, Prover, Rewrite
+from otcheck.export.proving.rewriting import INVERSE, Rewritten, of_number
+from otcheck.export.proving.ring import spelled
 from otcheck.export.terms import (
     NON_NEGATIVE,
     NON_ZERO,

@@ -10,11 +10,11 @@ from typing import Any
 from flint import fmpq
 
 from otcheck.export import hypotheses, terms
-from otcheck.export.indices import ring
-from otcheck.export.indices.prover import INDICATOR, Fact, Prover, Rewrite
-from otcheck.export.indices.rewriting import INVERSE, Rewritten, chained
 from otcheck.export.meaning import Entry, Meaning
 from otcheck.export.printing import applied
+from otcheck.export.proving import ring
+from otcheck.export.proving.prover import INDICATOR, Fact, Prover, Rewrite
+from otcheck.export.proving.rewriting import INVERSE, Rewritten, chained
 from otcheck.export.terms import (
     NON_NEGATIVE,
     ZERO,

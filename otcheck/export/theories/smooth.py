@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from functools import partial
 
-from otcheck.export.indices.prover import Fact, Premise, Prover
 from otcheck.export.meaning import Entry, Meaning, entrywise
 from otcheck.export.printing import applied
+from otcheck.export.proving.prover import Fact, Premise, Prover
 from otcheck.export.terms import NON_NEGATIVE, ZERO, Function, Term, compare, term
 from otcheck.export.theories.enclosures import decimal, exp_bound
 from otcheck.export.theories.exponentials import EXP

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any
 
 from otcheck.export import hypotheses, terms
-from otcheck.export.indices.prover import Fact, Prover
 from otcheck.export.meaning import Entry, Meaning
 from otcheck.export.printing import applied
+from otcheck.export.proving.prover import Fact, Prover
 from otcheck.export.terms import (
     NON_NEGATIVE,
     POSITIVE,

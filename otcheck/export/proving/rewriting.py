@@ -10,9 +10,9 @@ from functools import partial, reduce
 from typing import Any, NamedTuple, Protocol, cast
 
 from otcheck.export import terms
-from otcheck.export.indices import ring
-from otcheck.export.indices.ring import SIGNS, normal_form, spelled
 from otcheck.export.printing import Printer, applied, outline
+from otcheck.export.proving import ring
+from otcheck.export.proving.ring import SIGNS, normal_form, spelled
 from otcheck.export.terms import ANY, Array, Call, Factor, Function, Kind, NotCoveredError, Term
 from otcheck.kernel.proof.naming import sort_of
 from otcheck.kernel.proof.symbols import (
@@ -39,7 +39,8 @@ class Rewritten(NamedTuple):
 class Symbolism(Protocol):
     """What rewriting needs of a `Theory`."""
 
-    joined: tuple[str, ...]
+    @property
+    def joined(self) -> tuple[str, ...]: ...
 
     def function(self, kind: str, data: int | str | None, role: str) -> Function: ...
 

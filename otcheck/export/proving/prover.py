@@ -8,10 +8,10 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from otcheck.export import terms
-from otcheck.export.indices import ring
-from otcheck.export.indices.rewriting import Rewriter, Rewritten, Symbolism, singles
-from otcheck.export.indices.ring import normal_form
 from otcheck.export.printing import applied
+from otcheck.export.proving import ring
+from otcheck.export.proving.rewriting import Rewriter, Rewritten, Symbolism, singles
+from otcheck.export.proving.ring import normal_form
 from otcheck.export.terms import (
     KINDS,
     NON_NEGATIVE,
@@ -115,7 +115,9 @@ class Prover(Rewriter):
         *outer, (condition, holds) = guards
         weight, other = INDICATOR(condition), terms.term(int(kind in (POSITIVE, NON_ZERO)))
         proof = self._derive(kind, weight * x + (1 - weight) * other, outer)
-        return applied("in_branch", kind, *map(self.text, (condition, x, other)), holds, proof)
+        return applied(
+            "in_branch", kind, self.text(condition), *map(self.text, (x, other)), holds, proof
+        )
 
     def match(self, kind: Kind, x: Term) -> str | None:
         """A proof of the sign of a polynomial, if that is evident or an instance of a source."""
