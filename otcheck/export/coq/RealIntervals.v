@@ -1,6 +1,6 @@
 (** Interval arithmetic in rationals, and rational bounds on the values of functions. *)
 From Coq Require Import Reals Lra Psatz List QArith Qreals Qround Bool.
-From OTCheck Require Import Lambert RealFormulas RealSigns RealIdentities RealFunctions.
+From OTCheck Require Import Lambert RealFormulas RealSigns RealIdentities RealFunctions RealCircular.
 Import ListNotations.
 Local Open Scope R_scope.
 
@@ -331,4 +331,66 @@ Proof.
   unfold Signed; cbn [value binary_value unary_value has Positive]; rewrite !value_number; intros P S%has_opposite.
   replace (/ value v a - / Q2R x) with (- (value v a - Q2R x) * / (value v a * Q2R x)) by (field; nra).
   apply Rinv_0_lt_compat in P. revert S; apply has_like; nra.
+Qed.
+
+(** * Bounds on the sine *)
+
+Fixpoint Q_factorial n : Q := match n with O => 1 | S m => inject_Z (Z.of_nat n) * Q_factorial m end.
+
+Lemma Q2R_factorial n : Q2R (Q_factorial n) = INR (Factorial.fact n).
+Proof.
+  induction n as [|n IH]; [apply Q2R_1|]. cbn [Q_factorial].
+  now rewrite Q2R_mult, Q2R_integer, <- INR_IZR_INZ, IH, <- mult_INR.
+Qed.
+
+Definition sine_term x i : Q := Q_power (-1 # 1) i * (Q_power x (2 * i + 1) / Q_factorial (2 * i + 1)).
+Fixpoint sine_sum x n : Q := match n with O => sine_term x 0 | S m => Qred (sine_sum x m + sine_term x n) end.
+
+Lemma Q2R_sine_sum x n : Q2R (sine_sum x n) = sin_approx (Q2R x) n.
+Proof.
+  assert (T : forall i, Q2R (sine_term x i) = sin_term (Q2R x) i).
+  { intro; unfold sine_term, sin_term. rewrite Q2R_mult, Q2R_div, !Q2R_power, Q2R_factorial.
+    - do 2 f_equal; apply (Q2R_integer (-1)).
+    - intros E%Qeq_eqR; rewrite Q2R_factorial, Q2R_0 in E. now apply INR_fact_neq_0 in E. }
+  unfold sin_approx; induction n as [|n IH]; cbn [sine_sum sum_f_R0]; now rewrite ?Q2R_reduced, ?Q2R_plus, ?IH, T.
+Qed.
+
+(* Taylor's polynomials, of degree 11 and 13. *)
+Definition sine_floor x : Q := if Qle_bool 0 x then sine_sum x (2 * 2 + 1) else - sine_sum (- x) (2 * (2 + 1)).
+
+Lemma sine_floor_right x : -4 <= Q2R x <= 4 -> Q2R (sine_floor x) <= sin (Q2R x).
+Proof.
+  intro; unfold sine_floor; destruct (Q_order 0 x); rewrite Q2R_0, ?Q2R_opp, Q2R_sine_sum, ?Q2R_opp in *.
+  - apply pre_sin_bound; lra.
+  - pose proof (pre_sin_bound (- Q2R x) 2) as B; rewrite sin_neg in B; lra.
+Qed.
+
+(* The sine is at least sin x from x to π − x. *)
+Lemma sine_bound {v a} x y : Signed v Nonnegative (a - number x) -> Signed v Nonnegative (pi - a - number x) ->
+  Qle_bool (-157 # 100) x && Qle_bool y (sine_floor x) = true -> Signed v Nonnegative (Un Sin a - number y).
+Proof.
+  unfold Signed; cbn [value unary_value binary_value has Nonnegative]; rewrite !value_number, acos_minus_one.
+  intros A B [X%Q_at_most Y%Q_at_most]%andb_prop. unfold Q2R at 1 in X; simpl in X.
+  pose proof pi_digits; pose proof (sine_floor_right x). set (u := value v a) in *.
+  pose proof (sin_incr_1 (Q2R x) u); pose proof (sin_incr_1 (Q2R x) (PI - u)); pose proof (sin_PI_x u). lra.
+Qed.
+
+(** * Bounds on u ln u *)
+
+Lemma bound_passed {v s a b c} : Signed v s (a - b) -> Signed v s (b - c) -> Signed v (plus s s) (a - c).
+Proof. intros A B; generalize (has_plus _ _ _ _ A B); apply has_like; simpl; lra. Qed.
+
+Lemma xlogx_floor {v a c} : Signed v Nonnegative a -> Signed v Positive c ->
+  Signed v Nonnegative (Un XLogX a - (a * (Un Ln c + Int 1) - c)).
+Proof.
+  unfolded; generalize (value v a) (value v c); intros x y [X| <-] Y; [|lra].
+  pose proof (exp_ineq1_le (ln y - ln x)) as H. unfold Rminus in H; rewrite exp_plus, exp_Ropp, !exp_ln in H by trivial.
+  assert (x * (y * / x) = y) by (field; lra). nra.
+Qed.
+
+Lemma xlogx_ceiling {v a c} : Signed v Nonnegative a -> Signed v Nonpositive (a - c) ->
+  Signed v Nonpositive (Un XLogX a - a * Un Ln c).
+Proof.
+  unfolded; generalize (value v a) (value v c); intros x y [X| <-] Y; [|lra].
+  assert (ln x <= ln y) by (apply exp_reflects; rewrite !exp_ln; lra). nra.
 Qed.

@@ -117,6 +117,9 @@ Proof. intros A H F; unfold Signed; now rewrite (value_kept _ A). Qed.
 Lemma equal_by_sign {v a b} : Signed v Zero (a - b) -> Equal v a b.
 Proof. unfold Signed, Equal; simpl; lra. Qed.
 
+Lemma sign_by_equal {v a b} : Equal v a b -> Signed v Zero (a - b).
+Proof. unfold Signed, Equal; simpl; lra. Qed.
+
 Fixpoint looked_up (facts : list fact) e :=
   match facts with
   | [] => AnySign

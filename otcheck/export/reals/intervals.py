@@ -10,9 +10,9 @@ from flint import arb, fmpq
 
 from otcheck.export.reals.knowledge import Knowledge
 from otcheck.export.reals.proofs import COMPUTED, Signed, by, operation
-from otcheck.export.reals.ranges import range_facts
+from otcheck.export.reals.ranges import MAX_HALF_TURNS, half_turns, innermost_sine, range_facts
 from otcheck.export.reals.steps import GapError, opposite
-from otcheck.export.reals.syntax import KINDS, Formula, fraction, inverse
+from otcheck.export.reals.syntax import KINDS, PI, Formula, formula, fraction, inverse
 from otcheck.kernel.meaning.functions import FUNCTIONS
 from otcheck.kernel.meaning.rationals import as_fmpq
 from otcheck.kernel.proof.reals.signs import (
@@ -29,6 +29,12 @@ BITS = 28
 """A bound on a function's value is off by about this many binary places."""
 MAX_EXPONENT, MAX_DEGREE = 500, 100
 """Beyond these, exp and roots get no bounds."""
+
+SINE_ERROR = 1e-7
+"""It exceeds the error of the polynomials in `sine_floor`, up to a quarter turn."""
+
+NEAR_INVERSE_OF_E = Fraction(36788, 100_000)
+"""It is just above 1/e, so that the tangent of u log u there rises, and has a least value."""
 
 End = Fraction | float
 """A float is an infinity."""
@@ -119,9 +125,9 @@ class Enclosures:
         self._known, self._steps = known, known.steps
         self._bounds: dict[Formula, list[Signed]] = {}
 
-    def signs(self, x: Formula, extra: Sequence[Signed] = ()) -> Signed:
+    def signs(self, x: Formula) -> Signed:
         """From as few bounds as will do."""
-        facts = [*extra, *self._facts(x)]
+        facts = self._facts(x)
         signs = signs_in(enclosure(facts, x))
         for fact in list(facts):
             if signs_in(enclosure(fewer := [y for y in facts if y is not fact], x)) == signs:
@@ -152,8 +158,9 @@ class Enclosures:
                 found += self._by_facts(x, self._on_variable(x))
             else:
                 found += self._by_facts(x, range_facts(self._known, x))
+                special = {"Sin": self._of_sine, "Cos": self._of_sine, "XLogX": self._of_xlogx}
                 with suppress(GapError):
-                    found += self._of_function(x, *x.parts)
+                    found += special.get(x.head, self._of_function)(x, *x.parts)
         return self._bounds[x]
 
     def _on_variable(self, x: Formula) -> list[Signed]:
@@ -165,10 +172,9 @@ class Enclosures:
     def _by_facts(self, x: Formula, facts: Sequence[Signed]) -> Iterator[Signed]:
         """From facts on a·(x − c), for constants a and c."""
         known, spell = self._known, self._known.spelling
-        own = spell.form(x)
-        assert own.alone
         for fact in facts:
-            g = spell.form(fact.formula)
+            own, g = spell.form(x), spell.form(fact.formula)
+            assert own.alone
             a = known.algebra.form(g.above.derivative(own.alone.position))
             slope, c = known.signs(a), spell(own - g / a)
             if slope.signs not in (POSITIVE, NEGATIVE):
@@ -191,6 +197,56 @@ class Enclosures:
                     opposite(side), y - inverse(bound), by("inverse_bound", end, alike, gap)
                 )
                 yield known.restated(fact, y - fraction(1 / end))
+
+    def _of_xlogx(self, y: Formula, u: Formula) -> Iterator[Signed]:
+        """It is above its tangent at the point nearest to 1/e, and below u·log(max u)."""
+        steps, (low, high) = self._steps, self.interval(u)
+        if high <= 0:
+            return
+        mass = self._known.need(NONNEGATIVE, u)
+        c = fraction(as_fmpq(Fraction(min(max(low, NEAR_INVERSE_OF_E), high))))
+        tangent = u * (formula("Ln", c) + 1) - c
+        reason = by("xlogx_floor", mass, steps.by_shape(c, []))
+        lines = [(tangent, steps.signed(NONNEGATIVE, y - tangent, reason))]
+        if isinstance(high, Fraction):
+            line = u * formula("Ln", fraction(as_fmpq(high)))
+            reason = by("xlogx_ceiling", mass, self._beyond(u, NONPOSITIVE, as_fmpq(high)))
+            lines.append((line, steps.signed(NONPOSITIVE, y - line, reason)))
+        for line, fact in lines:
+            for side, end in self._ends(line):
+                if side == fact.signs:
+                    reason = by("bound_passed", fact, self._beyond(line, side, end))
+                    yield steps.signed(side, y - fraction(end), reason)
+
+    def _of_sine(self, y: Formula, u: Formula) -> Iterator[Signed]:
+        """Or cosine. Whole half turns bring the angle between two minima, or two maxima."""
+        known, steps, start = self._known, self._steps, self._steps.same(y)
+        if y.head == "Cos":
+            start = steps.equal(y, formula("Sin", u + PI / 2), by("cos_is_sin", steps.point, u))
+        (angle,) = start.right.parts
+        low, high = self.interval(known.spelling(known.spelling.form(angle)))
+        if not -MAX_HALF_TURNS * math.pi < low <= high < MAX_HALF_TURNS * math.pi:
+            return
+        first = math.floor((low + high) / 2 / math.pi - 0.5)
+        for count in (first, first + 1):
+            turned = steps.chain(start, half_turns(known, angle, count))
+            (a,) = (sine := innermost_sine(turned.right)).parts
+            gaps = [known.spelling(known.spelling.form(gap)) for gap in (a, PI - a)]
+            least = min(self.interval(gap)[0] for gap in gaps)
+            x = fmpq(math.floor(least * 2**BITS), 2**BITS)
+            if x < fmpq(-157, 100):
+                continue
+            bound = fmpq(math.floor((math.sin(float(x)) - SINE_ERROR) * 2**BITS), 2**BITS)
+            premises = (
+                known.restated(self._beyond(gap, NONNEGATIVE, x), own - fraction(x))
+                for gap, own in zip(gaps, (a, PI - a), strict=True)
+            )
+            reason = by("sine_bound", x, bound, *premises, COMPUTED)
+            fact = steps.signed(NONNEGATIVE, sine - fraction(bound), reason)
+            end = fraction(-bound if count % 2 else bound)
+            shape = -fact.formula if count % 2 else fact.formula
+            shifted = steps.congruent(y - end, turned, steps.same(end))
+            yield steps.backward(shifted, known.derived(shifted.right, shape, [fact]))
 
     def _of_function(self, y: Formula, u: Formula) -> Iterator[Signed]:
         for side, end in self._ends(u):

@@ -28,6 +28,8 @@ SINES = {
     90: (PI / 2, ONE),
 }
 """By degrees: an angle and its sine."""
+MAX_HALF_TURNS = 8
+"""Of a larger angle, only the range of the sine is known."""
 PI_BOUNDS = fmpq(314159265, 10**8), fmpq(314159266, 10**8)
 
 
@@ -132,7 +134,8 @@ def half_turns(known: Knowledge, u: Formula, count: int) -> Equal:
     return steps.chain(turn, steps.congruent(turn.right, further))
 
 
-MAX_HALF_TURNS = 8
+def innermost_sine(x: Formula) -> Formula:
+    return innermost_sine(*x.parts) if x.head == "Neg" else x
 
 
 def _sine(known: Knowledge, u: Formula) -> Signed:
@@ -144,9 +147,7 @@ def _sine(known: Knowledge, u: Formula) -> Signed:
             for gap in (form - pi * count, pi * (count + 1) - form)
         ):
             turned = half_turns(known, u, count)
-            sine = turned.right
-            while sine.head == "Neg":
-                (sine,) = sine.parts
+            sine = innermost_sine(turned.right)
             ends = [known.signs_of(gap) for gap in (*sine.parts, PI - sine.parts[0])]
             side = steps.by_shape(ends[0].formula * ends[1].formula, ends)
             reason = by("sin_sign", *(steps.weakened(end, NONNEGATIVE) for end in ends), side)

@@ -11,12 +11,14 @@ from dataclasses import replace
 from flint import fmpq
 
 from otcheck.export.reals import syntax
+from otcheck.export.reals.bisection import attempts
 from otcheck.export.reals.proofs import COMPUTED, Block, Equal, Holds, Proof, Signed, by, listed
 from otcheck.export.reals.situation import Situation, is_integral
 from otcheck.export.reals.steps import ContradictionError, GapError, Steps
 from otcheck.export.reals.syntax import Claim, Formula, all_of, formula, has, integer, margins
 from otcheck.export.reals.values import Evaluator
 from otcheck.kernel.proof.reals import Inference
+from otcheck.kernel.proof.reals.certificate import Cut
 from otcheck.kernel.proof.reals.forms import Form
 from otcheck.kernel.proof.reals.meaning import finite
 from otcheck.kernel.proof.reals.regions import NotEvidentError, Region
@@ -256,30 +258,28 @@ class _Rule:
         closed, inside = (self.premises[k].goal.region for k in (0, 1))
         continuous, smooth = (all_of(_conditions(f, x, is_smooth)) for is_smooth in (False, True))
 
-        def block(is_open: bool, claim: Claim, number: int, *given: Claim) -> Block:
+        def block(is_open: bool, claim: Claim, premise: Inference, *given: Claim) -> Block:
             there, prepare = segment.situation(is_open, inside if is_open else closed, given)
-            if number == 2:
-                at_start = there.steps.assume(Equal(there.steps.scope, left=x, right=a))
-                return Block(
-                    there.steps.scope,
-                    prove(
-                        there,
-                        claim,
-                        self.premises[2],
-                        lambda: (
-                            prepare(),
-                            _replace(there, closed, at_start, leaf(self.spell.form(a))),
-                        ),
-                    ),
-                )
-            return Block(there.steps.scope, prove(there, claim, self.premises[number], prepare))
+            return Block(there.steps.scope, prove(there, claim, premise, prepare))
+
+        def at_start(premise: Inference) -> Block:
+            there, on_segment = segment.situation(False, closed, [continuous])
+            equality = there.steps.assume(Equal(there.steps.scope, left=x, right=a))
+
+            def prepare() -> None:
+                on_segment()
+                there.known.learn(there.steps.signed(ZERO, x - a, by("sign_by_equal", equality)))
+                if variable in premise.goal.region.values:
+                    _replace(there, closed, equality, leaf(self.spell.form(a)))
+
+            return Block(there.steps.scope, prove(there, has(start, f), premise, prepare))
 
         rise = has(slope, syntax.derivative(f, *x.data))
         blocks = [
-            block(False, continuous, 0),
-            block(True, smooth, 1, continuous),
-            block(False, has(start, f), 2, continuous),
-            block(True, rise, 3, continuous, smooth),
+            block(False, continuous, self.premises[0]),
+            block(True, smooth, self.premises[1], continuous),
+            at_start(self.premises[2]),
+            block(True, rise, self.premises[3], continuous, smooth),
         ]
         if not plus(start, times(segment.side.signs, slope)) <= signs:
             raise GapError("a sign that the kernel finds evident")
@@ -291,6 +291,14 @@ class _Rule:
             "mean_value", *x.data, a, f, *lists, start, slope, segment.side, *blocks, COMPUTED
         )
         return self._conclude(self.steps.signed(signs, f, reason))
+
+    def bisection(self, cuts: Sequence[Cut]) -> Holds:
+        self.here.refute()
+        *first, last = attempts(self.goal, cuts)
+        for attempt in first:
+            with suppress(GapError):
+                return prove(self.here.inner(), self.claim, attempt)
+        return prove(self.here, self.claim, last)
 
 
 RULES: dict[str, Callable[..., Holds]] = {

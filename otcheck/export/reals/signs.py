@@ -59,11 +59,10 @@ class SignProver(Knowledge):
     def learn(self, fact: Signed) -> None:
         """Takes in a fact on a formula in normal form, and what it says of the factors."""
         form = self.spelling.form(fact.formula)
-        fact, is_new = self.restated(fact), not self.signs(form).signs <= fact.signs
-        fact = self._met(self.signs(form), fact)
+        fact = self._met(self.signs(form), self.restated(fact))
         if form.rational is not None:
             return
-        if is_new or 0 not in fact.signs:
+        if form.factors != (1, [(form, 1)]):
             self._learn_factors(form, fact)
         if form.below == 1:
             self.remember(form, fact)
