@@ -44,6 +44,12 @@ Proof. apply power_of_other, Rle_refl. Qed.
 Lemma root_of_one v p q : Equal v (Un (Root p q) (Int 1)) (Int 1).
 Proof. unfolded; rewrite power_of_positive, ln_1, Rmult_0_r by lra; apply exp_0. Qed.
 
+Lemma inverse_of_root v p q a : Equal v (Un Inv (Un (Root p q) a)) (Un (Root (- p) q) a).
+Proof.
+  unfolded; unfold positive_power; destruct (Rlt_dec _ _); [|apply Rinv_0].
+  rewrite <- exp_Ropp, opp_IZR; f_equal; lra.
+Qed.
+
 Lemma root_of_product {v a b} p q k : Signed v Nonnegative a -> Signed v Nonnegative b -> negb (k =? 0)%Z = true ->
   Equal v (Un (Root p q) (whole_power a k * b)) (Un (Root (p * k) q) a * Un (Root p q) b).
 Proof.
@@ -92,6 +98,13 @@ Lemma power_is_whole v a k : Equal v (Bin Power a (Int k)) (whole_power a k).
 Proof.
   by_definition; [now rewrite whole_power_positive| |exfalso; unfold Arithmetic.is_whole in *; eauto].
   rewrite Int_part_whole; destruct k; trivial. symmetry; apply pow_inv.
+Qed.
+
+Lemma power_of_opposite v a k :
+  Equal v (Bin Power a (Int k)) (Bin Power (Int (-1)) (Int k) * Bin Power (Un Neg a) (Int k)).
+Proof.
+  unfold Equal; change (value v (?x * ?y)) with (value v x * value v y); rewrite !power_is_whole.
+  unfold whole_power; destruct (k <? 0)%Z; simpl; rewrite <- Rpow_mult_distr, <- ?Rinv_mult; [do 2 f_equal|f_equal]; ring.
 Qed.
 
 Lemma power_zero {v b} a : Signed v Zero b -> Equal v (Bin Power a b) (Int 1).

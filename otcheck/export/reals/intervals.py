@@ -10,7 +10,13 @@ from flint import arb, fmpq
 
 from otcheck.export.reals.knowledge import Knowledge
 from otcheck.export.reals.proofs import COMPUTED, Signed, by, operation
-from otcheck.export.reals.ranges import MAX_HALF_TURNS, half_turns, innermost_sine, range_facts
+from otcheck.export.reals.ranges import (
+    MAX_HALF_TURNS,
+    half_turns,
+    innermost_sine,
+    order_facts,
+    range_facts,
+)
 from otcheck.export.reals.steps import GapError, opposite
 from otcheck.export.reals.syntax import KINDS, PI, Formula, formula, fraction, inverse
 from otcheck.kernel.meaning.functions import FUNCTIONS
@@ -158,6 +164,8 @@ class Enclosures:
                 found += self._by_facts(x, self._on_variable(x))
             else:
                 found += self._by_facts(x, range_facts(self._known, x))
+                if x.head in ("Asin", "Acos", "Atan"):
+                    found += self._by_facts(x, order_facts(self._known, x))
                 special = {"Sin": self._of_sine, "Cos": self._of_sine, "XLogX": self._of_xlogx}
                 with suppress(GapError):
                     found += special.get(x.head, self._of_function)(x, *x.parts)

@@ -46,13 +46,16 @@ class Knowledge(ABC):
         steps = self.steps
         if left is right:
             return steps.same(left)
-        if (self.spelling.form(left) - self.spelling.form(right)).rational != 0:
+        if not self._is_identity(left, right):
             raise GapError("an identity that the kernel's normal form shows")
         first, second = self._aligned(left), self._aligned(right)
         reason = by("by_algebra", self._eliminations(first.right - second.right), COMPUTED)
         return steps.chain(
             first, steps.equal(first.right, second.right, reason), steps.turned(second)
         )
+
+    def _is_identity(self, left: Formula, right: Formula) -> bool:
+        return (self.spelling.form(left) - self.spelling.form(right)).rational == 0
 
     def _aligned(self, x: Formula) -> Equal:
         """Writes the argument of each function as the formula of its form."""

@@ -18,6 +18,10 @@ from otcheck.kernel.proof.reals.signs import ANY, Signs
 
 MODULE = "RV"
 """The module of RealVariables.v, which holds every lemma."""
+_INFERRED = ("equal_sym", "equal_trans", "equal_unary", "equal_binary", "signed_equal")
+"""The lemmas whose conclusions Coq reads off their premises."""
+SHORT = 60
+"""A formula with a text of fewer characters gets no name."""
 
 
 @dataclass(eq=False)
@@ -172,8 +176,14 @@ class Writer:
         if names := [self.text(x) for x in block.scope.introduced]:
             lines.append(f"intros {' '.join(names)}.")
         for step in self._steps[block.scope]:
-            lines += self._step(step)
+            if not self._is_inline(step):
+                lines += self._step(step)
         return [*lines, f"exact {self.text(block.result)}."]
+
+    def _is_inline(self, step: Proof) -> bool:
+        """Coq's time for each step grows with the number of names, so few steps get one."""
+        name = step.reason.name if step.reason else None
+        return name == "equal_refl" or (name in _INFERRED and self._uses[step] == 1)
 
     def _step(self, step: Proof) -> list[str]:
         assert step.statement and step.reason
@@ -197,6 +207,8 @@ class Writer:
                 return f"({' '.join(parts)})" if arguments else parts[0]
             case Block() | Computed():
                 return "_"
+            case Proof(reason=Application() as reason) if self._is_inline(x):
+                return self.text(reason)
             case Proof() | Point():
                 letter = "h" if isinstance(x, Proof) else "w"
                 return self._names.setdefault(x, f"{letter}{len(self._names)}")
@@ -209,9 +221,9 @@ class Writer:
         return self.text(by("ratio", int(x.p), int(x.q)))
 
     def _defined(self, x: Formula | Claim) -> str:
-        """One that is used again gets a name."""
+        """A long one that is used again gets a name."""
         text = self.text(_spelled(x))
-        if self._uses[x] < 2 or (isinstance(x, Formula) and not x.parts):
+        if self._uses[x] < 2 or len(text) < SHORT:
             return text
         name = self._names[x] = f"e{len(self._names)}"
         self._definitions.append(f"pose ({name} := {text}).")

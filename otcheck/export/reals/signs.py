@@ -81,6 +81,11 @@ class SignProver(Knowledge):
                 self.spelling.form(shape), self.restated(self.steps.by_shape(shape, facts, split))
             )
 
+    def reconsider(self) -> None:
+        """A fact on a product may say more, now that more is known of its factors."""
+        for fact in list(self.facts.values()):
+            self.learn(fact)
+
     def examine(self, p: Form) -> None:
         """Tries every way to the signs of a polynomial, in the hope of a contradiction."""
         found = self.signs(p)

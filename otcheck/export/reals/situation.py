@@ -84,6 +84,8 @@ class Situation:
         for g, signs in region.facts:
             if g not in self.known.facts or not self.known.facts[g].signs <= signs:
                 with suppress(GapError):
+                    if not self.known.signs(g).signs <= signs:
+                        self.known.reconsider()
                     self.known.remember(g, self.known.signs(g))
 
     def refute(self) -> None:

@@ -18,6 +18,7 @@ from otcheck.kernel.proof.reals.functions import MAX_EXPANDED, _bases
 from otcheck.kernel.proof.reals.meaning import _is_too_high
 from otcheck.kernel.proof.reals.regions import Region
 from otcheck.kernel.proof.reals.signs import (
+    NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
     NONZERO,
@@ -96,6 +97,13 @@ class Evaluator:
             return steps.same(x)
         if x.head == "Mul" and (law := self._entropy(x, *x.parts)):
             return self._then(law)
+        if x.head == "Inv" and x.parts[0].head in ("Sqrt", "NthRoot"):
+            # A statement writes a negative power so. The kernel leaves no root in its denominator.
+            self.need(POSITIVE, *x.parts[0].parts)
+            inside = steps.congruent(x, self._as_root(*x.parts))
+            (u,), (p, q) = inside.right.parts[0].parts, inside.right.parts[0].data
+            law = self._law(inside.right, root(u, -p, q), "inverse_of_root", p, q, u)
+            return self._then(steps.chain(inside, law))
         if x.head in ("Div", "Inv"):
             self.need(NONZERO, x.parts[-1])
             return steps.congruent(x, *map(self._rewritten, x.parts[:-1]), self(x.parts[-1]).proof)
@@ -122,10 +130,8 @@ class Evaluator:
         for room in margins(y):
             self.need(POSITIVE if y.head == "Ln" else NONNEGATIVE, room)
         match y.head:
-            case "Sqrt":
-                return self._then(self._law(y, root(u, 1, 2), "sqrt_is_root", u))
-            case "NthRoot":
-                return self._then(self._law(y, root(u, 1, *y.data), "nth_root_is_root", *y.data, u))
+            case "Sqrt" | "NthRoot":
+                return self._then(self._as_root(y))
             case "LambertW":
                 return self._then(
                     self._law(
@@ -152,6 +158,12 @@ class Evaluator:
                 return self._exp(self._spell.form(u))
         return self._by_record(y, u)
 
+    def _as_root(self, y: Formula) -> Equal:
+        (u,) = y.parts
+        if y.head == "Sqrt":
+            return self._law(y, root(u, 1, 2), "sqrt_is_root", u)
+        return self._law(y, root(u, 1, *y.data), "nth_root_is_root", *y.data, u)
+
     def _maximum(self, y: Formula, a: Formula, b: Formula) -> Equal:
         if self._is(NONPOSITIVE, a - b) or not self.signs(a - b).signs <= NONNEGATIVE:
             return self._law(y, b, "max_is_second", self.need(NONPOSITIVE, a - b))
@@ -164,6 +176,9 @@ class Evaluator:
         if c is not None and c.q > 1 and c > 0:
             p, q = int(c.p), int(c.q)
             return self._law(y, root(u, p, q), "power_is_root", p, q, self.need(NONNEGATIVE, u))
+        if c is not None and c.q == 1 and self.signs(u).signs == NEGATIVE:
+            value = y.of(integer(-1), exponent) * y.of(-u, exponent)
+            return self._law(y, value, "power_of_opposite", u, int(c.p))
         if not self.signs(u).signs <= ZERO:
             value = formula("Exp", exponent * formula("Ln", u))
             return self._law(y, value, "power_is_exp", exponent, self.need(POSITIVE, u))
