@@ -1,4 +1,7 @@
-(** Lambert's function W: the inverse of w ↦ w exp w on w ≥ −1. Below −1/e it is taken to be −1. *)
+(** Lambert's function W: the inverse of w ↦ w exp w on w ≥ −1. Below −1/e it is taken to be −1.
+
+    Statements use [lambertw] of Smooth.v, which says nothing below 0. This one agrees with it from 0
+    up, and is continuous everywhere, as the mean value theorem needs at the end of a segment. *)
 From Coq Require Import Reals Lra Psatz.
 Local Open Scope R_scope.
 
@@ -50,9 +53,6 @@ Qed.
 
 Lemma lambert_zero : lambert 0 = 0.
 Proof. apply Rle_antisym; [apply lambert_below|apply lambert_above]; lra. Qed.
-
-Lemma lambert_nonnegative x : 0 <= x -> 0 <= lambert x.
-Proof. intro; apply lambert_above; lra. Qed.
 
 Lemma lambert_inside x : - exp (-1) < x -> -1 < lambert x.
 Proof.

@@ -25,13 +25,6 @@ Lemma has_cases s x :
   has s x <-> x < 0 /\ below s = true \/ x = 0 /\ at_zero s = true \/ 0 < x /\ above s = true.
 Proof. destruct s as [[] [] []], (Rtotal_order x 0) as [|[]]; simpl; intuition (try easy; lra). Qed.
 
-Lemma has_below s x : x < 0 -> below s = true -> has s x.
-Proof. rewrite has_cases; tauto. Qed.
-Lemma has_zero s x : x = 0 -> at_zero s = true -> has s x.
-Proof. rewrite has_cases; tauto. Qed.
-Lemma has_above s x : 0 < x -> above s = true -> has s x.
-Proof. rewrite has_cases; tauto. Qed.
-
 (* A number has the signs of another if it is negative, zero and positive with it. *)
 Lemma has_like s x y : (x < 0 -> y < 0) -> (x = 0 -> y = 0) -> (0 < x -> 0 < y) -> has s x -> has s y.
 Proof. rewrite !has_cases; tauto. Qed.
@@ -211,20 +204,20 @@ Qed.
 
 (** * Claims *)
 
-Inductive relation := Less | AtMost | Same | Different | AtLeast | Greater.
+Inductive relation := Less | AtMost | Same | Different | Greater.
 Inductive claim :=
   | Truth | Falsity | IsWhole (e : expr) | Has (s : signs) (e : expr) | Compare (r : relation) (a b : expr)
   | Not (c : claim) | And (c d : claim) | Or (c d : claim) | Implies (c d : claim).
 
 Definition related r x y :=
   match r with
-  | Less => x < y | AtMost => x <= y | Same => x = y | Different => x <> y | AtLeast => x >= y | Greater => x > y
+  | Less => x < y | AtMost => x <= y | Same => x = y | Different => x <> y | Greater => x > y
   end.
 
 Definition relation_signs r :=
   match r with
   | Less => Negative | AtMost => Nonpositive | Same => Zero
-  | Different => Nonzero | AtLeast => Nonnegative | Greater => Positive
+  | Different => Nonzero | Greater => Positive
   end.
 
 Lemma related_signs r x y : related r x y <-> has (relation_signs r) (x - y).

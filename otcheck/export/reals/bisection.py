@@ -10,7 +10,7 @@ from flint import arb, fmpq
 
 from otcheck.export.reals.steps import GapError
 from otcheck.kernel.proof.reals import Inference
-from otcheck.kernel.proof.reals.certificate import MAX_WORK, Cut
+from otcheck.kernel.proof.reals.certificate import MAX_WORK, Argument, Cut
 from otcheck.kernel.proof.reals.forms import Form
 from otcheck.kernel.proof.reals.intervals import Box, IntervalEvaluator
 from otcheck.kernel.proof.reals.rules import RealGoal, cases, compare
@@ -82,7 +82,12 @@ def _from_face(
         return
     above = compare(goal.region, gap, NONNEGATIVE)
     slope = NONNEGATIVE if near < far else NONPOSITIVE
-    arguments = {"variable": name, "term": leaf(near), "start": NONNEGATIVE, "slope": slope}
+    arguments: dict[str, Argument] = {
+        "variable": name,
+        "term": leaf(near),
+        "start": NONNEGATIVE,
+        "slope": slope,
+    }
     rising = Inference(above, "mean_value", arguments, (Inference(above, "evident", {}, ()),) * 4)
     products = [[leaf(1), leaf(side), leaf(part)] for part in (gap, line)]
     total = Inference(goal, "combination", {"products": products}, ())

@@ -12,21 +12,30 @@ from flint import fmpq
 
 from otcheck.export.reals import syntax
 from otcheck.export.reals.bisection import attempts
-from otcheck.export.reals.proofs import COMPUTED, Block, Equal, Holds, Proof, Signed, by, listed
-from otcheck.export.reals.situation import Situation, is_integral
+from otcheck.export.reals.proofs import (
+    COMPUTED,
+    Argument,
+    Block,
+    Equal,
+    Holds,
+    Proof,
+    Signed,
+    by,
+    listed,
+)
+from otcheck.export.reals.segments import Segment, conditions
+from otcheck.export.reals.situation import Preparation, Situation, is_integral
 from otcheck.export.reals.steps import ContradictionError, GapError, Steps
 from otcheck.export.reals.syntax import Claim, Formula, all_of, formula, has, integer, margins
 from otcheck.export.reals.values import Evaluator
 from otcheck.kernel.proof.reals import Inference
 from otcheck.kernel.proof.reals.certificate import Cut
-from otcheck.kernel.proof.reals.forms import Form
 from otcheck.kernel.proof.reals.meaning import finite
 from otcheck.kernel.proof.reals.regions import NotEvidentError, Region
 from otcheck.kernel.proof.reals.signs import (
     ANY,
     NONNEGATIVE,
     NONPOSITIVE,
-    NONZERO,
     POSITIVE,
     ZERO,
     Signs,
@@ -34,9 +43,6 @@ from otcheck.kernel.proof.reals.signs import (
     times,
 )
 from otcheck.kernel.proof.reals.terms import RealTerm, leaf
-
-Preparation = Callable[[], object]
-"""Takes in the hypotheses of a new situation. They may prove to be contradictory."""
 
 
 def prove(
@@ -254,9 +260,9 @@ class _Rule:
     def mean_value(self, variable: str, term: RealTerm, start: Signs, slope: Signs) -> Holds:
         f, signs = self._subject()
         x, a = self.spell.variable(variable), self._term(term)
-        segment = _Segment(self.here, x, a)
+        segment = Segment(self.here, x, a)
         closed, inside = (self.premises[k].goal.region for k in (0, 1))
-        continuous, smooth = (all_of(_conditions(f, x, is_smooth)) for is_smooth in (False, True))
+        continuous, smooth = (all_of(conditions(f, x, is_smooth)) for is_smooth in (False, True))
 
         def block(is_open: bool, claim: Claim, premise: Inference, *given: Claim) -> Block:
             there, prepare = segment.situation(is_open, inside if is_open else closed, given)
@@ -284,7 +290,7 @@ class _Rule:
         if not plus(start, times(segment.side.signs, slope)) <= signs:
             raise GapError("a sign that the kernel finds evident")
         lists = (
-            listed([by("fact_of", y.signs, y.subject) for y in _conditions(f, x, is_smooth)])
+            listed([by("fact_of", y.signs, y.subject) for y in conditions(f, x, is_smooth)])
             for is_smooth in (False, True)
         )
         reason = by(
@@ -353,75 +359,6 @@ def _identity(
         "Acos": cos.of(y) - a,
         "Atan": sin.of(y) - a * cos.of(y),
     }[y.head]
-    premises = [value.need(NONNEGATIVE, room) for room in margins(y)] or [steps.point, a]
+    domain = [value.need(NONNEGATIVE, room) for room in margins(y)]
+    premises: Sequence[Argument] = domain or (steps.point, a)
     return steps.equal(zero, integer(0), by(f"{y.head.lower()}_equation", *premises))
-
-
-def _conditions(f: Formula, x: Formula, is_smooth: bool) -> list[Claim]:
-    """What makes f defined, or differentiable in the variable. Inner functions come first."""
-    found = []
-    for y in syntax.subformulas(f):
-        if is_smooth and not y.variables & x.variables:
-            continue
-        if y.head == "Inv":
-            found.append(has(NONZERO, *y.parts))
-        if y is not syntax.PI:
-            found += [
-                has(POSITIVE if is_smooth or y.head == "Ln" else NONNEGATIVE, room)
-                for room in margins(y)
-            ]
-    return list(dict.fromkeys(found))
-
-
-class _Segment:
-    """The points between this one and that at which the variable x is a."""
-
-    def __init__(self, here: Situation, x: Formula, a: Formula) -> None:
-        self._here, self._x, self._a = here, x, a
-        self.side = here.known.signs_of(x - a)
-        self._ends = [ends for g in list(here.known.facts) if (ends := self._at_ends(g))]
-
-    def _at_ends(self, g: Form) -> tuple[Signed, Signed] | None:
-        """The signs at both ends of a polynomial of degree 1 in x."""
-        known, x, a = self._here.known, self._x, self._a
-        here, (index,) = known.signs(g), x.data
-        if index not in here.formula.variables or not syntax.is_affine(here.formula, index):
-            return None
-        start = syntax.substitute(here.formula, index, a)
-        slope = known.signs(g.derivative(known.spelling.names[index]))
-        by_slope = known.derived(
-            start, here.formula - slope.formula * (x - a), [here, slope, self.side]
-        )
-        return here, known.steps.by_shape(start, [by_slope, known.signs_of(start)])
-
-    def situation(
-        self, is_open: bool, region: Region, given: Sequence[Claim]
-    ) -> tuple[Situation, Preparation]:
-        """At any point of the segment at which some claims hold."""
-        here, x, a = self._here, self._x, self._a
-        steps = here.steps.inner(moves=True)
-        segment = steps.assume(Proof(steps.scope))
-        hypotheses = [steps.assume(Holds(steps.scope, claim=claim)) for claim in given]
-        there = here.moved(steps, x, by("segment_agrees", segment))
-
-        def between(first: Signed, second: Signed) -> Signed:
-            signs = plus(first.signs, second.signs)
-            if not is_open:
-                signs |= first.signs | second.signs
-            return steps.signed(
-                signs, first.formula, by("on_segment", segment, first, second, COMPUTED)
-            )
-
-        def prepare() -> None:
-            before, side = Steps(here.steps.point, steps.scope), self.side
-            if is_open:
-                length = before.signed(NONZERO, x - a, by("segment_has_length", segment))
-                side = before.by_shape(x - a, [side, length])
-            for ends in self._ends:
-                there.known.learn(between(*ends))
-            there.known.learn(between(side, here.known.signs_of(a - a)))
-            there.enter(region)
-            for hypothesis in hypotheses:
-                there.assume(region, hypothesis)
-
-        return there, prepare

@@ -67,9 +67,12 @@ def _script(form: Form, inference: Inference) -> str:
 
     hypotheses = [given(reader.claim(x)) for x in form.hypotheses]
     here.branches = {x: given(cases) for x, cases in reader.branches.items()}
-    proof = rules.prove(
-        here, claim, inference, lambda: [here.assume(region, x) for x in hypotheses]
-    )
+
+    def prepare() -> None:
+        for hypothesis in hypotheses:
+            here.assume(region, hypothesis)
+
+    proof = rules.prove(here, claim, inference, prepare)
     reasons = {x: f"G{k}" for k, x in enumerate(hypotheses)}
     reasons |= dict.fromkeys(here.branches.values(), f"({MODULE}.branch_value _ _ _)")
     writer = Writer(proof, [point, *reasons])
@@ -77,7 +80,7 @@ def _script(form: Form, inference: Inference) -> str:
     lines = [
         f"pose ({writer.text(point)} := {MODULE}.point_of [{values}]).",
         *(
-            f"assert ({writer.text(x)} : {writer.text(x.statement)}) by exact {y}."
+            f"assert ({writer.text(x)} : {writer.text(by('Holds', point, x.claim))}) by exact {y}."
             for x, y in reasons.items()
         ),
         f"change {writer.text(by('Holds', point, claim))}.",

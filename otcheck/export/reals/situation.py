@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from otcheck.export.reals.proofs import COMPUTED, Application, Equal, Holds, Proof, Signed, by
@@ -14,6 +14,9 @@ from otcheck.export.reals.values import Evaluator
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.proof.reals.regions import Region
 from otcheck.kernel.proof.reals.signs import ANY
+
+Preparation = Callable[[], object]
+"""Takes in the hypotheses of a new situation. They may prove to be contradictory."""
 
 
 class Situation:
@@ -65,7 +68,7 @@ class Situation:
             condition, equation = case.claims
             if holds := self.evident(region, condition):
                 taken = steps.holds(equation, by("detached", by(side, both), holds))
-                return steps.equal(*equation.formulas, by("as_equal", taken))
+                return steps.equal(x, equation.formulas[1], by("as_equal", taken))
         raise GapError("a condition that the kernel finds evident")
 
     def assume(self, region: Region, proof: Holds) -> None:
@@ -109,7 +112,7 @@ class Situation:
             case "IsWhole":
                 return [] if truth and is_integral(claim.subject, ()) else None
             case "Not":
-                return self._shown(value, *claim.claims, not truth)
+                return self._shown(value, claim.claims[0], not truth)
             case "Has" | "Compare":
                 try:
                     return [value.shown(claim.signs if truth else ANY - claim.signs, claim.subject)]

@@ -8,6 +8,7 @@ from otcheck.export.reals import syntax
 from otcheck.export.reals.spelling import Spelling
 from otcheck.export.reals.syntax import Claim, Formula, compare, connect, formula, integer
 from otcheck.export.terms import Kind, NotCoveredError, Term
+from otcheck.kernel.proof.reals.signs import RELATIONS, sign_of
 from otcheck.kernel.proof.symbols import fixed_part
 
 _OPERATIONS = {"+": "Add", "-": "Sub", "*": "Mul", "/": "Div"}
@@ -27,6 +28,9 @@ _RELATIONS = {
     Kind.ZERO: "Same",
     Kind.NON_ZERO: "Different",
 }
+_MIRRORED = _RELATIONS | {Kind.POSITIVE: "Greater"}
+"""With the larger side first."""
+_SIGNS = {kind: RELATIONS[relation] for relation, kind in terms.KINDS.items()}
 
 
 class Reader:
@@ -81,11 +85,7 @@ class Reader:
         match x:
             case terms.Encoded(terms.Predicate(), kind, terms.Number(order)):
                 # A comparison with an infinity unfolds to True or False.
-                holds = (
-                    (order > 0) - (order < 0) in syntax.RELATION_SIGNS[_MIRRORED[kind]]
-                    if kind != Kind.NON_NEGATIVE
-                    else order >= 0
-                )
+                holds = sign_of(order) <= _SIGNS[kind]
                 return syntax.TRUTH if holds else syntax.FALSITY
             case terms.Abbreviation() | terms.Encoded():
                 return self.claim(x.meaning)
@@ -113,6 +113,3 @@ class Reader:
                     ),
                 )
         raise NotCoveredError("a condition on a range in a proof in real variables")
-
-
-_MIRRORED = _RELATIONS | {Kind.POSITIVE: "Greater"}

@@ -98,6 +98,12 @@ class Formula:
         return 1 + max((part.depth for part in self.parts), default=0)
 
     @property
+    def argument(self) -> Formula:
+        """Its only part."""
+        (part,) = self.parts
+        return part
+
+    @property
     def is_arithmetic(self) -> bool:
         return self.head in ("Add", "Sub", "Mul", "Div", "Neg", "Inv", "Pow")
 

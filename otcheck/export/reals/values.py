@@ -99,9 +99,9 @@ class Evaluator:
             return self._then(law)
         if x.head == "Inv" and x.parts[0].head in ("Sqrt", "NthRoot"):
             # A statement writes a negative power so. The kernel leaves no root in its denominator.
-            self.need(POSITIVE, *x.parts[0].parts)
-            inside = steps.congruent(x, self._as_root(*x.parts))
-            (u,), (p, q) = inside.right.parts[0].parts, inside.right.parts[0].data
+            self.need(POSITIVE, x.argument.argument)
+            inside = steps.congruent(x, self._as_root(x.argument))
+            (u,), (p, q) = inside.right.argument.parts, inside.right.argument.data
             law = self._law(inside.right, root(u, -p, q), "inverse_of_root", p, q, u)
             return self._then(steps.chain(inside, law))
         if x.head in ("Div", "Inv"):
@@ -210,12 +210,14 @@ class Evaluator:
         That law comes with the simplification of the factor's share.
         """
         steps, result, rest = self._steps, one, self._steps.by_shape(ONE, [], signs=signs)
-        for base, k in self._bases(self._spell.form(*y.parts)):
+        for base, k in self._bases(self._spell.form(y.argument)):
             factor = self._known.need(signs, self._spell(base))
             split, share = law(base, k, factor, rest)
             result = steps.chain(split, steps.congruent(split.right, share, result))
             rest = steps.by_shape(split.left.parts[0], [factor, rest], signs=signs)
-        return steps.chain(steps.congruent(y, self._known.identity(*y.parts, rest.formula)), result)
+        return steps.chain(
+            steps.congruent(y, self._known.identity(y.argument, rest.formula)), result
+        )
 
     def _root(self, u: Form, c: fmpq) -> Equal:
         p, q = int(c.p), int(c.q)
@@ -270,14 +272,14 @@ class Evaluator:
         steps, b = self._steps, positive.formula
         y = formula("Ln", b)
         if b.head == "Exp":
-            return self._law(y, *b.parts, "ln_of_exp", *b.parts)
+            return self._law(y, b.argument, "ln_of_exp", b.argument)
         if b.head != "Root":
             return steps.same(y)
-        radicand = steps.signed(POSITIVE, *b.parts, by("radicand_positive", positive))
+        radicand = steps.signed(POSITIVE, b.argument, by("radicand_positive", positive))
         self._known.learn(radicand)
         c = fraction(fmpq(*b.data))
-        law = self._law(y, c * y.of(*b.parts), "ln_of_root", *b.data, radicand)
-        inner = self._log(self._spell.form(*b.parts))
+        law = self._law(y, c * y.of(b.argument), "ln_of_root", *b.data, radicand)
+        inner = self._log(self._spell.form(b.argument))
         return steps.chain(law, steps.congruent(law.right, steps.same(c), inner))
 
     def _exp(self, u: Form) -> Equal:
@@ -292,7 +294,7 @@ class Evaluator:
             split = self._law(y.of(term + rest), share.left * result.left, "exp_of_sum", term, rest)
             result = steps.chain(split, steps.congruent(split.right, share, result))
         return steps.chain(
-            steps.congruent(y, self._known.identity(*y.parts, *result.left.parts)), result
+            steps.congruent(y, self._known.identity(y.argument, result.left.argument)), result
         )
 
     def _exp_of_term(self, c: fmpq, v: Form) -> Equal:
@@ -304,7 +306,7 @@ class Evaluator:
         x, p, q = self._spell(v), int(c.p), int(c.q)
         base = steps.same(y := formula("Exp", x))
         if is_log:
-            base = self._law(y, *x.parts, "exp_of_ln", self._known.need(POSITIVE, *x.parts))
+            base = self._law(y, x.argument, "exp_of_ln", self._known.need(POSITIVE, x.argument))
         law = self._law(y.of(fraction(c) * x), root(y, p, q), "exp_of_multiple", p, q, x)
         return steps.chain(
             law, steps.congruent(law.right, base), self._root(self._spell.form(base.right), c)
@@ -319,8 +321,8 @@ class Evaluator:
         if y.head in ("Sin", "Cos") and not u.variables and (value := self._at_an_angle(y, u)):
             return value
         if y is not PI and y.head in _REFLECTED and form.above.leading_coefficient() < 0:
-            value = _REFLECTED[y.head](y.of(-u))
-            return self._then(self._law(y, value, f"{y.head.lower()}_reflected", u))
+            mirrored = _REFLECTED[y.head](y.of(-u))
+            return self._then(self._law(y, mirrored, f"{y.head.lower()}_reflected", u))
         return self._steps.same(y)
 
     def _at_an_angle(self, y: Formula, u: Formula) -> Equal | None:
