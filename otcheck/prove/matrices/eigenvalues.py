@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from otcheck.kernel.proof.naming import sorts_of
 from otcheck.kernel.proof.symbols import NON_NEGATIVE, Application, Position, Tensor
 from otcheck.kernel.proof.terms import DELTA, Poly, Relation
 from otcheck.kernel.proof.theories import spectra
@@ -12,7 +13,7 @@ from otcheck.prove.indices.products import Combiner
 from otcheck.prove.indices.prover import Task
 from otcheck.prove.indices.reading import applications
 from otcheck.prove.matrices import bounds, decompositions, diagonal_forms, forms, inverses, steps
-from otcheck.prove.matrices.folding import by_rules, orthogonality
+from otcheck.prove.matrices.folding import by_rules, folding, orthogonality
 from otcheck.prove.tactics import extremes
 
 FACTS_EFFORT = 12
@@ -82,11 +83,23 @@ def _bounded(task: Task, eigen: Application, k: Position, slope: Poly, offset: P
         return None
     # The floats have judged the goal already, and would take rounding in qᵀAq for a sign.
     claim = Relation(slope * (both * A(i, j)).total(i + j) + offset, kind)
-    node = task.prover.strategy(replace(inner, claim=claim))
+    goal = replace(inner, claim=claim)
+    node = _by_one_form(goal, Q(i, k), i) or task.prover.strategy(goal)
     if not (node and (node := steps.restated(task, node, claim))):
         return None
     contraction = by_rules(task, *orthogonality(task, eigen))
     return contraction.derived(task.claim, times(node), times(product, -slope * both, i + j))
+
+
+def _by_one_form(task: Task, q: Poly, i: Position) -> Node | None:
+    """The goal is what one semidefinite matrix says at the eigenvector."""
+    x, kind = task.claim
+    rewriter = folding(task, x)
+    known = forms.at_hand(task, x) if kind == ">=" else []
+    for form in (y for y in known if y.axis == sorts_of(i)):
+        if task.symbols.is_non_negative(rewriter.reduced(x - form.inner(task, q, q, i))):
+            return rewriter.derived(task.claim, times(form.square(task, q, i)))
+    return None
 
 
 def _is_invertible(task: Task, A: Tensor) -> bool:

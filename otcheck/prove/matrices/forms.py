@@ -202,7 +202,9 @@ def _semidefinite(task: Task, A: Tensor) -> Form | None:
 def signs_within(task: Task, x: Poly) -> Iterator[Node | None]:
     """The signs of the quadratic forms and traces of which x has functions, as numbers."""
     symbols = task.symbols
-    functions = [y for y in reachable(symbols, x) if y.definition.kind in steps.SCALAR_KINDS]
+    functions = [
+        y for y in reachable(symbols, x) if y.definition.kind in ("log", "exp", "inverse", "part")
+    ]
     inside = (term for y in functions if not y.at for term in y.argument().terms)
     sums = dict.fromkeys(monomial(y) for term in inside for y in components(term))
     for y in islice((y for y in sums if _may_be_square(task, y)), MAX_PARTS):
@@ -216,9 +218,10 @@ def _may_be_square(task: Task, x: Poly) -> bool:
     return any(len(at) > 1 for _, at, _ in term) and all(n % 2 == 0 for n in vectors.values())
 
 
-def gaps(task: Task, x: Poly) -> Iterator[Node | None]:
+def gaps(task: Task) -> Iterator[Node | None]:
     """α ≤ β, from αI ⪯ A ⪯ βI: the sum of two forms is a multiple of the identity."""
-    for first, second in combinations(at_hand(task, x), 2):
+    assumed = (of_bound(task, bound) for bound in bounds.assumed(task)[:MAX_FORMS])
+    for first, second in combinations(filter(None, assumed), 2):
         if first.axis == second.axis:
             ((i, j),) = task.symbols.over(first.axis, first.axis)
             total = first.matrix(j, j) + second.matrix(j, j)

@@ -29,6 +29,7 @@ from otcheck.prove.matrices import (
 )
 from otcheck.prove.matrices.completion import completed
 from otcheck.prove.matrices.folding import folding, into_roots, with_bases
+from otcheck.prove.matrices.networks import units
 from otcheck.prove.matrices.rewriting import Rewriter
 from otcheck.prove.matrices.unfolding import Unfolding
 from otcheck.prove.scalars.abstraction import has_sum
@@ -84,9 +85,16 @@ def by_matrix_algebra(task: Task) -> Node | None:
     prover = task.prover
     before, prover.keeps_to_core = prover.keeps_to_core, False
     try:
-        return _METHODS(task)
+        return _METHODS(_with_gaps(task))
     finally:
         prover.keeps_to_core = before
+
+
+def _with_gaps(task: Task) -> Task:
+    """With what the bounds on a matrix from both sides say of those bounds."""
+    if task.is_side or len(bounds.assumed(task)) < 2:
+        return task
+    return steps.knowing(task, list(forms.gaps(task)))
 
 
 def _scope(task: Task) -> list[Poly]:
@@ -104,7 +112,9 @@ def _folding(task: Task) -> Rewriter:
 
 def _without_spectra(task: Task) -> Node | None:
     """A goal with no function of a matrix may need no symmetry, and then has a wider scope."""
-    return None if steps.matrix_symbols(task, task.claim.poly) else combine.briefly(task)
+    if task.prover.depth > 1 or steps.matrix_symbols(task, task.claim.poly):
+        return None
+    return combine.briefly(task)
 
 
 def _from_facts(task: Task) -> Node | None:
@@ -211,6 +221,16 @@ def _by_unfolding(task: Task) -> Node | None:
     return None
 
 
+def _is_bounded_polynomial(task: Task) -> bool:
+    """Whether the goal has a power of its only matrix, on which there are several bounds.
+
+    Its multipliers of forms are then hard to find, while each eigenvalue gives an easy goal.
+    """
+    counts = [[s for s, at, _ in units(term) if len(at) > 1] for term in task.claim.poly.terms]
+    is_power = len({s for x in counts for s in x}) == 1 and max(map(len, counts)) > 1
+    return is_power and len(bounds.assumed(task)) > 2
+
+
 def _has_sum_over_spectrum(unfolding: Unfolding, x: Poly) -> bool:
     return bool(unfolding.bases) and any(map(unfolding.columns, x.terms))
 
@@ -249,7 +269,7 @@ def _by_other_tactics(task: Task) -> Node | None:
     facts = [rewriter.reduced_node(y.node) for y in task.context.facts if y.node and not y.loose]
     resolvents = (y for y, _, _ in applications(task.symbols, x, "inv") if steps.is_general(y))
     more = [z for y in resolvents if not y.at for z in inverses.of_resolvent(task, y)]
-    inner = steps.knowing(task, [*facts, *more, *forms.signs_within(task, x), *forms.gaps(task, x)])
+    inner = steps.knowing(task, [*facts, *more, *forms.signs_within(task, x)])
     node = steps.anew(task, inner, x)
     return node and rewriter.derived(task.claim, times(node))
 
@@ -277,6 +297,7 @@ _OF_RELATIONS = first(
         _try(_by_squaring),
         _try(_as_numbers),
         _try(_without_positive_terms),
+        _try(when(_is_bounded_polynomial, _by_unfolding)),
         _try(_by_forms),
         _try(determinants.by_tangents),
         _try(_by_unfolding),

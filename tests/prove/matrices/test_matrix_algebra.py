@@ -66,6 +66,10 @@ TRUE = {
     "log det rises": lambda A, M: logdet(A) <= logdet(A + M),
     "transposed inverse": lambda F: implies(det(F) != 0, inv(F.T) == inv(F).T),
     "scaled root": lambda M, c: sqrtm(c**2 * M) == c * sqrtm(M),
+    "step of gradient descent": lambda d, H, x, c, gamma: implies(
+        loewner(gamma * eye(d), H) & loewner(H, c * eye(d)),
+        fn.sum((x - H @ x / c) ** 2) <= (1 - gamma / c) ** 2 * (x @ x),
+    ),
     "resolvent": lambda d, P, gamma: inv(eye(d) - gamma * P) >= 0,
     "occupancy": lambda d, P, gamma, x: (
         fn.sum((1 - gamma) * fn.solve(eye(d) - gamma * P.T, x)) == fn.sum(x)
@@ -121,6 +125,11 @@ def test_a_sharp_line_is_proved_and_not_once_cut(name):
 def test_a_false_line_is_not_proved(name):
     with pytest.raises(NoProofError):
         provable(FALSE[name]).prove_briefly()
+
+
+def test_a_line_that_needs_no_symmetry_keeps_its_scope():
+    proved = provable(lambda A, P, x: fn.sum(P * (x @ A)[:, None]) == fn.sum(x @ A)).prove()
+    assert ("A", "symmetry") not in proved.theorem.needs
 
 
 def test_a_goal_without_matrix_symbols_costs_no_rewriting(monkeypatch):
