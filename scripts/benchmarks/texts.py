@@ -31,6 +31,8 @@ SETS = (
     "more_statements",
     "further_chains",
     "further_statements",
+    "unseen_chains",
+    "unseen_statements",
 )
 EVERY_SIZE, DECLARED_SIZES, OPEN, ERROR = "every size", "declared sizes", "open", "error"
 RANKS = {ERROR: 0, OPEN: 0, DECLARED_SIZES: 1, EVERY_SIZE: 2}
