@@ -11,7 +11,7 @@ from otcheck.kernel.proof.symbols import Tensor, delta
 from otcheck.kernel.proof.terms import Poly, Relation
 from otcheck.kernel.proof.theories import spectra
 from otcheck.prove.algebra.signs import product
-from otcheck.prove.hinting import have, square, use
+from otcheck.prove.hinting import have, split, square, use
 from otcheck.prove.indices import nodes
 from otcheck.prove.indices.nodes import Node, times
 from otcheck.prove.indices.prover import Task
@@ -160,6 +160,54 @@ def _(d: Expr, A: Expr) -> Hints:
     yield have(fn.exp(fn.logdet(A)) <= fn.exp(d * fn.log(fn.trace(A) / d)))
     yield have(fn.det(A) == fn.exp(fn.logdet(A)))
     yield have(fn.where(fn.trace(A) / d > 0, 1, 0) == 1)
+
+
+@lemma(d=ORDER, A=DEFINITE, B=DEFINITE)
+def _geometric_below_trace(d: Expr, A: Expr, B: Expr) -> Expr:
+    """The geometric mean of the eigenvalues of B⁻¹A is at most their arithmetic mean."""
+    return d * _geometric(d, A) <= _geometric(d, B) * fn.trace(fn.inv(B) @ A)
+
+
+def _geometric(d: Expr, A: Expr) -> Expr:
+    return fn.exp(fn.logdet(A) / d)
+
+
+@_geometric_below_trace.hints
+def _(d: Expr, A: Expr, B: Expr) -> Hints:
+    c = _geometric(d, B) / _geometric(d, A)
+    yield use(logdet_tangent, A=c * A, B=B)
+    yield have(fn.logdet(c * A) == fn.logdet(B))
+    yield have(d <= c * fn.trace(fn.inv(B) @ A))
+
+
+@lemma(d=ORDER, A=SEMIDEFINITE, B=DEFINITE)
+def _det_root_below_trace(d: Expr, A: Expr, B: Expr) -> Expr:
+    """The d-th root of the determinant is concave, so it lies below its tangent at B."""
+    return fn.det(A) ** (1 / d) <= fn.det(B) ** (1 / d) * fn.trace(fn.inv(B) @ A) / d
+
+
+@_det_root_below_trace.hints
+def _(d: Expr, A: Expr, B: Expr) -> Hints:
+    yield have(fn.trace(fn.inv(B) @ A) >= 0)
+    yield have(fn.det(B) ** (1 / d) == _geometric(d, B))
+    yield split(fn.det(A) > 0)
+    yield use(_geometric_below_trace, A=A, B=B)
+
+
+@lemma(d=ORDER, A=SEMIDEFINITE, B=SEMIDEFINITE, a=AMOUNT, b=AMOUNT)
+def minkowski_determinant(d: Expr, A: Expr, B: Expr, a: Expr, b: Expr) -> Expr:
+    """Minkowski's inequality for determinants, where the weighted sum has an inverse."""
+    M = a * A + b * B
+    roots = a * fn.det(A) ** (1 / d) + b * fn.det(B) ** (1 / d)
+    return fn.implies(fn.det(M) > 0, roots <= fn.det(M) ** (1 / d))
+
+
+@minkowski_determinant.hints
+def _(d: Expr, A: Expr, B: Expr, a: Expr, b: Expr) -> Hints:
+    M = a * A + b * B
+    yield use(_det_root_below_trace, A=A, B=M)
+    yield use(_det_root_below_trace, A=B, B=M)
+    yield have(a * fn.trace(fn.inv(M) @ A) + b * fn.trace(fn.inv(M) @ B) == d)
 
 
 @lemma(d=ORDER, A=DEFINITE, B=DEFINITE)

@@ -10,9 +10,8 @@ from otcheck.prove.algebra import signs
 from otcheck.prove.indices import nodes
 from otcheck.prove.indices.nodes import Node, times
 from otcheck.prove.indices.prover import Task
-from otcheck.prove.indices.reading import applications
+from otcheck.prove.indices.reading import applications, quotient
 from otcheck.prove.matrices import steps
-from otcheck.prove.tactics.rewriting import cofactor
 
 _ENDS = {("entry", "at 0"): 1, ("entry", "at -1"): -1, ("extreme", -1): 1, ("extreme", 1): -1}
 """By kind and data: 1 for what is the least of an ascending vector, and −1 for the greatest."""
@@ -40,7 +39,8 @@ class End(NamedTuple):
 def linear_in(x: Poly, factor: Factor) -> tuple[Poly, Poly] | None:
     """The slope and the offset of x in a factor, if they have neither it nor its last index."""
     symbol, at, _ = factor
-    slope = cofactor(x, (symbol, at, 1))
+    quotients = ((quotient(term, symbol, at, 1), c) for term, c in x.terms.items())
+    slope = Poly((term, c) for term, c in quotients if term is not None)
     offset = x - slope * Poly.factor(symbol, at)
     others = [f for part in (slope, offset) for term in part.terms for f in term]
     is_linear = all(f[0] != symbol and not {*at[-1:]} & {*f[1]} for f in others)

@@ -14,7 +14,6 @@ from otcheck.prove.indices.prover import Task
 from otcheck.prove.indices.reading import applications
 from otcheck.prove.matrices import bounds, decompositions, diagonal_forms, forms, inverses, steps
 from otcheck.prove.matrices.folding import by_rules, folding, orthogonality
-from otcheck.prove.tactics import extremes
 
 FACTS_EFFORT = 12
 
@@ -27,7 +26,7 @@ def at_each_position(task: Task) -> Node | None:
         if kind == "==" or not parts or task.symbols.sign(parts[0] * side) < NON_NEGATIVE:
             continue
         if application.definition.kind == "extreme":
-            return extremes.at_each_entry(task)
+            continue
         k = task.symbols.fresh_like(bounds.place(task, eigen))
         claim = Relation(parts[0] * eigen("value", k) + parts[1], kind)
         return task.prover.apply("position", application, claim, k, by=task.show)

@@ -11,7 +11,8 @@ from otcheck.kernel.proof.theories import spectra
 from otcheck.kernel.proof.theories.determinants import det
 from otcheck.kernel.proof.theories.extremes import maximum
 from otcheck.prove.algebra import signs
-from otcheck.prove.indices.nodes import Node
+from otcheck.prove.indices import nodes
+from otcheck.prove.indices.nodes import Node, times
 from otcheck.prove.indices.prover import Task
 from otcheck.prove.indices.reading import applications
 from otcheck.prove.matrices import steps
@@ -29,7 +30,7 @@ class Update(NamedTuple):
 
 
 def is_regular(task: Task) -> Node | None:
-    """The goal det A ≠ 0 or det A > 0: by an inverse, as A is definite, or as it is I − K."""
+    """The sign of det A: by an inverse, by the eigenvalues, or as A is I − K."""
     x, kind = task.claim
     found = signs.symbol_of(task, x)
     if kind == "==" or not found or found[0].definition.kind != "det":
@@ -41,6 +42,10 @@ def is_regular(task: Task) -> Node | None:
         return node
     if steps.may_be_symmetric(task, A) and (node := steps.fact(task, found[0], "positive")):
         return node
+    if kind == ">=" and (equation := steps.fact(task, found[0], "eigenvalues")):
+        product = signs.symbol_of(task, x - equation.fact.relation.poly)
+        sign = steps.fact(task, product[0], "sign") if product else None
+        return sign and nodes.combine(task.symbols, task.claim, [times(sign), times(equation)])
     K = _complement(task, A) if kind == "!=" else None
     return steps.from_lemma(task, "resolvent-exists", K=K, c=_largest_mass(task, K)) if K else None
 

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from otcheck.kernel.proof.naming import Block, freed
 from otcheck.kernel.proof.rules import Product
-from otcheck.kernel.proof.symbols import Symbols
+from otcheck.kernel.proof.symbols import POSITIVE, Symbols
 from otcheck.kernel.proof.terms import DELTA, Poly, Relation, Term, renamed, zero
 from otcheck.prove.indices import nodes
 from otcheck.prove.indices.matching import Match, matches, parted, patterns
@@ -151,11 +151,13 @@ class Rewriter:
         return True
 
     def _defined(self, x: Poly) -> Term | None:
-        """An array among the variables that the equation x = 0 gives in terms of others."""
+        """A variable that x = 0 defines: an array in terms of others, or a number as a constant."""
         for term in sorted(x.terms, key=self.order, reverse=True):
             match term:
-                case ((symbol, at, 1),) if at and sorted(at) == sorted(x.free):
+                case ((symbol, at, 1),) if sorted(at) == sorted(x.free):
                     rest = Poly(pair for pair in x.terms.items() if pair[0] != term)
+                    if not at and (rest.constant is None or self.symbols.signs[symbol] == POSITIVE):
+                        continue
                     found = self.symbols.application(symbol, at)
                     is_variable = found and found[0].definition.kind == "variable"
                     others = {y.number for y in reachable(self.symbols, rest)}

@@ -5,8 +5,6 @@ such as (qₖ · x)². A term that lacks the sum, such as |x|², gets it from th
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import partial
 
 from otcheck.kernel.proof.naming import sorts_of
 from otcheck.kernel.proof.rules import Product
@@ -16,18 +14,15 @@ from otcheck.prove.algebra import signs
 from otcheck.prove.indices import nodes
 from otcheck.prove.indices.nodes import Node, times
 from otcheck.prove.indices.prover import Task
-from otcheck.prove.indices.reading import applications, monomial
+from otcheck.prove.indices.reading import monomial
 from otcheck.prove.matrices import bounds, steps
 from otcheck.prove.matrices.folding import with_bases
 from otcheck.prove.matrices.networks import indices_of
 from otcheck.prove.matrices.rewriting import value
 from otcheck.prove.matrices.unfolding import Unfolding
 from otcheck.prove.scalars.abstraction import has_sum
-from otcheck.prove.tactic import attempt
-from otcheck.prove.tactics import scalar
 
 MAX_COLUMNS = 2
-REALS_SHARE = 0.6
 
 Cut = dict[int, Position]
 """The position along each spectrum, by the number of its decomposition."""
@@ -155,35 +150,16 @@ def _shown(task: Task, weights: dict[Poly, Poly]) -> Node | None:
         products.append(product)
     else:
         return nodes.combine(task.symbols, claim, products)
-    return None if claim.kind == "==" else _of_numbers(task, whole)
+    return None if claim.kind == "==" else task.exactly(whole)
 
 
 def _product(task: Task, weight: Poly, skeleton: Poly) -> Product | None:
     if task.claim.kind == "==":
-        node = _of_numbers(task, weight)
+        node = task.exactly(weight)
         return times(node, skeleton) if node else None
     for side in (1, -1):
         if not any(steps.seems_false(task, Relation(x * side)) for x in (weight, skeleton)):
             square = task.exactly(skeleton * side)
-            if square and (node := _of_numbers(task, weight * side)):
+            if square and (node := task.exactly(weight * side)):
                 return signs.product([node, square])
     return None
-
-
-def _of_numbers(task: Task, x: Poly) -> Node | None:
-    return by_reals(replace(task, claim=Relation(x, task.claim.kind))) or task.exactly(x)
-
-
-def by_reals(task: Task) -> Node | None:
-    """A formula in single eigenvalues with a root, a logarithm or an exponential."""
-    symbols, x = task.symbols, task.claim.poly
-    if has_sum(x) or not any(y.at for y, _, _ in applications(symbols, x, "log", "exp", "root")):
-        return None
-    found = [y for y in steps.matrix_symbols(task, x) if y.definition.kind in ("eigen", "svd")]
-    if not found:
-        return None
-    divisors = found if any(applications(symbols, x, "inverse")) else []
-    values = (y("value", bounds.place(task, y)) for y in divisors if y.definition.kind == "svd")
-    inner = steps.knowing(task, [task.side(Relation(y, ">")) for y in values])
-    node = attempt(task.budget, REALS_SHARE * task.budget.left, partial(scalar.by_reals, inner))
-    return node and steps.restated(task, node, task.claim)

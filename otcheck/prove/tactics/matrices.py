@@ -29,12 +29,12 @@ from otcheck.prove.matrices import (
 )
 from otcheck.prove.matrices.completion import completed
 from otcheck.prove.matrices.folding import folding, into_roots, with_bases
-from otcheck.prove.matrices.networks import units
+from otcheck.prove.matrices.networks import indices_of, units
 from otcheck.prove.matrices.rewriting import Rewriter
 from otcheck.prove.matrices.unfolding import Unfolding
 from otcheck.prove.scalars.abstraction import has_sum
 from otcheck.prove.tactic import attempt, first, when, with_share
-from otcheck.prove.tactics import cases, combine, factors, roots, scalar
+from otcheck.prove.tactics import cases, combine, extremes, factors, roots, scalar
 from otcheck.prove.tactics.rewriting import cofactor
 
 SHARE, STEP_SHARE = 0.6, 0.85
@@ -157,6 +157,10 @@ def _without_positive_terms(task: Task) -> Node | None:
         if node := task.prover.exactly(rest, task.context, task.effort, task.is_side):
             strict = nodes.combine(task.symbols, Relation(x, ">"), [times(node)])
             return rewriter.derived(task.claim, times(strict))
+    numbers = Poly(y for y in x.terms.items() if not indices_of(y[0]))
+    if numbers.terms and numbers != spare and (above := steps.shown(task, Relation(numbers, ">"))):
+        node = task.prover.exactly(Relation(x - numbers), task.context, task.effort, task.is_side)
+        return node and rewriter.derived(task.claim, times(node), times(above))
     return None
 
 
@@ -251,6 +255,21 @@ def _choices_of_bases(task: Task, rewriter: Rewriter, x: Poly) -> Iterator[list[
         yield from ([eigen] for eigen in usable)
 
 
+def _by_reals(task: Task) -> Node | None:
+    """A formula in single eigenvalues with a root, a logarithm or an exponential."""
+    symbols, x = task.symbols, task.claim.poly
+    if has_sum(x) or not any(y.at for y, _, _ in applications(symbols, x, "log", "exp", "root")):
+        return None
+    found = [y for y in steps.matrix_symbols(task, x) if y.definition.kind in ("eigen", "svd")]
+    if not found:
+        return None
+    divisors = found if any(applications(symbols, x, "inverse")) else []
+    values = (y("value", bounds.place(task, y)) for y in divisors if y.definition.kind == "svd")
+    inner = steps.knowing(task, [task.side(Relation(y, ">")) for y in values])
+    node = scalar.by_reals(inner)
+    return node and steps.restated(task, node, task.claim)
+
+
 def _as_numbers(task: Task) -> Node | None:
     """A formula in quadratic forms with a logarithm or an exponential, given their signs."""
     x = task.claim.poly
@@ -274,6 +293,10 @@ def _by_other_tactics(task: Task) -> Node | None:
     return node and rewriter.derived(task.claim, times(node))
 
 
+def _has_ends(task: Task) -> bool:
+    return any(bounds.ends(task, task.claim.poly))
+
+
 def _has_sum(task: Task) -> bool:
     return has_sum(task.claim.poly)
 
@@ -284,11 +307,12 @@ _step = partial(with_share, attrgetter("budget"), STEP_SHARE)
 _OF_RELATIONS = first(
     [
         _step(eigenvalues.at_each_position),
+        _step(when(_has_ends, extremes.at_each_entry)),
         _step(when(lambda task: not _has_sum(task), eigenvalues.by_quadratic_form)),
         _try(_without_spectra),
         _try(_by_folding),
         _try(_from_facts),
-        _step(summands.by_reals),
+        _try(_by_reals),
         _step(when(cauchy_schwarz.has_lengths, roots.without_whole_power)),
         _step(_by_shortcuts),
         _step(_on_sign_of_part),
