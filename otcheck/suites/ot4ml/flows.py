@@ -3,6 +3,7 @@
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
+from otcheck.hints import have, split, use
 from otcheck.suites.ot4ml.vocabulary import (
     DEFINITE,
     DENSITY,
@@ -10,6 +11,7 @@ from otcheck.suites.ot4ml.vocabulary import (
     SEVERAL,
     SHARE,
     SMALL,
+    Hints,
 )
 
 POSITIVE = oc.Real(0, open=True)
@@ -28,15 +30,23 @@ def slope_gives_pl(g: Expr, r: Expr, a: Expr, lam: Expr) -> Expr:
 
 
 @oc.claim(
-    source="prop-ot-brunn-minkowski-isoperimetric",
-    search_only="it needs that the geometric mean is superadditive, applied to eigenvalues of "
-    "which some may be 0. The library has neither that inequality nor a passage to singular "
-    "matrices by a limit.",
+    source="prop-ot-brunn-minkowski-isoperimetric", expect="proved",
     d=SMALL, A=SEMIDEFINITE, t=SHARE,
 )  # fmt: skip
 def determinant_root_concave(d: Expr, A: Expr, t: Expr) -> Expr:
     """The d-th root of the determinant is concave between I and a semidefinite matrix."""
     return (1 - t) + t * fn.det(A) ** (1 / d) <= fn.det((1 - t) * fn.eye(d) + t * A) ** (1 / d)
+
+
+@determinant_root_concave.hints
+def _(d: Expr, A: Expr, t: Expr) -> Hints:
+    one = fn.eye(d)
+    yield split(t < 1)
+    yield use(oc.lemmas.minkowski_determinant, A=one, B=A, a=1 - t, b=t)
+    yield have(fn.det(one) == 1)
+    yield have(fn.det(one) ** (1 / d) == 1)
+    yield have(t == 1)
+    yield have(fn.det((1 - t) * one + t * A) == fn.det(A))
 
 
 @oc.claim(source="prop-gaussian-talagrand-t2", expect="proved", d=SMALL, C=DEFINITE)
