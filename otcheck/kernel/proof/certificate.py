@@ -93,7 +93,7 @@ def best_sign(statement: Statement, name: str) -> Sign:
     return Sign.ANY
 
 
-def _for_formula(statement: Statement, formula: Size) -> set[tuple[str, str]]:
+def needs_of_formula(statement: Statement, formula: Size) -> set[tuple[str, str]]:
     """The bounds of its Dims that keep a general size at 1 or more."""
     dims = {name: statement.sizes[name] for name in names(formula)}
     if least(formula, dict.fromkeys(dims, 1)) >= 1:
@@ -133,7 +133,7 @@ def check(statement: Statement, certificate: Stored, lemmas: Mapping[str, Lemma]
     written_out = statement.sizes.keys() - certificate["general"]
     needs = {*certificate["signs"].items(), *product(written_out, BOUNDS)}
     for formula in filter(is_formula, certificate["general"]):
-        needs |= _for_formula(statement, formula)
+        needs |= needs_of_formula(statement, formula)
     parts = []
     for choice, part in zip(sizes, stored, strict=True):
         parts.append(_part(Setting(statement, choice, signs), divergences, part, lemmas))

@@ -5,5 +5,5 @@ which is a new variable, and no feasible point does better.
 
 `formulas` has terms with bound variables, and `problems` reads a problem's parts. `existence` says
 when an optimum is known to exist without being named. `rule` has the steps of a proof, and its
-check.
+check. `sizes` keeps the scope to the sizes at which the statement has its shapes.
 """

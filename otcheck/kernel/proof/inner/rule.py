@@ -27,6 +27,7 @@ from otcheck.kernel.proof.certificate import Needs, Stored
 from otcheck.kernel.proof.inner import existence
 from otcheck.kernel.proof.inner.formulas import Term, Terms, flattened, subterms, variables
 from otcheck.kernel.proof.inner.problems import Problem, Region, number
+from otcheck.kernel.proof.inner.sizes import needs_of_shapes
 
 BEST, COMPACT, QUADRATIC, RIVAL = "best", "compact", "quadratic", "rival"
 
@@ -299,4 +300,5 @@ def check(
     # A goal takes each of its sizes to be at least 1, where the statement may have a mere number.
     sizes = {name for x in leaves for name in x.statement.sizes} - statement.sizes.keys()
     needs |= {(name, "lower") for name in sizes}
+    needs |= needs_of_shapes(terms, statement)
     return frozenset(need for need in needs if need[0] in statement.domains), found

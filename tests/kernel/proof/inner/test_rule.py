@@ -228,6 +228,42 @@ def test_a_point_is_feasible_in_all_entries_under_an_assumption_about_each():
         claim(lambda c: c >= 0)._provable.prove()
 
 
+@pytest.mark.parametrize(
+    ("length", "ends"),
+    [("n + 1", set()), ("n - 2", {"lower"}), ("5 - n", {"lower", "upper"})],
+)
+@pytest.mark.parametrize("is_inner", [True, False])
+def test_the_scope_leaves_no_array_empty_though_no_goal_has_it(length, ends, is_inner):
+    inside, outside = (length, 1) if is_inner else (1, length)
+    claim = oc.claim(id="idle", n=oc.Dim(3, 4), t=UNIT, c=oc.Real(0, 1, outside))(
+        lambda n, t, c: fn.minimize(lambda x: t, oc.Real(shape=inside)).value == t
+    )
+    theorem = claim._provable.prove().theorem
+    assert theorem.method == kernel.INNER
+    assert {end for name, end in theorem.needs if name == "n"} == ends
+
+
+def in_clauses(n, a, b):
+    return (a + fn.minimize(lambda x: x * x, LINE).value >= 0) & (b >= 0)
+
+
+def at_the_optimum(n, a, b):
+    return (fn.minimize(fn.sum, oc.Real(0, 1, n)).x + a >= 0) & (b >= 0)
+
+
+def in_a_condition(n, a, b):
+    return fn.minimize(lambda x: x, UNIT, subject_to=lambda x: (x <= a) & (x <= b)).value == 0
+
+
+@pytest.mark.parametrize("function", [in_clauses, at_the_optimum, in_a_condition])
+@pytest.mark.parametrize("length", ["n", 2])
+def test_the_scope_keeps_to_sizes_at_which_both_sides_of_an_and_fit(function, length):
+    domains = {"n": oc.Dim(1, 2), "a": oc.Real(0, 1, "n"), "b": oc.Real(0, 1, length)}
+    theorem = oc.claim(id="both", **domains)(function)._provable.prove().theorem
+    assert theorem.method == kernel.INNER
+    assert (("n", "upper") in theorem.needs) == (length == 2)
+
+
 VALUES = [Fraction(x) for x in ("-2", "-1/2", "0", "1/2", "1")]
 
 
