@@ -105,6 +105,13 @@ class _Problem(Problem):
         return form.matrix.entries[0].total(form.matrix.own)
 
     def _blocks(self) -> list[Block]:
+        """A side condition has too small a share of the work to pay for its terms."""
+        if self.task.is_side:
+            return self._with_forms()
+        with self.task.budget.pricing_terms():
+            return self._with_forms()
+
+    def _with_forms(self) -> list[Block]:
         spaces: dict[Space | _FormSpace, list[Poly]] = {}
         for place, vectors in self._vectors().items():
             spaces[Space(place.along + place.outer, place.weight)] = vectors

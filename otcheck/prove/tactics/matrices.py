@@ -137,11 +137,11 @@ def _by_forms(task: Task) -> Node | None:
     if task.claim.kind == "==" or not _has_products(task, task.claim.poly):
         return None
     x, rewriter = task.claim.poly, _folding(task)
-    if task.is_side and (node := gram.by_forms(task, rewriter, [])):
-        return node
     rooted = into_roots(task, x)
     if rooted and len(rooted.reduced(x).terms) < len(rewriter.reduced(x).terms):
         return gram.by_forms(task, rooted, [y for y in forms.at_hand(task, x) if y.is_plain])
+    if task.is_side and (node := gram.by_forms(task, rewriter, [])):
+        return node
     return gram.by_forms(task, rewriter, forms.at_hand(task, *_scope(task)))
 
 

@@ -22,6 +22,7 @@ DOMAINS = {
     "X": oc.Real(-2, 2, ("n", "d")),
     "e": oc.Real(-2, 2, "n"),
     "P": oc.Simplex("d", rows="d"),
+    "p": oc.Simplex("n"),
     "gamma": oc.Real(0, 1, open="hi"),
     "c": oc.Real(0, open=True),
 }
@@ -125,6 +126,16 @@ def test_a_sharp_line_is_proved_and_not_once_cut(name):
 def test_a_false_line_is_not_proved(name):
     with pytest.raises(NoProofError):
         provable(FALSE[name]).prove_briefly()
+
+
+@pytest.mark.slow
+def test_the_root_of_a_covariance_stands_for_the_sum_that_it_is():
+    def stated(X, p, A):
+        centred = X - p @ X
+        before = fn.einsum("i,ij,ik->jk", p, centred, centred)
+        return trace(A @ before) == trace(sqrtm(sqrtm(before) @ (A @ before @ A) @ sqrtm(before)))
+
+    assert_proved_for_every_order(stated)
 
 
 def test_a_line_that_needs_no_symmetry_keeps_its_scope():
