@@ -164,7 +164,7 @@ class Rows:
         if atom.name in OF_MATRICES and len(times) == 1 and where[0]:
             return formulas.node(atom, *(self._of_stack(arg, times, now) for arg in args))
         if atom.name == "einsum" and len(times) == 1:
-            return self._of_einsum(x, where, now)
+            return self._of_einsum(x, times[0], now)
         if atom.name == "transpose":
             term = self._at(args[0], where[::-1], now)
             return formulas.node(atom, term) if where.count(None) > 1 else term
@@ -204,7 +204,7 @@ class Rows:
             raise NoMeaningError("matrices along the horizon that are no stack")
         return self.row(x, times[: len(at)], now)
 
-    def _of_einsum(self, x: Node, where: Where, now: Time | None) -> Node:
+    def _of_einsum(self, x: Node, time: Time, now: Time | None) -> Node:
         """The letter of time is in the result, and in the operands it marks the axes of time."""
         formulas, (axis,) = self.formulas, self.formulas.times(x)
         words, result, _ = x.atom.letters(*(len(formulas.known_shape(arg)) for arg in x.args))
@@ -213,7 +213,7 @@ class Rows:
             marked = [n for n, other in enumerate(word) if other == letter]
             if marked != list(formulas.times(arg)) or "." in x.atom.subscripts:
                 raise NoMeaningError("einsum over the horizon")
-            rows.append(self.row(arg, [where[axis]] * len(marked), now))
+            rows.append(self.row(arg, [time] * len(marked), now))
         subscripts = x.atom.subscripts.replace(letter, "")
         return formulas.node(replace(x.atom, subscripts=subscripts), *rows)
 

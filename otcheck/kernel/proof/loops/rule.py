@@ -22,9 +22,10 @@ from otcheck.kernel.meaning.atom import Kind
 from otcheck.kernel.meaning.atoms.arithmetic import Subtract
 from otcheck.kernel.meaning.atoms.logic import And, Compare, Given, Implies
 from otcheck.kernel.meaning.atoms.reductions import All
+from otcheck.kernel.meaning.sizes import names
 from otcheck.kernel.meaning.statement import Clause, Statement
 from otcheck.kernel.meaning.stored import decode_statement, encode_statement
-from otcheck.kernel.proof.certificate import Needs, Stored
+from otcheck.kernel.proof.certificate import BOUNDS, Needs, Stored
 from otcheck.kernel.proof.loops.formulas import Formulas, Node, statement_of
 from otcheck.kernel.proof.loops.rows import SIGNS, Finite, Rows, Span, Time
 
@@ -235,6 +236,7 @@ def check(
     derivation: Derivation = []
     for clause, part in zip(statement.clauses, stored, strict=True):
         loop = Loop(statement, horizon, least, clause)
+        needs |= _needs_to_broadcast(loop)
         variables = encode_statement(statement)["variables"]
         variables[loop.formulas.clock] = variables[horizon]
         terms = decode_statement({"variables": variables, "steps": part["terms"]})
@@ -270,6 +272,14 @@ def _needs(statement: Statement, shown: Shown) -> set[tuple[str, str]]:
         elif name in rows.meanings and rows.meanings[name][0].atom.name == "variable":
             found.add((rows.meanings[name][0].atom.label, constraint))
     return {need for need in found if need[0] in statement.domains}
+
+
+def _needs_to_broadcast(loop: Loop) -> set[tuple[str, str]]:
+    """The sides of an `and` are shown apart. If they do not fit at all sizes, those are kept."""
+    shape = loop.formulas.shape
+    unfit = (x for x in loop.nodes if isinstance(x.atom, And) and shape(x) is None)
+    dims = names([shape(side) or () for x in unfit if all(map(shape, x.args)) for side in x.args])
+    return {(name, end) for name in dims for end in BOUNDS}
 
 
 def _stage(entry: Stored, nodes: Mapping[int, Node]) -> Stage:

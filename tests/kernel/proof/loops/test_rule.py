@@ -280,3 +280,17 @@ def test_the_kernel_checks_the_proof_of_each_obligation():
     }
     with pytest.raises(RejectedError, match="not derived"):
         kernel.check(stated(q < q), {"method": "loop", "certificate": certificate, "lemmas": []})
+
+
+@pytest.mark.parametrize("length", ["n", 2])
+def test_the_scope_keeps_to_sizes_at_which_both_sides_of_an_and_fit(length):
+    sizes = {"T": oc.Dim(1, 4), "n": oc.Dim(1, 2)}
+
+    @oc.claim(**sizes, a=oc.Real(0, 1, "n"), b=oc.Real(0, 1, length), q=oc.Real(0, 1))
+    def both(T, a, b, q):
+        return (a + fn.iterate(lambda x: x / 2, q, T) >= 0) & (b >= 0)
+
+    theorem = both._provable.prove().theorem
+    assert theorem.method == kernel.LOOP
+    assert (("n", "upper") in theorem.needs) == (length == 2)
+    assert ("T", "upper") not in theorem.needs
