@@ -65,7 +65,7 @@ def broken(line: str) -> str:
     """A line of a theorem, broken where that is within the fewest brackets and at a loose sign."""
     lines, rest = [], f"  {line}"
     while len(rest) > WIDTH:
-        spaces = [k for k in range(WIDTH // 3, WIDTH + 1) if rest[k] == " "]
+        spaces = [k for k in range(WIDTH // 5, WIDTH + 1) if rest[k] == " "]
         if not spaces:
             break
         cut = min(spaces, key=partial(_tightness, rest))
@@ -84,4 +84,4 @@ def _tightness(text: str, space: int) -> tuple[int, int]:
         after.startswith((" * ", " / ", " (")),
         True,
     )
-    return 2 * depth + looseness.index(True), -space
+    return 4 * depth + looseness.index(True), -space

@@ -7,8 +7,9 @@ Open Scope R_scope.
 Definition grid : positive := (2 ^ 256)%positive.
 
 (** A number between 0 and [q] with a short fraction, or else 0. *)
-Definition round_down (q : Q) : Q := let r :=
-  (Qfloor (q * (Zpos grid # 1)) # grid)%Q in if andb (Qle_bool 0 r) (Qle_bool r q) then r else 0%Q.
+Definition round_down (q : Q) : Q :=
+  let r := (Qfloor (q * (Zpos grid # 1)) # grid)%Q in
+  if andb (Qle_bool 0 r) (Qle_bool r q) then r else 0%Q.
 
 Lemma below a b : Qle_bool a b = true -> Q2R a <= Q2R b.
 Proof. intro; now apply Qle_Rle, Qle_bool_iff. Qed.

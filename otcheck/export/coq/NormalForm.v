@@ -14,8 +14,13 @@ Inductive head := Symbol (k : nat) | Size (s : nat) | Delta (s : nat) | Draw (s 
 Record factor := Factor { head_of : head; is_inverted : bool; indices : list index }.
 
 Inductive expression :=
-  Whole (z : Z) | Fraction (z : Z) (p : positive) | Add (a b : expression) | Sub (a b : expression)
-  | Mul (a b : expression) | Opp (a : expression) | Sum (i : index) (a : expression)
+  | Whole (z : Z)
+  | Fraction (z : Z) (p : positive)
+  | Add (a b : expression)
+  | Sub (a b : expression)
+  | Mul (a b : expression)
+  | Opp (a : expression)
+  | Sum (i : index) (a : expression)
   | Entry (f : factor).
 
 Definition Index (s : nat) (n : N) : index := (s, n).
@@ -37,8 +42,10 @@ Definition head_eqb a b :=
   end.
 
 Definition factor_eqb f g :=
-  if head_eqb (head_of f) (head_of g) then if eqb (is_inverted f) (is_inverted g) then
-  list_eqb index_eqb (indices f) (indices g) else false else false.
+  if head_eqb (head_of f) (head_of g) then
+    if eqb (is_inverted f) (is_inverted g) then list_eqb index_eqb (indices f) (indices g)
+    else false
+  else false.
 
 Lemma index_eqb_spec i j : reflect (i = j) (index_eqb i j).
 Proof.
@@ -69,8 +76,12 @@ Qed.
 
 (** The first item that passes a test, and the others. *)
 Fixpoint extract {A} (p : A -> bool) l :=
-  match l with [] => None | x :: l => if p x then Some (x, l) else match extract p l with
-  Some (y, m) => Some (y, x :: m) | None => None end end.
+  match l with
+  | [] => None
+  | x :: l =>
+      if p x then Some (x, l)
+      else match extract p l with Some (y, m) => Some (y, x :: m) | None => None end
+  end.
 
 Lemma extract_spec A (p : A -> bool) l :
   forall x m, extract p l = Some (x, m) -> p x = true /\ Permutation l (x :: m).
@@ -116,9 +127,10 @@ Fixpoint well_formed e :=
   match e with
   | Add a b | Sub a b => well_formed a && well_formed b
   | Opp a | Sum _ a => well_formed a
-  | Mul a b => let m :=
-    expand b in well_formed a && well_formed b && forallb (fun s =>
-    forallb (fun t => apart s t && apart t s) m) (expand a)
+  | Mul a b =>
+      let m := expand b in
+      well_formed a && well_formed b &&
+      forallb (fun s => forallb (fun t => apart s t && apart t s) m) (expand a)
   | _ => true
   end.
 
@@ -134,16 +146,24 @@ Definition tie s a b bs fs : monomial :=
 
 Definition is_delta f := match head_of f with Delta _ => true | _ => false end.
 
-Definition contract_one (m : monomial) : monomial := let (bs, fs) :=
-  m in match extract is_delta fs with
-  | Some (Factor (Delta s) _ [(_, a); (_, b)] as f, r) => if factor_eqb f (delta_factor s a b) then
-  if N.eqb a b then (bs, r) else if (if existsb (index_eqb (s, b)) bs then true
-  else if existsb (index_eqb (s, a)) bs then false else N.ltb a b) then tie s a b bs r
-  else tie s b a bs r else m | _ => m end.
+Definition contract_one (m : monomial) : monomial :=
+  let (bs, fs) := m in
+  match extract is_delta fs with
+  | Some (Factor (Delta s) _ [(_, a); (_, b)] as f, r) =>
+      if factor_eqb f (delta_factor s a b) then
+        if N.eqb a b then (bs, r)
+        else if (if existsb (index_eqb (s, b)) bs then true
+                 else if existsb (index_eqb (s, a)) bs then false else N.ltb a b)
+        then tie s a b bs r
+        else tie s b a bs r
+      else m
+  | _ => m
+  end.
 
 (** A sum over an index that occurs nowhere is the size of its set. *)
-Definition sum_unused (m : monomial) : monomial := let (bs, fs) :=
-  m in match extract (fun i => negb (occurs i fs)) bs with
+Definition sum_unused (m : monomial) : monomial :=
+  let (bs, fs) := m in
+  match extract (fun i => negb (occurs i fs)) bs with
   Some (i, r) => (r, Factor (Size (fst i)) false [] :: fs) | None => m end.
 
 (** This is 1 if the tuple [a] has the point [x], of the sort [s], in its place [b]. *)

@@ -5,8 +5,8 @@ From OTCheck Require Export Tuples Extremes.
 
 (** * Definitions *)
 
-(** The probability of the tuple [s], if the draws are independent and the draw [t] has the law [q
-    t]. *)
+(** The probability of the tuple [s], if the draws are independent and the draw [t] has the law
+    [q t]. *)
 Definition product_law {m n : Finite} (q : m -> n -> R) (s : tuples m n) : R :=
   product m (fun t => positive_part (q t (s t))).
 
@@ -20,9 +20,9 @@ Definition probability {I : Finite} (law : I -> R) (event : I -> Prop) : R :=
 (** The set of the two signs. *)
 Definition signs : Finite.
 Proof.
-  refine (Build_Finite bool true [true;
-    false] (sum_list [true; false]) (sum_list [true; false] (fun _ => 1)) (fun a b =>
-    if Bool.eqb a b then 1 else 0) _ _ _ _ _); auto.
+  refine (Build_Finite bool true [true; false] (sum_list [true; false])
+    (sum_list [true; false] (fun _ => 1)) (fun a b => if Bool.eqb a b then 1 else 0) _ _ _ _ _);
+    auto.
   intros []; simpl; auto. intros [] []; simpl; auto; right; easy. intros []; simpl; lra.
 Defined.
 
@@ -30,8 +30,9 @@ Definition sign_value (b : signs) := if b then 1 else -1.
 
 (** The mean over fair signs of the largest correlation with a row of the table. *)
 Definition rademacher {k m : Finite} (table : k -> m -> R) : R :=
-  (Σ (s : tuples m signs), product_law (fun (_ : m) (_ : signs) => 1 / 2) s * (Max (h : k),
-  Σ (t : m), sign_value (s t) * table h t)) / card m.
+  (Σ (s : tuples m signs),
+     product_law (fun (_ : m) (_ : signs) => 1 / 2) s *
+     (Max (h : k), Σ (t : m), sign_value (s t) * table h t)) / card m.
 
 (** Its mean over the samples of [m] draws from [p]. *)
 Definition expected_rademacher (m : Finite) {k n : Finite} (p : n -> R) (table : k -> n -> R) : R :=

@@ -3,6 +3,7 @@
 From Coq Require Export Reals Lra Psatz List FunctionalExtensionality.
 Export ListNotations.
 Open Scope R_scope.
+
 Notation ℝ := R (only parsing).
 
 Fixpoint sum_list {A} (l : list A) (f : A -> R) :=
@@ -27,6 +28,7 @@ Record Finite := {
   kronecker_def : forall x y, x = y /\ kronecker x y = 1 \/ x <> y /\ kronecker x y = 0;
   kronecker_mass : forall x, sum (kronecker x) = 1;
 }.
+
 Notation "'Σ' ( i : I ) , e" :=
   (sum I (fun i => e)) (at level 45, i name, e at level 45, right associativity).
 

@@ -12,15 +12,18 @@ Section Solving.
 Context {I J : Finite} (r : I -> R) (c : J -> R) (M : I -> J -> R).
 
 (** A plan and potentials that are optimal, provided that both marginals are laws. *)
-Definition solves (x : Solution I J) : Prop := let '(P, f, g) :=
-  x in (forall i j, 0 <= P i j) /\ (is_law r -> is_law c -> optimal r c M P f g).
+Definition solves (x : Solution I J) : Prop :=
+  let '(P, f, g) := x in
+  (forall i j, 0 <= P i j) /\ (is_law r -> is_law c -> optimal r c M P f g).
 
-Definition is_tight (x : Solution I J) : Prop := let '(P, f, g) :=
-  x in is_law r -> is_law c -> (forall i, f i = Min (j : J), (M i j - g j)) /\
+Definition is_tight (x : Solution I J) : Prop :=
+  let '(P, f, g) := x in
+  is_law r -> is_law c -> (forall i, f i = Min (j : J), (M i j - g j)) /\
   (forall j, g j = Min (i : I), (M i j - f i)).
 
-Definition solves_entropic (lam : R) (x : Solution I J) : Prop := let '(P, f, g) :=
-  x in (forall i j, 0 <= P i j) /\
+Definition solves_entropic (lam : R) (x : Solution I J) : Prop :=
+  let '(P, f, g) := x in
+  (forall i j, 0 <= P i j) /\
   (0 < lam -> is_law r -> is_law c -> entropic_optimal r c M lam P f g).
 
 Lemma exact_solution : {x | solves x /\ is_tight x}.
