@@ -12,7 +12,7 @@ _SEAL = "Written by otcheck export"
 _PROJECT = "-Q . OTCheck"
 _MAKEFILE = """\
 # `make` checks every theorem with Coq. Add -j2 to use two cores.
-# `make recheck` then runs Coq's independent checker, coqchk, on the result.
+# `make recheck` then runs Coq's independent checker, coqchk, on all but Coq's own library.
 
 SOURCES = {sources}
 
@@ -26,7 +26,7 @@ axioms.txt: Axioms.v Theorems.vo Definedness.vo
 \tmv $@.part $@
 
 recheck: all
-\tcoqchk -silent -o {project} OTCheck.Theorems OTCheck.Lemmas OTCheck.Definedness
+\tcoqchk -silent {project} $(patsubst %.v,-norec OTCheck.%,$(subst /,.,$(SOURCES)))
 
 .depend: $(SOURCES) Makefile
 \tcoqdep {project} $(SOURCES) > $@
