@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
-from otcheck.export import terms
+from otcheck.export import members, terms
 from otcheck.export.hypotheses import hypotheses
 from otcheck.export.meaning import Meaning, Obligation, Reading
 from otcheck.export.printing import Level, Printer, applied, outline
@@ -65,6 +65,7 @@ class Form:
         """
         self.reading, self.scope, self._place = reading, scope, place
         self.printer = Printer(reading.symbols, list(reading.statement.domains))
+        self.members = members.members(reading)
         self.claims: list[Implication] = []
         self.solvers: dict[str, None] = {}
         self._obligations: list[Implication] = []
@@ -134,7 +135,9 @@ class Form:
     def variables(self) -> Iterator[tuple[str, tuple[int, ...], tuple[Axis, ...]]]:
         """Each name with a position along its written-out axes, and all of its axes."""
         for name, domain in self.reading.statement.domains.items():
-            if name not in self.reading.sizes:
+            if name in self.members:
+                yield name, (), ()
+            elif name not in self.reading.sizes:
                 axes = variable_axes(self.reading.symbols, domain, self.reading.sizes)
                 for fixed in product(*(range(x) for x in axes if isinstance(x, int))):
                     yield name, fixed, axes
@@ -144,11 +147,14 @@ class Form:
         return [
             *((printer.size(sort), "Finite") for sort in self.sets.values()),
             *(
-                (printer.variable(n, fixed), printer.type(axes))
+                (printer.variable(n, fixed), self._type(printer, n, axes))
                 for n, fixed, axes in self.variables
             ),
             *((solver, "Solver") for solver in self.solvers),
         ]
+
+    def _type(self, printer: Printer, name: str, axes: tuple[Axis, ...]) -> str:
+        return self.members[name].type(printer) if name in self.members else printer.type(axes)
 
     # Its text in a file of proofs.
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
-from otcheck.export import terms
+from otcheck.export import members, terms
 from otcheck.export.meaning import Meaning
 from otcheck.export.terms import NotCoveredError, Proposition, Term, compare
 from otcheck.kernel.meaning.constraints import (
@@ -30,6 +30,9 @@ def hypotheses(meaning: Meaning, needs: Needs, whole: Collection[str]) -> Iterat
     statement, sizes = meaning.reading.statement, meaning.reading.sizes
     for name, domain in statement.domains.items():
         if isinstance(sizes.get(name), int):
+            continue
+        if member := members.member(meaning.reading, name):
+            yield from members.hypotheses(meaning, member)
             continue
         rules = [rule for sign, rule in _SIGNS.items() if (name, sign) in needs]
         rules += [x for x in described(domain).constraints if (name, x.name) in needs]

@@ -6,7 +6,7 @@ from otcheck.export.method import Method
 from otcheck.export.reals import script as reals
 
 METHODS: dict[str, Method] = {
-    "indices": Method(("NormalForm", "Normaliser"), script.prove),
+    "indices": Method(("NormalForm", "Normaliser", "Rows"), script.prove),
     "reals": Method(("RealVariables",), reals.prove),
     "lines": Method((), lines.prove),
 }

@@ -181,8 +181,10 @@ class Printer:
 
     def spelled(self, x: Argument) -> Text:
         match x:
-            case terms.Abbreviation() | terms.Encoded():
+            case terms.Abbreviation() | terms.Encoded() | terms.Reduced():
                 return self.spelled(x.meaning)
+            case terms.Special():
+                return x.spelled(self)
             case Term():
                 return self._term(x)
             case Proposition():
@@ -193,6 +195,12 @@ class Printer:
                 return self.spelled(x.bodies[0])
         with self.binding(indices(x.at)):
             return self.function(x, [self.text(y, Level.TOP) for y in x.bodies]), Level.ATOM
+
+    def substituted(self, index: int, point: Term, x: Term) -> Text:
+        """A term in which the index is that element."""
+        with self.binding([index]):
+            function = self.abstraction(((index,),), self.text(x, Level.TOP))
+        return application(function, self.text(point))
 
     def entry(self, call: terms.Call) -> list[str]:
         """The elements at which the result of a call is read."""

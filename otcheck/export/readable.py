@@ -96,6 +96,10 @@ class ReadablePrinter(Printer):
                 return self._function(x)
         return super().spelled(x)
 
+    def substituted(self, index: int, point: terms.Term, x: terms.Term) -> Text:
+        with self._scoped({index: self.text(point)}):
+            return self.spelled(x)
+
     def _function(self, x: Array) -> Text:
         """`fun i => f a i` is written `f a`."""
         with self.binding(own := indices(x.at)):
@@ -115,4 +119,4 @@ def _is_simple(x: Array) -> bool:
 def _word(form: Form, name: str) -> str:
     """A theorem is about what generates a matrix, such as its points, and not about the matrix."""
     generator = form.reading.statement.domains[name].parameter_name
-    return f"{name}_{generator}" if generator else name
+    return f"{name}_{generator}" if generator and name not in form.members else name

@@ -6,18 +6,19 @@ Indices are the kernel's: each is an int that also names its range.
 from __future__ import annotations
 
 import operator
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial, reduce
 from itertools import product
-from typing import NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from flint import fmpq
 
 from otcheck.errors import OTCheckError
 from otcheck.kernel.proof.naming import SIGN, sort_of
-from otcheck.kernel.proof.symbols import Application, Axis, Position, Symbols, indices
+from otcheck.kernel.proof.symbols import Application, Axis, Position, Symbols, Tensor, indices
 from otcheck.kernel.proof.terms import DELTA, Poly, Rational
 from otcheck.kernel.proof.translator import Place
 
@@ -146,6 +147,9 @@ class Function(NamedTuple):
     kind: str = ""
     data: int | str | None = None
     role: str = "value"
+    before: tuple[Tensor, ...] = ()
+    after: tuple[Tensor, ...] = ()
+    """The kernel's further arguments, such as one that names a range. Coq has them in the name."""
 
     def __call__(self, *arguments: Argument, at: Place = ()) -> Call:
         return Call(self, arguments, at)
@@ -192,6 +196,16 @@ class AtPositions(Term):
 
     positions: dict[int, int]
     of: Term
+
+
+class Special(Term, ABC):
+    """A theory's own kind of term, which knows its text and its normal form."""
+
+    @abstractmethod
+    def spelled(self, printer: Any) -> tuple[str, int]: ...
+
+    @abstractmethod
+    def rewritten(self, prover: Any) -> Any: ...
 
 
 @dataclass(eq=False)
@@ -279,6 +293,14 @@ class Encoded(Proposition):
     lemma: str
     """The equivalence of the two, as a template for the texts of the `arguments`."""
     arguments: tuple[Term | Proposition | Position, ...]
+
+
+@dataclass(eq=False)
+class Reduced(Proposition):
+    """The same, where the equivalence has premises. Given a prover, `as_sign` finds it."""
+
+    meaning: Proposition
+    as_sign: Callable[[Any], tuple[Kind, Term, str]]
 
 
 Expression = TypeVar("Expression", Term, Proposition)

@@ -4,9 +4,10 @@ Its atoms say what a statement means, so a reader must trust them or read their 
 rest only prints proofs, which Coq checks.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from otcheck.export.meaning import Entry
+from otcheck.export.members import Member
 from otcheck.export.proving.prover import Fact, Prover, Rewrite
 from otcheck.export.terms import Call, Function, Kind, NotCoveredError
 from otcheck.kernel.proof.symbols import Application
@@ -28,6 +29,10 @@ class Theory:
         """The function of the library that a symbol stands for."""
         raise NotCoveredError(f"the symbol {kind}")
 
+    def function_of(self, prover: Prover, of: Application, role: str) -> Function:
+        """The same, for a theory whose functions depend on some of a symbol's arguments."""
+        return self.function(of.definition.kind, of.definition.data, role)
+
     def sign(self, prover: Prover, call: Call, kind: Kind) -> str:
         """A proof that a symbol has the sign that the kernel gives it."""
         return f"ltac:(apply {call.function.name}_sign)"
@@ -43,6 +48,10 @@ class Theory:
     def fact(self, prover: Prover, of: Application, name: str, number: int) -> Fact:
         """The named fact about a symbol. It raises LookupError for one that it does not have."""
         raise LookupError(name)
+
+    def constraints(self, prover: Prover, member: Member) -> Iterable[Fact]:
+        """What the kernel assumes of a variable, and Coq knows from its type."""
+        return ()
 
     def rules(self) -> Mapping[str, Callable[..., Fact]]:
         """By their stored names. Each takes the prover and the arguments of the kernel's rule."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from otcheck.export import terms
+from otcheck.export import members, terms
 from otcheck.export.form import Form, projection
 from otcheck.export.method import Result
 from otcheck.export.printing import applied
@@ -67,6 +67,9 @@ def instance(
     def value(name: str, at: Place) -> Term:
         if name in sizes:
             return terms.card(sizes[name])
+        if member := form.members.get(name):
+            given = members.named(prover.symbols, prover.members, values[name], member.domain)
+            return terms.Variable(given.name, ())
         return _listed(prover.entries(values[name]), *at)
 
     own = _sizes_in(form, sizes)

@@ -1,5 +1,6 @@
 """A derivation as a script: an assertion with an explicit term for each step, then the goals."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -46,12 +47,15 @@ class _Script:
     def __init__(self, task: Task, part: Part, form: Form) -> None:
         self._task, self._part, self._form = task, part, form
         self._prover = theories.prover(part.setting.symbols, form.printer.variables)
+        self._prover.members, self._prover.hypotheses = form.members, form.hypotheses
         self._printer = self._prover.printer
         self._hypotheses: dict[Hypothesis, str] = {}
 
     def text(self) -> str:
         prover, form = self._prover, self._form
         given = [x for k, claim in enumerate(form.hypotheses) for x in self._learn(claim, f"G{k}")]
+        for member, theory in itertools.product(form.members.values(), theories.THEORIES):
+            given += map(prover.source, theory.constraints(prover, member))
         for number in self._needed():
             self._step(number)
         goals = [self._goal(x, given) for x in (*form.claims, *form.definedness)]

@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from otcheck.export import terms
-from otcheck.export.printing import applied
+from otcheck.export.printing import applied, outline
 from otcheck.export.proving import ring
 from otcheck.export.proving.rewriting import Rewriter, Rewritten, Symbolism, singles
 from otcheck.export.proving.ring import normal_form
@@ -74,6 +74,8 @@ class Prover(Rewriter):
         super().__init__(symbols, variables, theories, rewrites)
         self._predicates = predicates
         self.sources: Sequence[Source] = ()
+        self.hypotheses: Sequence[Proposition] = ()
+        """Those of the theorem, which Coq has as G0, G1 and so on."""
         self.guards: Sequence[tuple[Proposition, str]] = ()
         """The conditions of the branches that we are in, the outermost first, with their proofs."""
 
@@ -179,6 +181,14 @@ class Prover(Rewriter):
         kind, x, equivalence = self._as_sign(claim)
         return applied("proj2", equivalence, self.derive(kind, x))
 
+    def given(self, claim: terms.Predicate) -> str:
+        """The name of the hypothesis that says this."""
+        wanted = outline(self.printer, claim)
+        for number, x in enumerate(self.hypotheses):
+            if isinstance(x, terms.Predicate) and outline(self.printer, x) == wanted:
+                return f"G{number}"
+        raise NotCoveredError(f"a step that needs {claim.name}, which is no hypothesis")
+
     def facts(self, claim: Proposition, proof: str, loose: tuple[int, ...] = ()) -> Iterator[Fact]:
         """What a proposition says, in the order in which the kernel assumes it."""
         match claim := terms.unfolded(claim):
@@ -218,6 +228,8 @@ class Prover(Rewriter):
         match claim:
             case terms.Comparison(kind, large, small):
                 return kind, large - small, self.lemma(f"comparison_as_sign {kind}", [large, small])
+            case terms.Reduced(as_sign=as_sign):
+                return as_sign(self)
             case terms.Encoded(_, kind, number, lemma, arguments):
                 texts = (
                     self.printer.element(x) if isinstance(x, tuple) else self.text(x)

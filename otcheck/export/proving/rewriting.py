@@ -10,6 +10,7 @@ from functools import partial, reduce
 from typing import Any, NamedTuple, Protocol, cast
 
 from otcheck.export import terms
+from otcheck.export.members import Member
 from otcheck.export.printing import Printer, applied, outline
 from otcheck.export.proving import ring
 from otcheck.export.proving.ring import SIGNS, normal_form, spelled
@@ -24,7 +25,7 @@ from otcheck.kernel.proof.symbols import (
     fixed_part,
     indices,
 )
-from otcheck.kernel.proof.terms import Poly
+from otcheck.kernel.proof.terms import Poly, one_hot_places
 
 INVERSE = Function("Rinv", "inverse")
 _CONGRUENCES = {"+": "same_add", "-": "same_sub", "*": "same_mul"}
@@ -42,7 +43,7 @@ class Symbolism(Protocol):
     @property
     def joined(self) -> tuple[str, ...]: ...
 
-    def function(self, kind: str, data: int | str | None, role: str) -> Function: ...
+    def function_of(self, prover: Any, of: Application, role: str) -> Function: ...
 
     def sign(self, prover: Any, call: Call, kind: Kind) -> str: ...
 
@@ -66,6 +67,8 @@ class Rewriter:
         self.text = self.printer.text
         self.tactics: list[str] = []
         """The script so far."""
+        self.members: dict[str, Member] = {}
+        """The variables that are no arrays of reals."""
         self._positions: dict[int, int] = {}
         self._names: dict[int, str] = {}
         self._replaced: tuple[int, Callable[[Factor], Rewritten]] | None = None
@@ -102,20 +105,25 @@ class Rewriter:
     def tensor(self, x: Tensor) -> Array:
         return self.array(x.axes, self.entries(x))
 
+    def as_tensor(self, x: Term | Array) -> Tensor:
+        """The kernel's array for it."""
+        y = x if isinstance(x, Array) else self.array((), lambda: x)
+        entries = tuple(normal_form(self.rewritten(body).term) for body in y.bodies)
+        return Tensor(y.axes, indices(y.at), entries)
+
     # Symbols. In Coq each is opaque, with an equation that defines it and with its sign.
 
     def function(self, of: Application, role: str = "value") -> Function:
         kind = of.definition.kind
         if kind not in self._theories:
             raise NotCoveredError(f"the symbol {kind}")
-        return self._theories[kind].function(kind, of.definition.data, role)
+        return self._theories[kind].function_of(self, of, role)
 
     def arguments(self, of: Application) -> list[Any]:
         """Each is an `Array`, or a `Term` if it is one number."""
-        self.function(of)
-        kind, found = of.definition.kind, list[Any]()
+        function, kind, found = self.function(of), of.definition.kind, list[Any]()
         names = dict(zip(of.definition.parameters, of.at, strict=True))
-        for x in of.definition.arguments:
+        for x in of.definition.arguments[len(function.before) : -len(function.after) or None]:
             entry, is_joined = self.entries(x, names), kind in self._theories[kind].joined
             found.append(self.array(x.axes, entry, is_joined) if x.axes else entry())
         return found
@@ -133,20 +141,19 @@ class Rewriter:
         at = next(x for x in self.symbols.over(*of.roles()[role].axes) if fixed_part(x) == fixed)
         own = of.at + indices(at)
         every = f"forall {self.printer.binders(own)}, " if own else ""
-        is_variable = definition.kind == "variable"
+        is_variable = definition.kind == "variable" and self._is_plain(definition.data)
         name = self.printer.variable(definition.data, fixed) if is_variable else f"s{symbol}"
         entry = applied(name, *map(self.printer.index, own))
         signed = f"assert (sign_{symbol} : {every}has_sign {kind} {entry})"
         if is_variable:
             self.tactics.append(f"{signed} by from_hypotheses.")
         else:
-            call = self.call(of, role, *at)
-            body = self.text(call)
-            proof = "I" if kind == ANY else self._theories[definition.kind].sign(self, call, kind)
+            body, proof = self._defined(of, role, at, kind)
             self.tactics += [
                 f"pose ({name} := {self.printer.abstraction(singles(own), body)}).",
                 f"assert (is_{symbol} : {every}{body} = {entry}) by reflexivity.",
                 f"{signed}.\n{{ intros. change (has_sign {kind} {body}). exact {proof}. }}",
+                *self._rows(symbol, name, own),
                 f"clearbody {name}.",
             ]
         sorts = "; ".join(f"{sort_of(i)}%nat" for i in own)
@@ -155,6 +162,36 @@ class Rewriter:
         )
         self._names[symbol] = name
         return name
+
+    def _is_plain(self, variable: str) -> bool:
+        """Whether Coq has it as a real function of its indices. Any other needs a symbol."""
+        axes = self.symbols.variables[variable].axes
+        is_curried = all(isinstance(axis, int) or len(axis) == 1 for axis in axes)
+        return is_curried and variable not in self.members
+
+    def _defined(
+        self, of: Application, role: str, at: tuple[Position, ...], kind: Kind
+    ) -> tuple[str, str]:
+        """What a symbol stands for, and the proof of its sign."""
+        if of.definition.kind != "variable":
+            call, theory = self.call(of, role, *at), self._theories[of.definition.kind]
+            return self.text(call), "I" if kind == ANY else theory.sign(self, call, kind)
+        entry = self.text(terms.Variable(name := of.definition.data, at))
+        if name not in self.members:
+            return entry, "ltac:(from_hypotheses)"
+        if not self.members[name].is_map:
+            raise NotCoveredError("a proof that reads the coefficients of a function")
+        return applied("index_of", entry), "I" if kind == ANY else applied("index_of_sign", entry)
+
+    def _rows(self, symbol: int, name: str, own: tuple[int, ...]) -> Iterator[str]:
+        """The tactics that show it to have a single 1 along some of its indices."""
+        entry = applied(name, *map(self.printer.index, own))
+        for place in one_hot_places(symbol):
+            row = applied("is_row", self.printer.abstraction(singles([own[place]]), entry))
+            others = singles([i for i in own if i != own[place]])
+            stated = self.printer.abstraction(others, row, word="forall")
+            lemma = "kronecker_is_row" if place == -1 else "permutation_column"
+            yield f"assert (row_{symbol}_{-place} : {stated}) by (intros; apply {lemma})."
 
     def definition(self, symbol: int, at: tuple[int, ...]) -> str:
         """The proof that a symbol's call equals the symbol."""
@@ -177,7 +214,12 @@ class Rewriter:
             case terms.Abbreviation(Term() as meaning):
                 return self.rewritten(meaning)
             case terms.Variable(name, at):
-                return Rewritten(spelled(self.symbols.define("variable", name)("value", *at)))
+                entry = self.symbols.define("variable", name)("value", *at)
+                (((symbol, own, _),),) = entry.terms
+                proof = None if self._is_plain(name) else self.definition(symbol, own)
+                return Rewritten(spelled(entry), proof)
+            case terms.Special():
+                return x.rewritten(self)
             case terms.Operation("/", left, right):
                 return self.rewritten(left * INVERSE(right))
             case terms.Operation(sign, left, right):
@@ -262,6 +304,7 @@ class Rewriter:
             Tensor(x.axes, indices(x.at), tuple(normal_form(y) for y, _ in found))
             for x, found in zip(given, bodies, strict=True)
         ]
+        tensors = [*function.before, *tensors, *function.after]
         of = call.of or self.symbols.define(function.kind, function.data, *tensors)
         result = of(function.role, *call.at)
         (((symbol, at, _),),) = result.terms

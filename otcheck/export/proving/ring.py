@@ -1,6 +1,6 @@
 """Polynomials in the symbols of a proof, and the calls of Coq's normaliser that decide them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -9,7 +9,7 @@ from otcheck.export.printing import Printer, applied
 from otcheck.export.terms import ANY, NON_NEGATIVE, POSITIVE, ZERO, Factor, Kind, Term
 from otcheck.kernel.proof.naming import is_size, sort_of
 from otcheck.kernel.proof.symbols import Symbols
-from otcheck.kernel.proof.terms import DELTA, DRAW, Poly
+from otcheck.kernel.proof.terms import DELTA, DRAW, Poly, one_hot_places
 
 SIGNS = (ANY, NON_NEGATIVE, POSITIVE)
 """By the kernel's `Sign`."""
@@ -92,7 +92,16 @@ def decide(printer: Printer, kind: Kind, x: Term) -> str:
     table = "; ".join(f"signed_{symbol}" for symbol in quoter.symbols)
     signs = "; ".join(SIGNS[printer.symbols.signs[symbol]] for symbol in quoter.symbols)
     arguments = f"sets draws [{table}] {valuation} [{signs}] {kind} {syntax}"
-    return f"(by_normal_form {arguments} eq_refl ltac:(by_computing) : has_sign {kind} {text})"
+    proof = f"by_normal_form {arguments}"
+    if rows := list(quoter.rows()):
+        are_rows = "".join(f"(conj {x} " for _, x in rows) + "I" + ")" * len(rows)
+        proof = f"by_normal_form_rows {arguments} [{'; '.join(x for x, _ in rows)}] {are_rows}"
+    return f"({proof} eq_refl ltac:(by_computing) : has_sign {kind} {text})"
+
+
+def is_row(symbol: int, place: int, at: Sequence[str]) -> str:
+    """The proof that a symbol has a single 1 along the index that is so far from the end."""
+    return applied(f"row_{symbol}_{-place}", *at[:place], *at[place:][1:])
 
 
 def same(printer: Printer, a: Term, b: Term) -> str | None:
@@ -107,6 +116,7 @@ class _Quoter:
 
     def __init__(self) -> None:
         self.symbols: dict[int, int] = {}
+        self._sorts: dict[int, list[int]] = {}
         self.free: dict[int, int] = {}
         self._names = count()
 
@@ -131,11 +141,23 @@ class _Quoter:
                 return f"(Entry (Factor ({head}) {str(is_inverted).lower()} [{names}]))"
         raise TypeError(x)
 
+    def rows(self) -> Iterator[tuple[str, str]]:
+        """Each index along which a symbol has a single 1, as a row of Rows.v and with its proof."""
+        for symbol, number in self.symbols.items():
+            sorts = self._sorts[symbol]
+            for place in one_hot_places(symbol):
+                before = [f"u{k}" for k in range(len(sorts) + place)]
+                elements = [*before, "_", "(hd (some_element sets) after)"]
+                at = [f"(get sets {s} {u})" for s, u in zip(sorts, elements, strict=False)]
+                proof = f"(fun {' '.join(before)} after => {is_row(symbol, place, at)})"
+                yield f"Row {number} {len(before)} {sorts[place]}", proof
+
     def _head(self, symbol: int, at: tuple[int, ...]) -> str:
         if is_size(symbol):
             return f"Size {symbol}"
         if symbol in (DELTA, DRAW):
             return f"{'Delta' if symbol == DELTA else 'Draw'} {sort_of(at[-1])}"
+        self._sorts[symbol] = list(map(sort_of, at))
         return f"Symbol {self.symbols.setdefault(symbol, len(self.symbols))}"
 
     def _index(self, i: int, bound: Mapping[int, int]) -> str:

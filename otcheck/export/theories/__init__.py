@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 
+from otcheck.export.proving.choices import at_chosen_points
 from otcheck.export.proving.prover import Prover
 from otcheck.export.theories import (
     arithmetic,
     arrays,
     congruence,
+    conjugates,
+    convexity,
     exponentials,
+    extended,
     extremes,
     logic,
+    maps,
     parts,
     powers,
     quotients,
@@ -33,13 +38,17 @@ THEORIES: tuple[Theory, ...] = (
     extremes.Extremes(),
     transport.Transport(),
     samples.Samples(),
+    convexity.Convexity(),
+    conjugates.Conjugates(),
+    extended.ExtendedReals(),
+    maps.Maps(),
 )
 
 LIBRARIES = tuple(dict.fromkeys(theory.library for theory in THEORIES if theory.library))
 KINDS = {kind: theory for theory in THEORIES for kind in theory.kinds}
 ATOMS = {name: x for theory in THEORIES for name, x in theory.atoms().items()}
 RULES = {name: x for theory in THEORIES for name, x in theory.rules().items()}
-_REWRITES = {name: x for theory in THEORIES for name, x in theory.rewrites().items()}
+_REWRITES = at_chosen_points({n: x for theory in THEORIES for n, x in theory.rewrites().items()})
 _PREDICATES = {name: x for theory in THEORIES for name, x in theory.predicates().items()}
 
 

@@ -24,12 +24,10 @@ class Arrays(Theory):
             **dict.fromkeys(("let", "marked", "matrix", "vector"), _same),
             **dict.fromkeys(("matmul", "dot"), _matmul),
             **dict.fromkeys(("concatenate", "reshape", "flip", "roll"), _moved),
-            "variable": _variable,
             "constant": _constant,
             "ones": lambda *_: terms.term(1),
             "zeros": lambda *_: terms.term(0),
             "eye": lambda meaning, step, at: terms.kronecker(*at),
-            "arange": _arange,
             "cumsum": _cumsum,
             "transpose": lambda meaning, step, at: _same(meaning, step, at[::-1]),
             "diag": _diag,
@@ -47,7 +45,7 @@ def _same(meaning: Meaning, step: int, at: Place) -> Value:
     return meaning.operands(step, at)[0]
 
 
-def _variable(meaning: Meaning, step: int, at: Place) -> Term:
+def variable(meaning: Meaning, step: int, at: Place) -> Term:
     """A matrix of squared distances, or a Gram matrix, is written with what generates it."""
     name = meaning.atom(step).label
     domain = meaning.reading.statement.domains[name]
@@ -75,11 +73,6 @@ def _written_out(meaning: Meaning, step: int, *at: Position) -> None:
         raise NotCoveredError(
             f"the operation {meaning.atom(step).name} along an axis of any length"
         )
-
-
-def _arange(meaning: Meaning, step: int, at: Place) -> Term:
-    _written_out(meaning, step, *at)
-    return terms.term(at[0])
 
 
 def _cumsum(meaning: Meaning, step: int, at: Place) -> Term:

@@ -35,7 +35,7 @@ from otcheck.kernel.proof.symbols import Axis
 from otcheck.kernel.proof.translator import Place
 
 BRANCH = Function("branch")
-_EXTENDED = {
+EXTENDED = {
     NON_NEGATIVE: "at_most",
     POSITIVE: "less_than",
     ZERO: "same_as",
@@ -54,7 +54,6 @@ class Logic(Theory):
             "all": reduction(partial(_quantified, FORALL)),
             "any": reduction(partial(_quantified, EXISTS)),
             "indicator": entrywise(lambda _, a: INDICATOR(a)),
-            "compare": _compare,
             "where": _where,
         }
 
@@ -73,20 +72,20 @@ def _quantified(word: str, meaning: Meaning, axes: list[Axis], x: Callable) -> P
     return terms.quantified(meaning.symbols, word, axes, x)
 
 
-def _compare(meaning: Meaning, step: int, at: Place) -> Proposition:
+def compare(meaning: Meaning, step: int, at: Place) -> Proposition:
     (x, y), relation = meaning.operands(step, at), meaning.atom(step).relation
     if not isinstance(x, float) and not isinstance(y, float):
         return terms.compare(x, relation, y)
     small, large = (x, y) if "<" in relation else (y, x)
     kind = KINDS[relation.replace("<", ">")]
-    claim = terms.Predicate(_EXTENDED[kind], (_extended(small), _extended(large)))
+    claim = terms.Predicate(EXTENDED[kind], (extended(small), extended(large)))
     below, above = (v if isinstance(v, float) else 0.0 for v in (small, large))
     order = terms.term(int(above > below) - int(above < below))
     lemma = f"truth_as_sign {{}} {kind} {{}} ltac:(simpl; split; intro; (easy || lra))"
     return terms.Encoded(claim, kind, order, lemma, (claim, order))
 
 
-def _extended(x: Term | float) -> Term:
+def extended(x: Term | float) -> Term:
     if isinstance(x, float):
         return Function("plus_infinity" if x > 0 else "minus_infinity")()
     return Function("finite")(x)

@@ -53,7 +53,7 @@ class Transport(Theory):
         return Function(name, kind, data, role)
 
     def sign(self, prover: Prover, call: Call, kind: Kind) -> str:
-        _, problem, data, role = call.function
+        _, problem, data, role, *_ = call.function
         lemma = prover.lemma(_lemma(problem, data, f"{role}_sign"), call.arguments)
         if role == "plan":
             return applied(lemma, *prover.printer.entry(call))
