@@ -69,7 +69,8 @@ class Form:
         self.claims: list[Implication] = []
         self.solvers: dict[str, None] = {}
         self._obligations: list[Implication] = []
-        self.hypotheses = list(hypotheses(meaning(reading, ()), scope.needs, scope.whole))
+        self._idle = members.idle_sizes(plain := meaning(reading, ()))
+        self.hypotheses = list(hypotheses(plain, scope.needs, scope.whole))
         for choice in product([False, True], repeat=len(scope.divergences)):
             infinite = [step for step, x in zip(scope.divergences, choice, strict=True) if x]
             self._add_case(meaning(reading, infinite))
@@ -129,7 +130,8 @@ class Form:
     @property
     def sets(self) -> dict[str | int, int]:
         """The sort of each size that is a range."""
-        return {name: x[0] for name, x in self.reading.sizes.items() if isinstance(x, tuple)}
+        sizes = self.reading.sizes.items()
+        return {name: x[0] for name, x in sizes if isinstance(x, tuple) and name not in self._idle}
 
     @property
     def variables(self) -> Iterator[tuple[str, tuple[int, ...], tuple[Axis, ...]]]:

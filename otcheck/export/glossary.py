@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import Any, cast
 
-from otcheck.export import names
+from otcheck.export import members, names
 from otcheck.export.meaning import Meaning, Reading, Value
 from otcheck.export.printing import Level
 from otcheck.export.readable import ReadablePrinter
@@ -98,7 +98,10 @@ class _Naming(Meaning):
 
     def _fits(self, usage: Usage) -> bool:
         """Whether the definition, at these arguments, unfolds to just what the step is."""
-        helper = usage.definition
+        helper, reads = usage.definition, self.reading.statement.variables_of
+        functions = {name for name, x in members.members(self.reading).items() if not x.is_map}
+        if any(functions.intersection(reads[step]) for step in usage.arguments):
+            return False
         for (_, hole), argument in zip(helper.parameters, usage.arguments, strict=True):
             axes, is_whole = self.axes_of_hole(hole, helper), hole not in (helper.pointwise or ())
             if _has_fixed(axes) or (is_whole and axes != self.axes(argument)):

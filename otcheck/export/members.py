@@ -8,11 +8,12 @@ from otcheck.export import terms
 from otcheck.export.meaning import Meaning, Reading
 from otcheck.export.printing import Printer
 from otcheck.export.terms import NotCoveredError, Predicate, Term
+from otcheck.kernel.meaning.atom import Size
 from otcheck.kernel.meaning.atoms import function_classes as options
 from otcheck.kernel.meaning.rationals import as_fmpq
 from otcheck.kernel.proof.goals import described
-from otcheck.kernel.proof.shapes import axis_of
-from otcheck.kernel.proof.symbols import Axis, Symbols, Tensor
+from otcheck.kernel.proof.shapes import axis_of, variable_axes
+from otcheck.kernel.proof.symbols import Axis, Symbols, Tensor, indices
 
 CONVEX, MONOTONE, FUNCTION, SET = "ConvexFunction", "MonotoneFunction", "Function", "ConvexSet"
 MAP, PERMUTATION = "Map", "Permutation"
@@ -117,3 +118,20 @@ def named(symbols: Symbols, candidates: dict[str, Member], x: Tensor, domain: st
             if own.axes == x.axes and all(own(*at) == x(*at) for at in symbols.over(*x.axes)):
                 return candidate
     raise NotCoveredError("a function, a set or a map that is no variable of the claim")
+
+
+def idle_sizes(meaning: Meaning) -> set[Size]:
+    """The ranges that only count the coefficients by which the kernel names a function."""
+    reading = meaning.reading
+    functions = {name for name, x in members(reading).items() if not x.is_map}
+    axes = [
+        meaning.axes(k)
+        for k, step in enumerate(meaning.steps)
+        if step.atom.name != "variable" or meaning.atom(k).label not in functions
+    ]
+    for name, domain in reading.statement.domains.items():
+        if name not in functions:
+            axes.append(variable_axes(meaning.symbols, domain, reading.sizes))
+    used = {sort for x in axes for sort in indices(x)}
+    lengths = ((n, axis) for n, axis in reading.sizes.items() if isinstance(n, int))
+    return {n for n, axis in lengths if functions and used.isdisjoint(indices([axis]))}

@@ -19,6 +19,12 @@ PERMUTATION = Function("permutation_row", "permutation")
 FIRST = {1: "first_largest", -1: "first_least"}
 
 
+def one_range(axis: Axis) -> tuple[int, ...]:
+    if not (isinstance(axis, tuple) and len(axis) == 1):
+        raise NotCoveredError("a position along an axis that is written out, or is a product")
+    return axis
+
+
 def count(printer: Printer, axis: Axis) -> Function:
     along = blank(printer.symbols, [axis])
     return Function(f"@index_of {printer.set(axis)}", "count", after=(along,))
@@ -45,6 +51,14 @@ class Point(terms.Special):
 
     def rewritten(self, prover: Prover) -> Rewritten:
         raise TypeError(self)
+
+    def entry(self, prover: Prover, x: "At") -> Rewritten:
+        """A term at this point, as its sum against the row."""
+        k, printer = x.index, prover.printer
+        body = printer.abstraction(((k,),), prover.text(x.of))
+        proof = applied("sum_kronecker", printer.set(self.axis), prover.text(self), body)
+        row = Same(self, Element(self.axis, k))
+        return prover.via(applied("eq_sym", proof), terms.Sum(k, row * x.of))
 
     def number(self, prover: Prover) -> Rewritten:
         """Its number in its range, as a polynomial."""
@@ -136,11 +150,7 @@ class At(terms.Special):
         return printer.substituted(self.index, self.point, self.of)
 
     def rewritten(self, prover: Prover) -> Rewritten:
-        k, printer = self.index, prover.printer
-        body = printer.abstraction(((k,),), prover.text(self.of))
-        proof = applied("sum_kronecker", printer.set_of((k,)), prover.text(self.point), body)
-        row = Same(self.point, Element(self.point.axis, k))
-        return prover.via(applied("eq_sym", proof), terms.Sum(k, row * self.of))
+        return self.point.entry(prover, self)
 
 
 @dataclass(eq=False)
@@ -199,9 +209,13 @@ def point_of(x: Term) -> Point | None:
             return point
         case At(k, inner, of) if outer := point_of(of):
             return Composed(outer.axis, k, inner, outer)
-        case terms.Named():
-            raise NotCoveredError("a definition whose parameter is a position")
     return None
+
+
+def is_parameter(x: Term) -> bool:
+    """Whether it is an entry of a definition's parameter, which hides the form of its value."""
+    x = terms.unfolded(x)
+    return is_parameter(x.of) if isinstance(x, At) else isinstance(x, terms.Named)
 
 
 def at_number(prover: Prover, call: terms.Call) -> Rewritten:

@@ -297,10 +297,10 @@ class Encoded(Proposition):
 
 @dataclass(eq=False)
 class Reduced(Proposition):
-    """The same, where the equivalence has premises. Given a prover, `as_sign` finds it."""
+    """One that the kernel has as another. Given a prover, `to` finds that and the equivalence."""
 
     meaning: Proposition
-    as_sign: Callable[[Any], tuple[Kind, Term, str]]
+    to: Callable[[Any], tuple[Proposition, str]]
 
 
 Expression = TypeVar("Expression", Term, Proposition)

@@ -80,13 +80,25 @@ Lemma point_at_index (i : I) : point_at I (index_of i) = i.
 Proof. now apply index_of_injective, (first_such_spec (fun j => index_of j = index_of i) i). Qed.
 
 Lemma indicator_same_index (i j : I) x :
-  has_sign Zero (x - (index_of i - index_of j)) -> 1 - step x - step (- x) = kronecker I i j.
+  has_sign Zero (x - (index_of i - index_of j)) -> is_zero x = kronecker I i j.
 Proof.
-  destruct (kronecker_def I i j) as [[-> ->]|[N ->]]. piecewise.
+  unfold is_zero. destruct (kronecker_def I i j) as [[-> ->]|[N ->]]. piecewise.
   assert (index_of i <> index_of j) by auto using index_of_injective. piecewise.
 Qed.
 
+Lemma same_as_rows (p q : I) :
+  index_of p = index_of q <-> forall k, kronecker I p k = kronecker I q k.
+Proof.
+  split. now intros ->%index_of_injective. intro H; specialize (H q). rewrite kronecker_refl in H.
+  destruct (kronecker_def I p q) as [[-> _]|[]]; lra.
+Qed.
+
 End Numbers.
+
+Lemma different_as_0 x y : x <> y <-> is_zero (x - y) = 0.
+Proof.
+  unfold is_zero, step. destruct (Rlt_dec 0 (x - y)), (Rlt_dec 0 (- (x - y))); split; intro; lra.
+Qed.
 
 Definition card_at_least_1 (I : Finite) := card_at_least_1_of (any I).
 

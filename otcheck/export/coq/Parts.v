@@ -8,11 +8,13 @@ Definition positive_part (x : R) : R := Rmax x 0.
 
 Definition step (x : R) : R := if Rlt_dec 0 x then 1 else 0.
 
+Definition is_zero (x : R) : R := 1 - step x - step (- x).
+
 Definition norm_1 {I : Finite} (x : I -> R) : R := Σ (i : I), Rabs (x i).
 
 (** Every lemma here holds by cases on the signs. *)
 Ltac piecewise :=
-  unfold positive_part, step, Rmax, Rmin, Rabs, has_sign; intros; repeat match goal with
+  unfold is_zero, positive_part, step, Rmax, Rmin, Rabs, has_sign; intros; repeat match goal with
   | |- context [Rlt_dec ?a ?b] => destruct (Rlt_dec a b)
   | |- context [Rle_dec ?a ?b] => destruct (Rle_dec a b)
   | |- context [Rcase_abs ?a] => destruct (Rcase_abs a) end; try lra; nra.
@@ -62,10 +64,10 @@ Proof. by_truth; piecewise. Qed.
 Lemma indicator_NonNegative a b : indicator (b <= a) = 1 - step (b - a).
 Proof. by_truth; piecewise. Qed.
 
-Lemma indicator_Zero a b : indicator (a = b) = 1 - step (a - b) - step (b - a).
+Lemma indicator_Zero a b : indicator (a = b) = is_zero (a - b).
 Proof. by_truth; piecewise. Qed.
 
-Lemma indicator_NonZero a b : indicator (a <> b) = step (a - b) + step (b - a).
+Lemma indicator_NonZero a b : indicator (a <> b) = 1 - is_zero (a - b).
 Proof. by_truth; piecewise. Qed.
 
 (** * Facts *)

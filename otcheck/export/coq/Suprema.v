@@ -33,6 +33,8 @@ Definition ext_add (a b : extended) : extended :=
 
 Definition can_add (a b : extended) : Prop := is_finite a \/ a <> ext_opp b.
 
+Definition ext_sub (a b : extended) : extended := ext_add a (ext_opp b).
+
 Definition ext_scale (c : R) (a : extended) : extended :=
   match a with
   | finite x => finite (c * x)
@@ -48,6 +50,9 @@ Definition ext_sum {I : Finite} (a : I -> extended) : extended :=
   ext_if (exists i, a i = plus_infinity) plus_infinity
     (ext_if (exists i, a i = minus_infinity) minus_infinity
       (finite (Σ (i : I), finite_part (a i)))).
+
+Definition ext_sum2 {I J : Finite} (a : I -> J -> extended) : extended :=
+  ext_sum (fun p : times I J => a (left_of p) (right_of p)).
 
 Definition can_sum {I : Finite} (a : I -> extended) : Prop := forall i j, can_add (a i) (a j).
 
@@ -168,11 +173,11 @@ Definition ext_compares k (large small : extended) : Prop :=
   end.
 
 (** If a side is infinite, each counts as −1, 0 or 1. *)
-Lemma extended_as_sign k {a x u d b y v e} :
+Lemma extended_as_real k {a x u d b y v e} :
   encodes a x u d -> encodes b y v e ->
   let are_finite := (1 - step u - step d) * (1 - step v - step e) in
   ext_compares k a b <->
-  has_sign k ((are_finite * x + step u - step d) - (are_finite * y + step v - step e)).
+  compares k (are_finite * x + step u - step d) (are_finite * y + step v - step e).
 Proof.
   assert (Z : step 0 = 0) by piecewise.
   destruct a, b; simpl; intros A B; decompose [and] A; decompose [and] B; clear A B; subst;

@@ -16,7 +16,7 @@ from otcheck.kernel.proof.symbols import indices
 
 _LIFTED = (
     *("positive_part", "step", "Rabs", "Rinv", "sqrt", "root", "exp", "ln", "maximum", "minimum"),
-    *("position_row", "first_largest_row", "first_least_row"),
+    *("is_zero", "position_row", "first_largest_row", "first_least_row"),
 )
 """The functions from whose argument the kernel takes each choice out."""
 

@@ -178,6 +178,9 @@ class Prover(Rewriter):
                 return self._for_all(at, of)
             case terms.Predicate(name, arguments):
                 return self._predicates[name](self, *arguments)
+            case terms.Reduced(to=to):
+                other, equivalence = to(self)
+                return applied("proj2", equivalence, self.show(other))
         kind, x, equivalence = self._as_sign(claim)
         return applied("proj2", equivalence, self.derive(kind, x))
 
@@ -201,6 +204,9 @@ class Prover(Rewriter):
                     others = tuple(i for i in indices(at) if i not in positions)
                     for fact in self.facts(of, inner, loose + others):
                         yield self.placed(fact, positions)
+            case terms.Reduced(to=to):
+                other, equivalence = to(self)
+                yield from self.facts(other, applied("proj1", equivalence, proof), loose)
             case _:
                 kind, x, equivalence = self._as_sign(claim)
                 yield Fact(kind, x, applied("proj1", equivalence, proof), loose)
@@ -228,8 +234,6 @@ class Prover(Rewriter):
         match claim:
             case terms.Comparison(kind, large, small):
                 return kind, large - small, self.lemma(f"comparison_as_sign {kind}", [large, small])
-            case terms.Reduced(as_sign=as_sign):
-                return as_sign(self)
             case terms.Encoded(_, kind, number, lemma, arguments):
                 texts = (
                     self.printer.element(x) if isinstance(x, tuple) else self.text(x)

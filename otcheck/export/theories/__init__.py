@@ -13,10 +13,14 @@ from otcheck.export.theories import (
     exponentials,
     extended,
     extremes,
+    floors,
     logic,
     maps,
+    pairs,
     parts,
+    positions,
     powers,
+    products,
     quotients,
     samples,
     smooth,
@@ -42,6 +46,10 @@ THEORIES: tuple[Theory, ...] = (
     conjugates.Conjugates(),
     extended.ExtendedReals(),
     maps.Maps(),
+    positions.Positions(),
+    pairs.Pairs(),
+    products.Products(),
+    floors.Floors(),
 )
 
 LIBRARIES = tuple(dict.fromkeys(theory.library for theory in THEORIES if theory.library))

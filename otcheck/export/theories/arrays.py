@@ -1,7 +1,8 @@
 """Variables, constants, and the atoms that only move, add or multiply the entries of arrays."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -9,11 +10,17 @@ import numpy as np
 
 from otcheck.export import hypotheses, terms
 from otcheck.export.meaning import Entry, Meaning, Value
+from otcheck.export.printing import Printer, Text, applied
+from otcheck.export.proving import ring
+from otcheck.export.proving.prover import Prover
+from otcheck.export.proving.rewriting import Rewritten, singles
+from otcheck.export.proving.ring import normal_form
 from otcheck.export.terms import NotCoveredError, Term
 from otcheck.export.theory import Theory
 from otcheck.kernel.meaning.arrays import Labels
 from otcheck.kernel.meaning.rationals import as_fmpq
-from otcheck.kernel.proof.shapes import spelled_out, variable_axes
+from otcheck.kernel.proof.naming import sort_of
+from otcheck.kernel.proof.shapes import variable_axes
 from otcheck.kernel.proof.symbols import Position, indices
 from otcheck.kernel.proof.translator import Place
 
@@ -23,19 +30,17 @@ class Arrays(Theory):
         return {
             **dict.fromkeys(("let", "marked", "matrix", "vector"), _same),
             **dict.fromkeys(("matmul", "dot"), _matmul),
-            **dict.fromkeys(("concatenate", "reshape", "flip", "roll"), _moved),
+            "concatenate": moved,
             "constant": _constant,
             "ones": lambda *_: terms.term(1),
             "zeros": lambda *_: terms.term(0),
             "eye": lambda meaning, step, at: terms.kronecker(*at),
-            "cumsum": _cumsum,
             "transpose": lambda meaning, step, at: _same(meaning, step, at[::-1]),
             "diag": _diag,
             "trace": _trace,
             "stack": _stack,
             "outer": _outer,
             "einsum": _einsum,
-            "index": _index,
             "expectation": _expectation,
             "field": _field,
         }
@@ -68,22 +73,12 @@ def _constant(meaning: Meaning, step: int, at: Place) -> Value:
     return value if isinstance(value, float) else terms.term(as_fmpq(value))
 
 
-def _written_out(meaning: Meaning, step: int, *at: Position) -> None:
-    if indices(at):
-        raise NotCoveredError(
-            f"the operation {meaning.atom(step).name} along an axis of any length"
-        )
-
-
-def _cumsum(meaning: Meaning, step: int, at: Place) -> Term:
-    _written_out(meaning, step, *at)
-    return terms.add(map(meaning.arguments(step)[0], range(at[0] + 1)))
-
-
-def _moved(meaning: Meaning, step: int, at: Place) -> Term:
+def moved(meaning: Meaning, step: int, at: Place) -> Term:
     """An atom that only moves entries shows where from, when it is applied to their numbers."""
     shapes: Any = [meaning.axes(arg) for arg in meaning.steps[step].args]
-    _written_out(meaning, step, *(axis for shape in shapes for axis in shape))
+    if any(map(indices, shapes)):
+        name = meaning.atom(step).name
+        raise NotCoveredError(f"the operation {name} along an axis of any length")
     starts = [0, *accumulate(map(math.prod, shapes))]
     numbers = (np.arange(*ends) for ends in pairwise(starts))
     labels = (Labels.of(x.reshape(shape)) for x, shape in zip(numbers, shapes, strict=True))
@@ -92,14 +87,47 @@ def _moved(meaning: Meaning, step: int, at: Place) -> Term:
     return meaning.arguments(step)[k](*map(int, np.unravel_index(source - starts[k], shapes[k])))
 
 
+@dataclass(eq=False)
+class _Diagonal(terms.Special):
+    """An entry at repeated indices. The kernel has its symbols at distinct ones, and renames."""
+
+    entry: Term
+    general: Term
+    names: dict[int, int]
+
+    def spelled(self, printer: Printer) -> Text:
+        return printer.spelled(self.entry)
+
+    def rewritten(self, prover: Prover) -> Rewritten:
+        x, proof = prover.normal(self.general)
+        if proof:
+            each = prover.printer.abstraction(singles(list(self.names)), proof)
+            proof = applied(each, *map(prover.printer.index, self.names.values()))
+        return Rewritten(ring.instance(normal_form(x), self.names), proof)
+
+
+def _on_diagonal(meaning: Meaning, x: Callable[..., Term], *at: Position) -> Term:
+    entry, own = x(*at), indices(at)
+    if len(set(own)) == len(own) or any(terms.listed_length(sort_of(i)) for i in own):
+        return entry
+    fresh, obligations = meaning.symbols.fresh_like(own), list(meaning.obligations)
+    general = x(*meaning.symbols.with_indices(at, fresh))
+    meaning.obligations[:] = obligations
+    return _Diagonal(entry, general, dict(zip(fresh, own, strict=True)))
+
+
 def _diag(meaning: Meaning, step: int, at: Place) -> Term:
     (x,) = meaning.arguments(step)
-    return terms.kronecker(*at) * x(at[0]) if len(at) == 2 else x(at[0], at[0])
+    return (
+        terms.kronecker(*at) * x(at[0]) if len(at) == 2 else _on_diagonal(meaning, x, at[0], at[0])
+    )
 
 
 def _trace(meaning: Meaning, step: int, at: Place) -> Term:
     (x,) = meaning.arguments(step)
-    return meaning.total(meaning.axes(*meaning.steps[step].args)[-1:], lambda k: x(*at, k, k))
+    return meaning.total(
+        meaning.axes(*meaning.steps[step].args)[-1:], lambda k: _on_diagonal(meaning, x, *at, k, k)
+    )
 
 
 def _stack(meaning: Meaning, step: int, at: Place) -> Term:
@@ -128,7 +156,9 @@ def _einsum(meaning: Meaning, step: int, at: Place) -> Term:
     def product(*inner: Position) -> Term:
         place = dict(zip(output + summed, (*at, *inner), strict=True))
         factors = zip(meaning.arguments(step), words, strict=True)
-        return terms.multiply(x(*map(place.__getitem__, word)) for x, word in factors)
+        return terms.multiply(
+            _on_diagonal(meaning, x, *map(place.__getitem__, word)) for x, word in factors
+        )
 
     return meaning.total([axes.get(letter, 1) for letter in summed], product)
 
@@ -137,23 +167,6 @@ def _expectation(meaning: Meaning, step: int, at: Place) -> Term:
     law, values = meaning.arguments(step)
     axes = meaning.axes(meaning.steps[step].args[0])
     return meaning.total(axes, lambda *k: law(*k) * values(*k, *at))
-
-
-def _index(meaning: Meaning, step: int, at: Place) -> Term:
-    (x,), parts = meaning.arguments(step), meaning.atom(step).parts
-    axes: Any = meaning.axes(*meaning.steps[step].args)
-    if not indices(axes):
-        source = np.arange(math.prod(axes)).reshape(axes)[parts][at]
-        return x(*map(int, np.unravel_index(source, axes)))
-    places, targets = list[Position](), iter(at)
-    for part in spelled_out(parts, len(axes)):
-        i = 0 if isinstance(part, int) else next(targets)
-        if part == slice(None):
-            places.append(i)
-        elif part is not None:
-            _written_out(meaning, step, axis := axes[len(places)])
-            places.append(range(axis)[part] if isinstance(part, int) else range(axis)[part][i])
-    return x(*places)
 
 
 def _field(meaning: Meaning, step: int, at: Place) -> Value:

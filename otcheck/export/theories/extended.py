@@ -27,7 +27,7 @@ from otcheck.export.terms import (
     Term,
     term,
 )
-from otcheck.export.theories import conjugates, logic
+from otcheck.export.theories import conjugates, logic, maps
 from otcheck.export.theories.convexity import OfMember
 from otcheck.export.theories.parts import STEP
 from otcheck.export.theory import Theory
@@ -57,14 +57,16 @@ class ExtendedReals(Theory):
 def _compare(meaning: Meaning, step: int, at: Place) -> Value:
     """Within another operation than `and` or `all`, the sides must be finite."""
     args, unbounded = meaning.steps[step].args, _unbounded(meaning)
-    if unbounded.isdisjoint(args) or step not in _conjuncts(meaning):
+    if step not in _conjuncts(meaning):
         return logic.compare(meaning, step, at)
+    if unbounded.isdisjoint(args):
+        return maps.of_points(logic.compare(meaning, step, at))
     relation = meaning.atom(step).relation
     x, y = (_Evaluator(meaning, unbounded).entry(arg, at) for arg in args)
     small, large = (x, y) if "<" in relation else (y, x)
     kind = KINDS[relation.replace("<", ">")]
     claim = Predicate(logic.EXTENDED[kind], (small, large))
-    return terms.Reduced(claim, partial(_as_sign, kind, large, small))
+    return terms.Reduced(claim, partial(_as_real, kind, large, small))
 
 
 def _conjuncts(meaning: Meaning) -> set[int]:
@@ -109,9 +111,12 @@ class _Evaluator:
                 return self.entry(args[0], at)
             case "negative":
                 return OPPOSITE(self.entry(args[0], at))
-            case "add" | "subtract":
+            case "add":
+                return self._defined(ADD, *(self.entry(arg, at) for arg in args))
+            case "subtract":
                 x, y = (self.entry(arg, at) for arg in args)
-                return self._defined(ADD, x, y if name == "add" else OPPOSITE(y))
+                difference = self._defined(ADD, x, OPPOSITE(y))
+                return terms.Abbreviation(difference, lambda: Function("ext_sub")(x, y))
             case "multiply":
                 return self._product(args, at, at)
             case "divide":
@@ -156,7 +161,11 @@ class _Evaluator:
             return entry()
         if len(axes) > 1 and any(isinstance(axis, int) for axis in axes):
             raise NotCoveredError("a sum of infinite values along several axes, some written out")
-        return self._defined(SUM, self._meaning.array(axes, entry, is_joined=True))
+        x = self._meaning.array(axes, entry, is_joined=True)
+        total = self._defined(SUM, x)
+        if len(axes) != 2:
+            return total
+        return terms.Abbreviation(total, lambda: Function("ext_sum2")(replace(x, is_joined=False)))
 
 
 # Proofs.
@@ -176,7 +185,7 @@ def _of_both(real: Term, up: Term, down: Term, both: str) -> _Encoding:
 
 
 def _encoded(prover: Prover, x: Any) -> _Encoding:
-    if isinstance(x, OfMember):
+    if isinstance(x := terms.unfolded(x), OfMember):
         real, up = conjugates.part(x, "value"), conjugates.part(x, "infinite")
         stated = prover.lemma("encodes", [x, real, up, term(0)])
         return _Encoding(real, up, term(0), f"(encodes_supremum : {stated})")
@@ -242,8 +251,8 @@ def _is_defined(operation: Function, prover: Prover, *arguments: terms.Argument)
     return _encoded(prover, operation(*arguments)).defined
 
 
-def _as_sign(kind: Kind, large: Term, small: Term, prover: Prover) -> tuple[Kind, Term, str]:
+def _as_real(kind: Kind, large: Term, small: Term, prover: Prover) -> tuple[Proposition, str]:
     a, b = _encoded(prover, large), _encoded(prover, small)
     are_finite = (1 - STEP(a.up) - STEP(a.down)) * (1 - STEP(b.up) - STEP(b.down))
     x, y = (are_finite * z.real + STEP(z.up) - STEP(z.down) for z in (a, b))
-    return kind, x - y, applied("extended_as_sign", kind, a.proof, b.proof)
+    return terms.Comparison(kind, x, y), applied("extended_as_real", kind, a.proof, b.proof)

@@ -6,9 +6,10 @@ from typing import Any
 
 from otcheck.export import terms
 from otcheck.export.meaning import Entry, Meaning, entrywise, reduction
+from otcheck.export.points import Element, IndexOf
 from otcheck.export.printing import applied
 from otcheck.export.proving.prover import INDICATOR, Prover, Rewrite
-from otcheck.export.proving.rewriting import Rewritten
+from otcheck.export.proving.rewriting import Rewritten, of_number
 from otcheck.export.terms import (
     AND,
     EXISTS,
@@ -30,11 +31,13 @@ from otcheck.export.terms import (
 from otcheck.export.theories.extremes import MAXIMUM, MINIMUM
 from otcheck.export.theories.parts import STEP
 from otcheck.export.theory import Theory
-from otcheck.kernel.proof.naming import sorts_of
+from otcheck.kernel.proof.naming import sort_of, sorts_of
+from otcheck.kernel.proof.one_hot import compared_indices
 from otcheck.kernel.proof.symbols import Axis
+from otcheck.kernel.proof.terms import Poly
 from otcheck.kernel.proof.translator import Place
 
-BRANCH = Function("branch")
+BRANCH, IS_ZERO = Function("branch"), Function("is_zero")
 EXTENDED = {
     NON_NEGATIVE: "at_most",
     POSITIVE: "less_than",
@@ -58,7 +61,7 @@ class Logic(Theory):
         }
 
     def rewrites(self) -> Mapping[str, Rewrite]:
-        return {INDICATOR.name: _indicator, BRANCH.name: _branch}
+        return {INDICATOR.name: _indicator, BRANCH.name: _branch, IS_ZERO.name: of_number(_is_zero)}
 
 
 # Atoms.
@@ -115,18 +118,29 @@ def _branch(prover: Prover, call: Call) -> Rewritten:
     )
 
 
+def _is_zero(prover: Prover, function: Function, x: Term, poly: Poly) -> Rewritten:
+    """The numbers of two elements are equal just if those are."""
+    if pair := compared_indices(prover.symbols, poly):
+        for i, j in (pair, pair[::-1]):
+            a, b = (Element((sort_of(k),), k) for k in (i, j))
+            if prover.as_tensor(gap := IndexOf(a) - IndexOf(b))() == poly:
+                proof = prover.lemma("indicator_same_index", [a, b, x], (ZERO, x - gap))
+                return prover.via(proof, terms.kronecker((i,), (j,)))
+    return prover.rewritten(1 - STEP(x) - STEP(-x))
+
+
 def _indicator(prover: Prover, call: Call) -> Rewritten:
     (condition,) = list[Any](call.arguments)
     match condition := terms.unfolded(condition):
+        case terms.Reduced(terms.Comparison() as of):
+            return prover.rewritten(INDICATOR(of))
+        case terms.Comparison(kind, large, small) if kind in (ZERO, NON_ZERO):
+            is_zero = IS_ZERO(large - small)
+            proof = prover.lemma(f"indicator_{kind}", [large, small])
+            return prover.via(proof, is_zero if kind == ZERO else 1 - is_zero)
         case terms.Comparison(kind, large, small):
-            above, below = STEP(large - small), STEP(small - large)
-            value = {
-                POSITIVE: above,
-                NON_NEGATIVE: 1 - below,
-                ZERO: 1 - above - below,
-                NON_ZERO: above + below,
-            }
-            return prover.via(prover.lemma(f"indicator_{kind}", [large, small]), value[kind])
+            value = STEP(large - small) if kind == POSITIVE else 1 - STEP(small - large)
+            return prover.via(prover.lemma(f"indicator_{kind}", [large, small]), value)
         case terms.Not(of):
             return prover.via(prover.lemma("indicator_not", [of]), 1 - INDICATOR(of))
         case Connective(sign, left, right):

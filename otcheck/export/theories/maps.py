@@ -7,26 +7,30 @@ from typing import Any
 
 from otcheck.export import members, points, terms
 from otcheck.export.meaning import Entry, Meaning, Value
-from otcheck.export.members import Member, is_range
-from otcheck.export.points import At, Element, IndexOf, Point
+from otcheck.export.members import Member
+from otcheck.export.points import At, Element, IndexOf, Point, one_range
 from otcheck.export.printing import applied
 from otcheck.export.proving.prover import INDICATOR, Fact, Prover, Rewrite
 from otcheck.export.terms import (
     NON_NEGATIVE,
+    NON_ZERO,
     POSITIVE,
     ZERO,
     Array,
     Call,
+    Comparison,
     Function,
     Kind,
     NotCoveredError,
     Predicate,
+    Proposition,
     Term,
     compare,
 )
 from otcheck.export.theories import arrays
 from otcheck.export.theories.convexity import given
 from otcheck.export.theories.extremes import MAXIMUM, MINIMUM
+from otcheck.export.theories.logic import IS_ZERO
 from otcheck.export.theories.parts import STEP
 from otcheck.export.theory import Theory
 from otcheck.kernel.proof.naming import is_size
@@ -110,26 +114,22 @@ def _variable(meaning: Meaning, step: int, at: Place) -> Term:
     return IndexOf(points.Image(target, T.name, *at[0]))
 
 
-def _range(axis: Axis) -> tuple[int, ...]:
-    if not (isinstance(axis, tuple) and is_range(axis)):
-        raise NotCoveredError("a computed position along an axis that is not one range")
-    return axis
-
-
 def _arange(meaning: Meaning, step: int, at: Place) -> Term:
     if isinstance(at[0], int):
         return terms.term(at[0])
-    return IndexOf(Element(_range(*meaning.axes(step)), *at[0]))
+    return IndexOf(Element(one_range(*meaning.axes(step)), *at[0]))
 
 
 def point(meaning: Meaning, v: Term, axis: Axis) -> Point:
     """The element that a number names. Only a numeral may count back from the end."""
+    if points.is_parameter(v):
+        raise NotCoveredError("a definition whose parameter is a position")
     if (found := points.point_of(v)) and found.axis == axis:
         return found
     if isinstance(numeral := terms.unfolded(v), terms.Number) and numeral.value < 0:
         v = terms.card(axis) - terms.term(-numeral.value)
     meaning.oblige(Predicate("is_index", (terms.Range(axis), v)))
-    return points.Numbered(_range(axis), v)
+    return points.Numbered(one_range(axis), v)
 
 
 def _gather(meaning: Meaning, step: int, at: Place) -> Value:
@@ -151,7 +151,7 @@ def _gather(meaning: Meaning, step: int, at: Place) -> Value:
 
 
 def _bincount(meaning: Meaning, step: int, at: Place) -> Term:
-    (numbers, weights, _), axis = meaning.arguments(step), _range(*meaning.axes(step))
+    (numbers, weights, _), axis = meaning.arguments(step), one_range(*meaning.axes(step))
 
     def share(i: Position) -> Term:
         if isinstance(v := numbers(i), terms.Number):
@@ -169,7 +169,7 @@ def _first(meaning: Meaning, step: int, at: Place) -> Term:
     k, side = atom.place(len(axes)), 1 if atom.name == "argmax" else -1
     lane = meaning.array([axes[k]], lambda j: x(*at[:k], j, *at[k:]))
     if not isinstance(axes[k], int):
-        return IndexOf(points.First(_range(axes[k]), side, lane))
+        return IndexOf(points.First(one_range(axes[k]), side, lane))
 
     def wins(n: int) -> Term:
         """It beats the entries before it, and none after it beats it."""
@@ -179,6 +179,32 @@ def _first(meaning: Meaning, step: int, at: Place) -> Term:
         return INDICATOR(terms.connected(terms.AND, leads))
 
     return terms.add(wins(n) * n for n in range(1, len(lane.bodies)))
+
+
+def of_points(claim: Proposition) -> Proposition:
+    """The kernel takes two points of a range to be equal if their rows are."""
+    if not isinstance(claim, Comparison) or claim.kind not in (ZERO, NON_ZERO):
+        return claim
+    p, q = map(points.point_of, (claim.large, claim.small))
+    if not (p and q and p.axis == q.axis):
+        return claim
+
+    def as_rows(prover: Prover) -> tuple[Proposition, str]:
+        def same(k: Position) -> Proposition:
+            return compare(
+                points.Same(p, Element(p.axis, *k)), "==", points.Same(q, Element(p.axis, *k))
+            )
+
+        rows = terms.quantified(prover.symbols, terms.FORALL, [p.axis], same)
+        return rows, prover.lemma("same_as_rows", [p, q])
+
+    def as_delta(prover: Prover) -> tuple[Proposition, str]:
+        sides = [claim.large, claim.small]
+        return compare(IS_ZERO(claim.large - claim.small), "==", 0), prover.lemma(
+            "different_as_0", sides
+        )
+
+    return terms.Reduced(claim, as_rows if claim.kind == ZERO else as_delta)
 
 
 # Facts.
