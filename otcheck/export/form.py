@@ -63,14 +63,14 @@ class Form:
 
         Without a `place` it has the indices that the kernel's goals have.
         """
+        reading = members.without_idle_sizes(reading)
         self.reading, self.scope, self._place = reading, scope, place
         self.printer = Printer(reading.symbols, list(reading.statement.domains))
         self.members = members.members(reading)
         self.claims: list[Implication] = []
         self.solvers: dict[str, None] = {}
         self._obligations: list[Implication] = []
-        self._idle = members.idle_sizes(plain := meaning(reading, ()))
-        self.hypotheses = list(hypotheses(plain, scope.needs, scope.whole))
+        self.hypotheses = list(hypotheses(meaning(reading, ()), scope.needs, scope.whole))
         for choice in product([False, True], repeat=len(scope.divergences)):
             infinite = [step for step, x in zip(scope.divergences, choice, strict=True) if x]
             self._add_case(meaning(reading, infinite))
@@ -130,8 +130,7 @@ class Form:
     @property
     def sets(self) -> dict[str | int, int]:
         """The sort of each size that is a range."""
-        sizes = self.reading.sizes.items()
-        return {name: x[0] for name, x in sizes if isinstance(x, tuple) and name not in self._idle}
+        return {name: x[0] for name, x in self.reading.sizes.items() if isinstance(x, tuple)}
 
     @property
     def variables(self) -> Iterator[tuple[str, tuple[int, ...], tuple[Axis, ...]]]:

@@ -47,7 +47,7 @@ def hypotheses(meaning: Meaning, needs: Needs, whole: Collection[str]) -> Iterat
         for rule in dict.fromkeys(rules):
             yield from _constraint(meaning, rule, axes, x)
     for length, axis in sizes.items():
-        if length not in statement.dims and length not in members.idle_sizes(meaning):
+        if length not in statement.dims:
             parts = polynomial(length).items()
             products = (
                 terms.multiply([terms.term(c), *map(partial(entry, meaning), names)])

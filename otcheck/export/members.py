@@ -1,19 +1,18 @@
 """The variables that are no arrays of reals: functions, convex sets and maps."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from otcheck.export import terms
 from otcheck.export.meaning import Meaning, Reading
 from otcheck.export.printing import Printer
 from otcheck.export.terms import NotCoveredError, Predicate, Term
-from otcheck.kernel.meaning.atom import Size
 from otcheck.kernel.meaning.atoms import function_classes as options
 from otcheck.kernel.meaning.rationals import as_fmpq
 from otcheck.kernel.proof.goals import described
 from otcheck.kernel.proof.shapes import axis_of, variable_axes
-from otcheck.kernel.proof.symbols import Axis, Symbols, Tensor, indices
+from otcheck.kernel.proof.symbols import Axis, Symbols, Tensor
 
 CONVEX, MONOTONE, FUNCTION, SET = "ConvexFunction", "MonotoneFunction", "Function", "ConvexSet"
 MAP, PERMUTATION = "Map", "Permutation"
@@ -120,18 +119,19 @@ def named(symbols: Symbols, candidates: dict[str, Member], x: Tensor, domain: st
     raise NotCoveredError("a function, a set or a map that is no variable of the claim")
 
 
-def idle_sizes(meaning: Meaning) -> set[Size]:
-    """The ranges that only count the coefficients by which the kernel names a function."""
-    reading = meaning.reading
+def without_idle_sizes(reading: Reading) -> Reading:
+    """A range that only counts the coefficients of a function's name is no size of the theorem."""
     functions = {name for name, x in members(reading).items() if not x.is_map}
+    if not functions:
+        return reading
+    statement, meaning = reading.statement, Meaning(reading)
     axes = [
         meaning.axes(k)
-        for k, step in enumerate(meaning.steps)
+        for k, step in enumerate(statement.steps)
         if step.atom.name != "variable" or meaning.atom(k).label not in functions
     ]
-    for name, domain in reading.statement.domains.items():
-        if name not in functions:
-            axes.append(variable_axes(meaning.symbols, domain, reading.sizes))
-    used = {sort for x in axes for sort in indices(x)}
-    lengths = ((n, axis) for n, axis in reading.sizes.items() if isinstance(n, int))
-    return {n for n, axis in lengths if functions and used.isdisjoint(indices([axis]))}
+    for name in statement.domains.keys() - functions:
+        axes.append(variable_axes(reading.symbols, statement.domains[name], reading.sizes))
+    used = {axis for x in axes for axis in x}
+    sizes = {n: x for n, x in reading.sizes.items() if not isinstance(n, int) or x in used}
+    return replace(reading, sizes=sizes)

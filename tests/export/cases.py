@@ -140,5 +140,5 @@ COVERED = (
 
 
 @oc.claim(d=SIZE, x=POSITIVE)
-def first_entry(x):
-    return x[0] <= fn.sum(x)
+def sorted_squares(x):
+    return fn.sum(fn.sort(x) ** 2) >= 0

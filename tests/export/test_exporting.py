@@ -61,11 +61,11 @@ def test_names_are_distinct_identifiers():
 
 
 def test_what_is_not_covered_is_listed_and_left_out(tmp_path):
-    export = exported(tmp_path, cases.first_entry, cases.some_entry)
+    export = exported(tmp_path, cases.sorted_squares, cases.some_entry)
     assert [claim.theorem for claim in export.claims] == [None, "some_entry"]
-    line = "first-entry: not exported: the export does not cover the operation index along an axis"
+    line = "sorted-squares: not exported: the export does not cover the operation sort"
     assert line in (tmp_path / "index.txt").read_text()
-    assert "first" not in (tmp_path / "Theorems.v").read_text()
+    assert "sorted" not in (tmp_path / "Theorems.v").read_text()
 
 
 def test_a_proof_that_the_kernel_rejects_is_refused(tmp_path):

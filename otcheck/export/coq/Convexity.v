@@ -100,7 +100,8 @@ Arguments subgradient {I}.
 Record ConvexSet (I : Finite) := {
   contains : (I -> R) -> Prop;
   project : (I -> R) -> I -> R;
-  contains_between : forall x y t, contains x -> contains y -> 0 < t < 1 -> contains (between x y t);
+  contains_between :
+    forall x y t, contains x -> contains y -> 0 < t < 1 -> contains (between x y t);
   contains_projection : forall x, contains (project x);
   nearest : forall x y, contains y -> squared_distance x (project x) <= squared_distance x y;
 }.

@@ -110,7 +110,8 @@ Proof. destruct (base_fp v); simpl; lra. Qed.
 Lemma whole_as_sign v : is_whole v <-> has_sign Zero (frac_part v).
 Proof.
   unfold frac_part, Int_part; simpl; split.
-  - intros [n ->]. rewrite <- (tech_up (IZR n) (n + 1)), minus_IZR, plus_IZR; rewrite ?plus_IZR; lra.
+  - intros [n ->].
+    rewrite <- (tech_up (IZR n) (n + 1)), minus_IZR, plus_IZR; rewrite ?plus_IZR; lra.
   - exists (up v - 1)%Z; lra.
 Qed.
 

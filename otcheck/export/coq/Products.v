@@ -16,7 +16,10 @@ Section Products.
 Context {I : Finite} (x : I -> R).
 
 Lemma prod_sign : (forall i, has_sign NonNegative (x i)) -> has_sign NonNegative (product_of x).
-Proof. unfold product_of, product; simpl. intro H; induction (elements I); simpl; [lra|]. now apply Rmult_le_pos. Qed.
+Proof.
+  unfold product_of, product; simpl. intro H; induction (elements I); simpl; [lra|].
+  now apply Rmult_le_pos.
+Qed.
 
 Hypothesis positive : forall i, has_sign Positive (x i).
 
