@@ -163,8 +163,11 @@ class RealSearch(Prover):
     def _comparison(self, goal: RealGoal) -> ProofTree:
         f, signs = goal.comparison()
         seen = samples(goal.region).seen(f)
-        if not seen <= signs or (signs == NONZERO and len(seen) == 2):
+        if not seen <= signs:
             raise OpenError(goal, seems_false=True)
+        if signs == NONZERO and len(seen) == 2:
+            # It has a zero between its two signs, unless the region falls apart there.
+            return apply(goal, "cases", self, term=f, signs=ZERO)
         if signs == ZERO:
             return self.having(goal, f, NONNEGATIVE, lambda g: self.having(g, -f, NONNEGATIVE))
         if signs == NONZERO:
