@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-THRESHOLD = 100_000
+THRESHOLD = 500_000
 
 
 @contextmanager

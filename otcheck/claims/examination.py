@@ -80,7 +80,7 @@ class Examination:
             self.remarks.add_unread(own)
         details, advice = list[str](), ""
         if isinstance(provable, Argument) and any(hint.kind == "have" for hint in own):
-            haves = Haves(self, provable, own)
+            haves = Haves(self, provable, own, proof)
             outcome = replace(outcome, steps=haves.outcomes(outcome))
             if failure:
                 details, advice = haves.progress(failure, outcome.verdict)

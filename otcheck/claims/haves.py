@@ -38,10 +38,14 @@ class _Result:
 class Haves:
     """The lines are numbered from 1, in the order of the hints."""
 
-    def __init__(self, examiner: Examiner, argument: Argument, own: Sequence[Hint]) -> None:
+    def __init__(
+        self, examiner: Examiner, argument: Argument, own: Sequence[Hint], proof: Proved | None
+    ) -> None:
+        """`proof` is that of the statement, if it has one."""
         self.argument, self.outline, self.remarks = argument, argument.outline, examiner.remarks
         self.haves = [have for have in self.outline.haves if have.hint in own]
         self.examiner = examiner
+        self._whole = proof
         self._proved: list[Proved] = []
         self._useless: list[Hint] = []
         self._results: dict[int, _Result] = {}
@@ -89,7 +93,10 @@ class Haves:
             self._useless.append(result.have.hint)
 
     def _provable(self, have: Have, line: Line) -> Argument:
-        return self.argument.of_have(have, line, self._proved, self._useless)
+        found = self.argument.of_have(have, line, self._proved, self._useless)
+        if self._whole and (derived := self._whole.line_proofs.get(found.statement.steps)):
+            return replace(found, derived=derived)
+        return found
 
     def _examine(self, id: str, have: Have, first: Line, found: Outcome) -> tuple[Line, Examined]:
         """It need hold only under one clause's assumptions, and in one case of the splits."""

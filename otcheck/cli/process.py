@@ -32,5 +32,5 @@ def relax_garbage_collection() -> None:
 
     Scanning them again and again, and once more at exit, costs a short run several seconds.
     """
-    gc.set_threshold(200_000, 20, 100)
+    gc.set_threshold(1_000_000, 20, 100)
     atexit.register(gc.freeze)

@@ -38,6 +38,8 @@ class Argument(Provable):
     """If so, the `have` hints before it have had their turn, and are among the earlier lines."""
     inherited: int = 0
     """For a link, how many of its hints are those of the statement around it."""
+    derived: dict[str, Any] | None = None
+    """For a `have`, a certificate and its lemmas that came with the proof of the whole."""
 
     @cached_property
     def outline(self) -> Outline:
@@ -45,9 +47,9 @@ class Argument(Provable):
 
     @property
     def content(self) -> str:
-        return digest(
-            [super().content, self.is_have, self.inherited, [x.content for x in self.earlier]]
-        )
+        earlier = [x.content for x in self.earlier]
+        derived = self.derived and self.derived["certificate"]
+        return digest([super().content, self.is_have, self.inherited, earlier, derived])
 
     def of_link(self, link: Link, earlier: Iterable[Proved]) -> "Argument":
         """The hints of the whole statement serve each link, before its own."""
@@ -104,6 +106,9 @@ class Argument(Provable):
         # A line is stored as a statement, which cannot carry a function of the user's.
         if self.outline.chains and not self.calls_users_code:
             return self._link_by_link()
+        if self.derived:
+            with suppress(NoProofError):
+                return self._with_few_signs(**self.derived)
         proved = self._without_links()
         if proved.statement.domains.keys() == self.statement.domains.keys():
             return proved
@@ -125,7 +130,7 @@ class Argument(Provable):
             with suppress(NoProofError):
                 return self._at_once(whole, ()).prove_briefly()
         try:
-            return self._no_narrower(self._at_once(whole, self.hints).prove())
+            return self._no_narrower(self._with_its_haves().prove())
         except NoProofError as error:
             failure = copy(error)
         ways = [self._by_earlier_lines, *self._as_a_claim_of_its_own(failure, smaller)]
@@ -142,6 +147,18 @@ class Argument(Provable):
             else:
                 return replace(proved, hints=proved.hints | failure.hints)
         raise failure
+
+    def _with_its_haves(self) -> Provable:
+        """The whole at once. The hints that it follows give proofs of their lines for little."""
+        outline, lines = self.outline, []
+        whole = self._at_once(outline.sheet.whole, self.hints)
+        if self.is_have or whole.statement is not self.statement:
+            return whole
+        for have in outline.haves:
+            with suppress(InputError):
+                line = outline.line_of(outline.common_assumptions, have.condition)
+                lines.append(outline.excerpt_of(have, line).statement)
+        return replace(whole, lines=lines)
 
     def _by_earlier_lines(self) -> Proved:
         proved, useless = self._proved_haves()

@@ -1,6 +1,6 @@
 """A statement with its hints: trying each method, and having the kernel check what it finds."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,7 +11,7 @@ from otcheck.errors import InputError
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.meaning.atom import NoMeaningError
 from otcheck.kernel.meaning.atoms.sources import Variable
-from otcheck.kernel.meaning.statement import Statement
+from otcheck.kernel.meaning.statement import Statement, Step
 from otcheck.kernel.meaning.stored import encode_statement
 from otcheck.kernel.proof import check as kernel
 from otcheck.kernel.proof.goals import described
@@ -26,7 +26,7 @@ from otcheck.prove.hinting import Hint, hints_on_links
 from otcheck.prove.indices.budget import WorkBudget
 from otcheck.prove.indices.library import NoLemmas
 from otcheck.prove.indices.needed_signs import needed_signs
-from otcheck.prove.tactics.finder import EFFORTS
+from otcheck.prove.tactics.finder import EFFORTS, Finder
 from otcheck.prove.tactics.unknown_terms import FinderWithUnknowns
 from otcheck.search import stages
 
@@ -53,6 +53,8 @@ class Proved:
     """The `content` of the Provable that found the proof."""
     work: float = 0.0
     """The products that the prover in index notation spent, also if another found the proof."""
+    line_proofs: Mapping[tuple[Step, ...], dict[str, Any]] = field(default_factory=dict)
+    """By the steps of a `have`, a proof that came with this one. No kernel has seen it yet."""
 
     @property
     def entry(self) -> dict[str, Any]:
@@ -93,6 +95,8 @@ class Provable:
     owner: "Provable | None" = None
     """For a line of a proof, the claim that it belongs to."""
     work: float = WORK
+    lines: Sequence[Statement] = ()
+    """Those of its `have` hints, if their proofs will be wanted too."""
     _spent = 0.0
     """What the prover in index notation has spent in the present attempt."""
 
@@ -195,8 +199,9 @@ class Provable:
     def _own_content(self) -> str:
         domains = [(name, x._built_in) for name, x in self.statement.domains.items()]
         hints = [hint.content for hint in self.every_hint]
+        lines = [line.steps for line in self.lines]
         marks = type(self), self.id, self.library, self.citation, self.is_false, self.work
-        return digest([marks, domains, self.statement.steps, self.annotations.layout, hints])
+        return digest([marks, domains, self.statement.steps, self.annotations.layout, hints, lines])
 
     def _vetted(self, hint: Hint) -> Hint:
         """The hint with any refusal of its lemma, which no order of proving can change."""
@@ -273,7 +278,9 @@ class Provable:
         work = work or self.work
         hints = [self._vetted(hint) for hint in self.stated if hint.kind != "invariant"]
         budget = WorkBudget(work * (1 + len(hints) / 5))
-        finder = FinderWithUnknowns(self.statement, hints, self.library, budget, efforts)
+        finder = FinderWithUnknowns(
+            self.statement, hints, self.library, budget, efforts, lines=self.lines
+        )
         try:
             certificate = finder.find()
         except NoMeaningError as error:
@@ -285,27 +292,40 @@ class Provable:
             raise
         finally:
             self._spent += budget.spent
-        used = kernel.uses({"method": "indices", "certificate": certificate})
-        lemmas = stored_lemmas(finder.lemmas[id] for id in used)
+        found = self._with_few_signs(**_stored(certificate, finder))
+        line_proofs = {
+            line.steps: _stored(certificate | {"divergences": [], "parts": [part]}, finder)
+            for line, part in finder.line_parts.items()
+        }
+        return replace(found, hints=finder.log, line_proofs=line_proofs)
+
+    def _with_few_signs(self, certificate: dict[str, Any], lemmas: list[dict[str, Any]]) -> Proved:
+        """A proof in index notation, with the weakest sign of each variable that serves."""
         found = self._checked("indices", certificate, lemmas)
-        found = replace(found, hints=finder.log)
         needed = needed_signs(found.theorem.derivation)
+        options: dict[str, list[str | None]] = {}
         for name, sign in certificate["signs"].items():
             known = described(self.statement.domains[name])
             # A law's signs are part of what it is. At a fixed shape, the reals would drop them too.
             is_law = any(rule.name in ("mass", "rows") for rule in known.constraints)
             is_fixed = all(isinstance(size, int) for size in known.shape)
             is_kept = name in needed or (is_law and not is_fixed)
-            weaker: list[str | None] = [] if is_kept else [None]
+            options[name] = [] if is_kept else [None]
             if sign == "above zero" and needed.get(name) != POSITIVE:
-                weaker.append("non-negative")
-            found = next(filter(None, (self._signed(found, name, x) for x in weaker)), found)
+                options[name].append("non-negative")
+        # The variables that a line does not use can all lose their signs in one check.
+        used = self.statement.variables_of[-1]
+        idle = {name: x[0] for name, x in options.items() if x and name not in used}
+        if len(idle) > 1 and (weaker := self._signed(found, idle)):
+            found, options = weaker, {name: x for name, x in options.items() if name not in idle}
+        for name, signs in options.items():
+            found = next(filter(None, (self._signed(found, {name: x}) for x in signs)), found)
         return found
 
-    def _signed(self, found: Proved, name: str, sign: str | None) -> Proved | None:
-        """The same proof, if it stands with this sign for a variable, or with none."""
+    def _signed(self, found: Proved, changes: Mapping[str, str | None]) -> Proved | None:
+        """The same proof, if it stands with these signs of some variables, or with none."""
         certificate = found.proof["certificate"]
-        signs = {n: x for n, x in (certificate["signs"] | {name: sign}).items() if x}
+        signs = {n: x for n, x in (certificate["signs"] | changes).items() if x}
         proof = found.proof | {"certificate": certificate | {"signs": signs}}
         with suppress(RejectedError):
             theorem = kernel.check(self.statement, proof, _ACCEPTED)
@@ -329,6 +349,13 @@ class Provable:
         except RejectedError as error:
             raise NoProofError(f"the kernel rejected what the prover found: {error}") from None
         return Proved(self.id, self.statement, proof, theorem)
+
+
+def _stored(certificate: dict[str, Any], finder: Finder) -> dict[str, Any]:
+    """A certificate in index notation, with the lemmas that it uses."""
+    used = kernel.uses({"method": "indices", "certificate": certificate})
+    lemmas = stored_lemmas(finder.lemmas[id] for id in used)
+    return {"certificate": certificate, "lemmas": list(lemmas)}
 
 
 def _indexes_by_a_map(statement: Statement) -> bool:

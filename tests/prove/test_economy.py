@@ -107,3 +107,36 @@ def test_a_hint_that_the_core_cannot_follow_gets_every_tactic_before_more_effort
     budget = WorkBudget(10_000)
     Finder(provable.statement, provable.stated, NoLemmas(), budget, strategy=strategy).find()
     assert efforts == {150}
+
+
+def with_lines():
+    @oc.claim(d=D, x=oc.Real(0, 1, "d"), y=oc.Real(-1, 1, "d"), p=LAW, expect="proved")
+    def weighted(x, y, p):
+        return fn.sum(p * (x + 2 * y - y**2)) <= 2
+
+    @weighted.hints
+    def _(x, y, p):
+        yield have(2 * y - y**2 <= 1)
+        yield have(fn.sum(p * x) <= 1)
+
+    return weighted
+
+
+def test_a_line_takes_its_proof_from_that_of_the_claim(monkeypatch):
+    searches = calls_of(monkeypatch, Finder, "find")
+    outcome = with_lines().check(budget="quick")
+    assert [x.verdict for x in (outcome, *outcome.steps)] == ["proved"] * 3
+    assert len(searches) == 1
+    free, bounded = (x.needs["x"] for x in outcome.steps)
+    assert not free
+    assert "upper" in bounded
+
+
+def test_a_line_is_proved_alone_if_the_kernel_rejects_what_came_with_the_claim():
+    claim = with_lines()._provable
+    first, second = claim.outline.haves
+    lines = [
+        claim.of_have(x, claim.outline.line_of((), x.condition), (), ()) for x in (first, second)
+    ]
+    lines[1].derived = claim.prove().line_proofs[lines[0].statement.steps]
+    assert ("x", "upper") in lines[1].prove().theorem.needs

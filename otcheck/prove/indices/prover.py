@@ -130,6 +130,14 @@ class Prover:
         """For what holds in every context. `Context.cache` is for the rest."""
         self._shown: dict[Relation, list[Node]] = {}
         self._open: list[tuple[Relation, frozenset[Hypothesis]]] = []
+        self._contexts: set[Context] = set()
+
+    def close(self) -> None:
+        """Forgets its searches. They refer back to it, so they would linger as garbage."""
+        for context in self._contexts:
+            context.cache.clear()
+        self._contexts.clear()
+        self.cache.clear()
 
     @contextmanager
     def core_alone(self) -> Iterator[None]:
@@ -168,6 +176,7 @@ class Prover:
             context.cache[key] = [_Failure(math.inf)]
             return None
         self._open.append(goal)
+        self._contexts.add(context)
         try:
             node = self.strategy(Task(self, claim, context, effort, is_side))
         except OutOfWorkError:
@@ -193,6 +202,10 @@ class Prover:
         if node is None or node.fact.relation == claim:
             return node
         return Combiner(self, claim, [Candidate.of(node)]).search(SIDE_EFFORT)
+
+    def at_hand(self, claim: Relation, context: Context) -> Node | None:
+        """What `show` gives without any search."""
+        return self._at_hand(claim, tidy(claim, 0), context)
 
     def _at_hand(self, claim: Relation, tidied: Relation, context: Context) -> Node | None:
         known = (*self._shown.get(tidied, ()), *(x.node for x in context.facts if x.node))

@@ -101,6 +101,10 @@ class _Finder:
     def _trimmed(self, certificate: Certificate) -> Certificate:
         """Drops each constraint that the same proof, or a quickly found one, does without."""
         self.work = min(self.work, WORK // 10)
+        others = [pair for pair in certificate["needs"] if pair[1] != "upper"]
+        has_uppers = len(certificate["needs"]) - len(others) > 1
+        if has_uppers and self._is_accepted(certificate | {"needs": others}):
+            certificate = certificate | {"needs": others}
         for pair in sorted(map(tuple, certificate["needs"]), key=lambda pair: pair[1] != "upper"):
             fewer = frozenset(map(tuple, certificate["needs"])) - {pair}
             same = certificate | {"needs": sorted(map(list, fewer))}

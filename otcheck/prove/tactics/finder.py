@@ -1,7 +1,7 @@
 """From a statement to a certificate in index notation."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -30,6 +30,7 @@ from otcheck.prove.indices.product_sizes import with_paired_ranges
 from otcheck.prove.indices.prover import Prover, Task
 from otcheck.prove.indices.writer import Writer
 from otcheck.prove.tactic import OutOfWorkError, Tactic
+from otcheck.prove.tactics.derived_lines import derived_lines
 from otcheck.prove.tactics.hints import Fault, Faults, Follower
 from otcheck.prove.tactics.rounds import Roots, Rounds
 from otcheck.prove.tactics.stages import Stages
@@ -53,6 +54,10 @@ class Finder:
     faults: Faults = field(default_factory=dict)
     restates: bool = True
     """Whether a clause may be proved in another form. Its author's hints are for its own."""
+    lines: Sequence[Statement] = ()
+    """The statements of its `have` hints, for each of which a certificate is welcome too."""
+    line_parts: dict[Statement, dict[str, Any]] = field(default_factory=dict)
+    """For those that the latest part has derived, a part of their own."""
     _stop: Callable[[Ending], Stop] | None = None
     """Describes the goal that the search is at."""
 
@@ -156,11 +161,19 @@ class Finder:
         goals = list(setting.goals(divergences))
         self.budget.spend(WORK_PER_GOAL * len(goals))
         prover, roots = self._start(setting)
+        with closing(prover):
+            return self._derivation(prover, roots, divergences, goals)
+
+    def _derivation(
+        self, prover: Prover, roots: Roots, divergences: list[int], goals: list[Goal]
+    ) -> dict[str, Any]:
+        setting = prover.setting
         if any(map(_is_for_some_sizes, self.hints)):
             roots = roots._replace(any_size=roots.declared)
         lemmas = _Lemmas(self) if self.restates and not self.hints else None
         rounds = Rounds(Follower(prover, self.hints, self.faults), roots, self.efforts, lemmas)
-        show = Stages(rounds).show if self.restates else rounds.show
+        stages = Stages(rounds)
+        show = stages.show if self.restates else rounds.show
         shown: dict[int, Node] = {}
         for number, goal in sorted(enumerate(goals), key=lambda pair: pair[1].is_conclusion):
             self._stop = stop = partial(_stop, setting, divergences, goals, number)
@@ -175,6 +188,9 @@ class Finder:
             # A wrong hint is worth a remark, even where no goal called for it.
             with suppress(OutOfWorkError):
                 rounds.follower.follow(roots.any_size, self.efforts[0])
+        if self.lines and all(isinstance(axis, tuple) for axis in setting.sizes.values()):
+            found = derived_lines(prover, roots, stages.hinted_facts, self.lines)
+            self.line_parts.update(found)
         return part
 
 

@@ -60,6 +60,11 @@ class Follower:
             return attempt(self.budget, GLANCE_WORK, show)
         return show()
 
+    @property
+    def facts(self) -> list[Candidate]:
+        """What the accepted hints have given, in any context."""
+        return [fact for facts in self._facts.values() for fact in facts]
+
     def selections(self, base: Context) -> Iterator[Context]:
         """With only some of the hints that were accepted there: each alone, or all but one.
 

@@ -11,7 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 from otcheck.kernel.proof.goals import Goal
-from otcheck.prove.indices.nodes import Node
+from otcheck.prove.indices.nodes import Candidate, Node
 from otcheck.prove.tactic import attempt
 from otcheck.prove.tactics.hints import Follower
 from otcheck.prove.tactics.rounds import Roots, Rounds
@@ -42,6 +42,10 @@ class Stages:
         fresh = {x: replace(x, cache={}) for x in full.roots}
         roots = Roots(*(fresh[x] for x in full.roots))
         self._core = Rounds(Follower(full.prover, hints, {}), roots, full.efforts, None)
+
+    @property
+    def hinted_facts(self) -> list[Candidate]:
+        return [*self._core.follower.facts, *self._full.follower.facts]
 
     def show(self, goal: Goal) -> Node | None:
         shares, core, full = self._shares, self._core, self._full

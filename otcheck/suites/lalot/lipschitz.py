@@ -152,6 +152,18 @@ def st4_sharp(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Expr:
     return change(y, z, y_prime, z_prime, M) <= constant * pair_distance(y, z, y_prime, z_prime)
 
 
+@st4_sharp.hints
+def _(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Iterator[oc.hints.Hint]:
+    r, c, q, p = map(fn.softmax, (y, z, y_prime, z_prime))
+    distance = pair_distance(y, z, y_prime, z_prime)
+    yield use(oc.lemmas.softmax_lipschitz, y=y, z=y_prime)
+    yield use(oc.lemmas.softmax_lipschitz, y=z, z=z_prime)
+    yield use(oc.lemmas.two_lengths, a=fn.l2(y - y_prime), b=fn.l2(z - z_prime), c=distance)
+    yield have(fn.l1(r - q) + fn.l1(c - p) <= distance)
+    yield use(oc.lemmas.transport_stability, r=r, c=c, q=q, p=p, M=M)
+    yield use(oc.lemmas.transport_stability, r=q, c=p, q=r, p=c, M=M)
+
+
 @st4_lipschitz.hints
 def _(y: Expr, z: Expr, y_prime: Expr, z_prime: Expr, M: Expr) -> Iterator[oc.hints.Hint]:
     yield use(st4_sharp, y=y, z=z, y_prime=y_prime, z_prime=z_prime, M=M)
