@@ -179,14 +179,23 @@ class Claim:
         return Searcher(self.id, seed, limit, self._examples)
 
     def _searched_and_proved(self, searcher: Searcher, doubt: Doubt | None) -> Outcome:
-        """Under a limit in time the provers go first, and the search keeps at least half of it."""
+        """The provers go first if a proof is expected, and under a limit in time.
+
+        Of such a limit the search keeps at least half.
+        """
         provable, is_false = self._provable, self.expect == "refuted"
-        is_timed = math.isfinite(searcher.budget.seconds)
-        if doubt and is_timed and not is_false and not provable.calls_users_code:
-            with searcher.proving(share=0.5):
-                proving.proof_or_none(provable)
-        has_lines = any(hint.kind == "have" for hint in provable.every_hint)
-        found = searcher.claim(self._statement, is_false, share=0.6 if has_lines else 1.0)
+        is_proved = False
+        if doubt and not is_false and not provable.calls_users_code:
+            if math.isfinite(searcher.budget.seconds):
+                with searcher.proving(share=0.5):
+                    proving.proof_or_none(provable)
+            elif self.expect == "proved":
+                is_proved = proving.is_proved_outright(provable)
+        if is_proved:
+            found = searcher.guard(self._statement)
+        else:
+            has_lines = any(hint.kind == "have" for hint in provable.every_hint)
+            found = searcher.claim(self._statement, is_false, share=0.6 if has_lines else 1.0)
         own = provable.hints if self._hints else ()
         return Examination(searcher, doubt).of_claim(
             self.id, provable, found, own, insist=self._wants_proof

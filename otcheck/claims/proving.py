@@ -49,6 +49,13 @@ def proof_or_none(provable: Provable) -> Proved | None:
         return None
 
 
+def is_proved_outright(provable: Provable) -> bool:
+    """Whether it has a proof that cites nothing, and that bounds no size."""
+    if (proved := proof_or_none(provable)) is None or proved.theorem.given:
+        return False
+    return not any((name, "upper") in proved.theorem.needs for name in provable.statement.dims)
+
+
 def with_proof(outcome: Outcome, provable: Provable, insist: bool, doubt: Doubt) -> Examined:
     """A refuted claim gets a brief attempt too, unless `insist`: it must never succeed."""
     is_refuted = outcome.verdict is Verdict.REFUTED

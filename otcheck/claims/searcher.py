@@ -67,6 +67,15 @@ class Searcher:
         self._end = max(self._end, time.monotonic())
         return found
 
+    def guard(self, statement: Statement) -> Outcome:
+        """For a claim with a proof. If that leaves a clause untested, a full search follows."""
+        found = self._run(statement, self.budget.as_guard(), [], False)
+        is_tested = found.verdict is Verdict.SUPPORTED and all(x.cases for x in found.approaches)
+        if is_tested or found.verdict is Verdict.REFUTED:
+            return found
+        self.logs.pop()
+        return self.claim(statement, persist=False)
+
     def glancing(self) -> "Searcher":
         """For lines that the kernel has accepted, whose search only guards against its faults."""
         copy = Searcher(self.id, self.seed, self.budget, self.examples)

@@ -8,7 +8,7 @@ import math
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from numbers import Integral, Real
 
@@ -48,6 +48,9 @@ fewer than so many cases."""
 PATIENT_WORTH = 100.0
 """The most work for each case of a budget's patience."""
 
+GUARD_PARTS = 4
+"""A claim that has a proof gets one of so many parts of the standard budget."""
+
 CLOSING_WORK, LAST_WORK, LAST_SECONDS = 1.4, 1.9, 1.0
 """As multiples of a budget's work: where no more is begun on a witness, and where an inner problem
 is broken off. That happens too at so many seconds past a limit in time."""
@@ -62,6 +65,8 @@ class Budget:
     seconds: float = math.inf
     work: float = math.inf
     """At so much the search ends, however few cases it has bought."""
+    is_guard: bool = False
+    """Whether the claim has a proof, so that the search is only a guard on the kernel."""
 
     @classmethod
     def of(
@@ -81,6 +86,12 @@ class Budget:
 
     def divided(self, parts: int) -> "Budget":
         return Budget(max(self.cases // parts, 1), work=self.work / parts)
+
+    def as_guard(self) -> "Budget":
+        """For a claim that has a proof. Only the standard budget shrinks."""
+        return replace(
+            self.divided(GUARD_PARTS) if self == NAMED["standard"] else self, is_guard=True
+        )
 
     def patient(self) -> "Budget":
         """For a claim that is expected to be refuted, and so far is not."""

@@ -114,7 +114,8 @@ class Check:
             approaches.settle_undecided_clauses(log)
         self.discounted = discount(log)
         self._allow_closing(CLOSING_SHARE)
-        if not exhausted and not log.violation:
+        # A proof has shown that the claim is defined.
+        if not (exhausted or log.violation or self.budget.is_guard):
             # If this is cut short, a typical case that is undefined stands for an open set.
             self.open_set = next((step for step, inside in log.undefined_cases if inside), None)
             with stage("the search for undefined cases"):
