@@ -123,8 +123,30 @@ def _(d, x, h):
     yield oc.hints.use(jensen, w=fn.ones(d) / d, x=x, h=h)
 
 
+@oc.claim(d=SIZE, A=MATRIX, x=VECTOR, T=MAP)
+def polynomial_gradients(d, A, x, T):
+    quadratic, gathered = fn.grad(lambda v: v @ A @ v), fn.grad(lambda v: fn.sum(v[T] ** 3))
+    return quadratic(x) == (A + A.T) @ x, gathered(x) == 3 * fn.bincount(T, x[T] ** 2, d)
+
+
+@oc.claim(d=SIZE, x=POSITIVE, p=oc.Real(-2, 2))
+def smooth_gradients(x, p):
+    return (
+        fn.grad(fn.logsumexp)(x) == fn.softmax(x),
+        fn.grad(fn.l2)(x) == x / fn.l2(x),
+        fn.grad(lambda v: fn.sum(fn.log(v) + 1 / v + v**p))(x) == (1 - 1 / x + p * x**p) / x,
+    )
+
+
+@oc.claim(d=SIZE, x=POSITIVE, A=MATRIX)
+def kinks(x, A):
+    bent = fn.grad(lambda v: fn.sum(fn.abs(v) + fn.maximum(v, 0) + fn.minimum(v, -1)))
+    return bent(x) == 2, fn.grad(lambda B: fn.trace(B @ B))(A) == 2 * A.T
+
+
 COVERED = (
     *(reordered, pushed, equal_points, map_as_numbers, best_entries, first_image),
     *(ends, running_sums, slices, products, rounded, partial_traces),
     *(jensen, fenchel, keeps_order, near_the_minimum, projected, by_lemma),
+    *(polynomial_gradients, smooth_gradients, kinks),
 )

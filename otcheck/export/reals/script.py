@@ -74,7 +74,8 @@ def _script(form: Form, inference: Inference) -> str:
 
     proof = rules.prove(here, claim, inference, prepare)
     reasons = {x: f"G{k}" for k, x in enumerate(hypotheses)}
-    reasons |= dict.fromkeys(here.branches.values(), f"({MODULE}.branch_value _ _ _)")
+    for x, known in here.branches.items():
+        reasons[known] = reader.reasons.get(x, f"({MODULE}.branch_value _ _ _)")
     writer = Writer(proof, [point, *reasons])
     values = "; ".join(reader.values.get(variable(k), "0") for k in range(len(spelling.names)))
     lines = [

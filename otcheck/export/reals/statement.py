@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from otcheck.export import terms
+from otcheck.export.form import projection
 from otcheck.export.printing import Printer
 from otcheck.export.reals import syntax
 from otcheck.export.reals.spelling import Spelling
 from otcheck.export.reals.syntax import Claim, Formula, compare, connect, formula, integer
 from otcheck.export.terms import Kind, NotCoveredError, Term
+from otcheck.export.theories.gradients import Gradient
 from otcheck.kernel.proof.reals.signs import RELATIONS, sign_of
 from otcheck.kernel.proof.symbols import fixed_part
 
@@ -40,6 +42,8 @@ class Reader:
         """Coq's text for each variable."""
         self.branches: dict[Formula, Claim] = {}
         """A branch holds a proposition, so it is read as a variable of which this is known."""
+        self.reasons: dict[Formula, str] = {}
+        """The proof of that, for a gradient. It is read as a branch with one condition."""
 
     def formula(self, x: object) -> Formula:
         match x:
@@ -63,6 +67,8 @@ class Reader:
                 return self._branch(x, condition, [self.formula(value) for value in values])
             case terms.Call(terms.Function(name="indicator"), (condition,)):
                 return self._branch(x, condition, [integer(1), integer(0)])
+            case Gradient():
+                return self._gradient(x)
             case terms.Call(function):
                 raise NotCoveredError(f"{function.name} in a proof in real variables")
         raise NotCoveredError("a sum over a range in a proof in real variables")
@@ -79,6 +85,23 @@ class Reader:
             connect("Implies", taken, compare(variable, "Same", value)) for taken, value in cases
         )
         self.branches[variable] = connect("And", *parts)
+        return variable
+
+    def _gradient(self, x: Gradient) -> Formula:
+        conditions = [*x.conditions, terms.compare(0, "<", 1)]
+        smooth, slope = (
+            self.claim(terms.connected(terms.AND, conditions)),
+            self.formula(x.jet.slope),
+        )
+        variable = self._variable(f"#{self._printer.text(x)}", x)
+        same = compare(variable, "Same", slope)
+        cases = (connect("Implies", condition, same) for condition in (smooth, syntax.FALSITY))
+        self.branches[variable] = connect("And", *cases)
+        proof = x.is_slope(
+            self._printer, lambda y: projection("smooth", conditions.index(y), len(conditions))
+        )
+        stated = self._printer.text(terms.connected(terms.AND, conditions))
+        self.reasons[variable] = f"(conj (fun smooth : {stated} => {proof}) (False_ind _))"
         return variable
 
     def claim(self, x: object) -> Claim:

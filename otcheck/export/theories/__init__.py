@@ -14,6 +14,7 @@ from otcheck.export.theories import (
     extended,
     extremes,
     floors,
+    gradients,
     logic,
     maps,
     pairs,
@@ -50,6 +51,7 @@ THEORIES: tuple[Theory, ...] = (
     pairs.Pairs(),
     products.Products(),
     floors.Floors(),
+    gradients.Gradients(),
 )
 
 LIBRARIES = tuple(dict.fromkeys(theory.library for theory in THEORIES if theory.library))

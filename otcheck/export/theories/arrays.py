@@ -88,7 +88,7 @@ def moved(meaning: Meaning, step: int, at: Place) -> Term:
 
 
 @dataclass(eq=False)
-class _Diagonal(terms.Special):
+class Diagonal(terms.Special):
     """An entry at repeated indices. The kernel has its symbols at distinct ones, and renames."""
 
     entry: Term
@@ -113,7 +113,7 @@ def _on_diagonal(meaning: Meaning, x: Callable[..., Term], *at: Position) -> Ter
     fresh, obligations = meaning.symbols.fresh_like(own), list(meaning.obligations)
     general = x(*meaning.symbols.with_indices(at, fresh))
     meaning.obligations[:] = obligations
-    return _Diagonal(entry, general, dict(zip(fresh, own, strict=True)))
+    return Diagonal(entry, general, dict(zip(fresh, own, strict=True)))
 
 
 def _diag(meaning: Meaning, step: int, at: Place) -> Term:
