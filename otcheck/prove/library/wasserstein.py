@@ -44,8 +44,10 @@ def _(a: Expr, b: Expr, c: Expr, A: Expr, B: Expr, M: Expr, p: Expr) -> Hints:
     first, second = fn.exact_ot(a, b, A**p), fn.exact_ot(b, c, B**p)
     whole, P, Q = fn.exact_ot(a, c, M**p), first.plan, second.plan
     glued, x, y, z = P[:, :, None] * Q / b[:, None], A[:, :, None], B, M[:, None]
-    yield have((P * b / b == P) & (Q * b[:, None] / b[:, None] == Q))
-    yield have((fn.sum(glued, axis=2) == P) & (fn.sum(glued, axis=0) == Q))
+    yield have(P * b / b == P)
+    yield have(Q * b[:, None] / b[:, None] == Q)
+    yield have(fn.sum(glued, axis=2) == P)
+    yield have(fn.sum(glued, axis=0) == Q)
     yield plan(whole, fn.sum(glued, axis=1))
     costs = {"A": first.cost, "B": second.cost, "C": whole.cost}
     yield use(minkowski_dominated, w=glued, x=x, y=y, z=z, p=p, **costs).flattened()
