@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from otcheck.kernel.proof.rules import entails
-from otcheck.kernel.proof.symbols import Application, Tensor, delta
+from otcheck.kernel.proof.symbols import Application, Symbols, Tensor, delta
 from otcheck.kernel.proof.terms import Poly, Relation
 from otcheck.kernel.proof.theories import spectra
 from otcheck.kernel.proof.theories.determinants import det
@@ -17,7 +17,7 @@ from otcheck.prove.indices.prover import Task
 from otcheck.prove.indices.reading import applications
 from otcheck.prove.matrices import steps
 from otcheck.prove.matrices.folding import any_entry, by_rules, folding
-from otcheck.prove.matrices.networks import factors_of, separated
+from otcheck.prove.matrices.networks import Indices, factors_of, separated
 from otcheck.prove.matrices.rewriting import Rewriter
 
 
@@ -94,6 +94,7 @@ def _guesses(task: Task, A: Tensor) -> Iterator[tuple[Tensor, Rewriter]]:
     symbols, (entry,) = task.symbols, A.entries
     yield from _from_transpose(task, A)
     if len(entry.terms) != 1:
+        yield from _from_update(task, A)
         return
     yield spectra.transposed(symbols, A), folding(task, entry)
     if found := signs.symbol_of(task, entry):
@@ -179,11 +180,37 @@ def updates(task: Task, A: Tensor, others: Sequence[Application]) -> Iterator[Up
         if base.axes != A.axes or len(base.entries[0].terms) > len(A.entries[0].terms):
             continue
         gap = A(i, j) - base(i, j)
-        if len(gap.terms) == 1 and (found := separated(symbols, min(gap.terms), i, j)):
-            (c,) = gap.terms.values()
-            if c > 0 or len(base.entries[0].terms) < len(A.entries[0].terms):
-                u, v = Tensor(A.axes[:1], i, (found[0] * c,)), Tensor(A.axes[:1], j, found[1:])
-                yield Update(base, u, v)
+        is_shorter = len(base.entries[0].terms) < len(A.entries[0].terms)
+        is_added = all(c > 0 for c in gap.terms.values())
+        if (is_shorter or is_added) and (found := _of_rank_one(symbols, gap, i, j)):
+            yield Update(base, Tensor(A.axes[:1], i, found[:1]), Tensor(A.axes[:1], j, found[1:]))
+
+
+def _of_rank_one(symbols: Symbols, x: Poly, i: Indices, j: Indices) -> tuple[Poly, Poly] | None:
+    """u(i) and v(j) whose product is x. They are read off one column and one row of its terms."""
+    cells = []
+    for term, c in x.terms.items():
+        if (found := separated(symbols, term, i, j)) is None:
+            return None
+        cells.append((*found, c))
+    if not cells:
+        return None
+    row, column, pivot = cells[0]
+    u = sum((left * c for left, right, c in cells if right == column), Poly())
+    v = sum((right * (c / pivot) for left, right, c in cells if left == row), Poly())
+    return (u, v) if u * v == x else None
+
+
+def _from_update(task: Task, A: Tensor) -> Iterator[tuple[Tensor, Rewriter]]:
+    """Sherman and Morrison's formula, from a matrix whose determinant a fact speaks of."""
+    symbols, ((i, j, a, b),) = task.symbols, task.symbols.over(*A.axes * 2)
+    others = steps.matrix_symbols(task, *(x.relation.poly for x in task.context.facts))
+    for base, u, v in updates(task, A, others):
+        if _is_assumed_regular(task, base):
+            X = spectra.array(symbols.define("inv", None, base))
+            share = symbols.inverse(1 + (v(a) * X(a, b) * u(b)).total(a + b))
+            entry = X(i, j) - (X(i, a) * u(a) * v(b) * X(b, j)).total(a + b) * share
+            yield Tensor(A.axes, i + j, (entry,)), folding(task, entry)
 
 
 def by_sherman_morrison(

@@ -63,6 +63,9 @@ TRUE = {
     "logarithm of an exponential": lambda H: fn.logm(fn.expm(H)) == H,
     "shifted spectrum": lambda d, M, c: logdet(M + c * eye(d)) == fn.sum(fn.log(eigvalsh(M) + c)),
     "update": lambda A, x: x @ inv(A + outer(x, x)) @ x == 1 - 1 / (1 + x @ inv(A) @ x),
+    "update by a difference": lambda F, x, y: implies(
+        (det(F) != 0) & (1 + y @ inv(F) @ (x - y) != 0), det(F + outer(x - y, y)) != 0
+    ),
     "factors of a determinant": lambda A, B: logdet(B @ A @ B) == logdet(A) + 2 * logdet(B),
     "log det rises": lambda A, M: logdet(A) <= logdet(A + M),
     "transposed inverse": lambda F: implies(det(F) != 0, inv(F.T) == inv(F).T),
@@ -98,6 +101,7 @@ FALSE = {
     "singular inverse": lambda d, M: inv(M) @ M == eye(d),
     "Gram matrix is definite": lambda X: eigvalsh(X.T @ X) > 0,
     "strict form": lambda A, x: x @ A @ x > 0,
+    "any update is regular": lambda F, x, y: implies(det(F) != 0, det(F + outer(x - y, y)) != 0),
     "resolvent at 1": lambda d, P: det(eye(d) - P) != 0,
 }
 
