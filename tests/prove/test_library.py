@@ -8,12 +8,15 @@ import pytest
 
 import otcheck as oc
 from otcheck.prove.library import LEMMAS
+from tests.sampling import IS_FULL
+
+CASES = 3000 if IS_FULL else 300
 
 
 @pytest.mark.parametrize("name", oc.lemmas.__all__)
 def test_a_lemma_is_proved_beyond_its_declared_ranges(name):
     lemma = getattr(oc.lemmas, name)
-    outcome = lemma.check(cases=1000)
+    outcome = lemma.check(cases=CASES)
     assert (outcome.verdict, outcome.given, outcome.notes) == ("proved", (), ())
     bounded = {name for name, rule in lemma._provable.prove().theorem.needs if rule == "upper"}
     # A probability is at most 1.
@@ -23,8 +26,7 @@ def test_a_lemma_is_proved_beyond_its_declared_ranges(name):
 @pytest.mark.parametrize("id", [x.id for x in LEMMAS.values() if x.function.__name__[0] == "_"])
 def test_a_step_towards_a_lemma_is_searched_too(id):
     claim = oc.claim(**LEMMAS[id].domains)(LEMMAS[id].function)
-    (outcome,) = oc.verify(claim, budget="quick", prove=False).outcomes
-    assert outcome.verdict == "supported"
+    assert claim.check(cases=CASES).verdict == "supported"
 
 
 def test_the_lemmas_can_be_listed_and_read():

@@ -1,9 +1,9 @@
 """With the search for counterexamples off, the provers fail on every false claim.
 
-They get a share of their usual work here. Set OTCHECK_FULL_WORK=1 to give them all of it.
+They get a share of their usual work here, and a sample of the lemmas with a cut. Set
+OTCHECK_FULL_WORK=1 to give them all of both.
 """
 
-import os
 import re
 from copy import deepcopy
 from dataclasses import replace
@@ -34,9 +34,9 @@ from scripts.benchmarks.cases import (
     to_prove,
 )
 from tests.prove.tightening import with_cut, with_help
+from tests.sampling import IS_FULL, one_in
 from tests.suites.test_lalot import WEAKENED
 
-IS_FULL = os.environ.get("OTCHECK_FULL_WORK") == "1"
 DIVISOR, PRUNINGS = (1, [False, True]) if IS_FULL else (25, [False])
 CUT = Fraction(1, 10**9)
 
@@ -135,17 +135,18 @@ FALSE = by_id(
 )
 
 
+@pytest.fixture(scope="module")
+def proved_library():
+    assert all(lemma._provable.proved() for lemma in LEMMAS.values())
+
+
 @pytest.fixture
-def prove(monkeypatch):
+def prove(monkeypatch, proved_library):
     """Lemmas keep their results, so they are proved before anything is reduced or switched off."""
 
     def run(claim, *, pruning=True):
         fresh = replace(claim._provable)
-        for lemma in (
-            *(x._provable for x in LEMMAS.values()),
-            *fresh._used,
-        ):
-            assert lemma.proved()
+        assert all(lemma.proved() for lemma in fresh._used)
         monkeypatch.setattr(provable, "WorkBudget", lambda work: WorkBudget(work / DIVISOR))
         monkeypatch.setattr(finder, "WORK", finder.WORK // DIVISOR)
         if not pruning:
@@ -174,9 +175,10 @@ def test_a_line_with_a_slip_is_not_proved(id, pruning, prove):
     assert "a prover stopped" not in str(failure.value)
 
 
-@pytest.mark.parametrize("id", LIBRARY)
+@pytest.mark.parametrize("id", one_in(4, LIBRARY))
 @pytest.mark.parametrize("pruning", PRUNINGS)
 def test_no_lemma_is_proved_with_a_cut(id, pruning, prove):
+    """`test_a_proof_does_not_pass_for_its_cut` puts every lemma's cut to the kernel."""
     with pytest.raises(NoProofError) as failure:
         prove(with_cut(LIBRARY[id], CUT), pruning=pruning)
     assert "a prover stopped" not in str(failure.value)

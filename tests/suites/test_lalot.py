@@ -11,6 +11,8 @@ from otcheck import fn
 from otcheck.kernel.meaning.atoms.logic import Compare
 from otcheck.kernel.meaning.atoms.sources import Constant
 from otcheck.kernel.meaning.statement import Statement, Step
+from otcheck.kernel.proof import check as kernel
+from otcheck.prove import provable
 from otcheck.prove.provable import Provable
 from otcheck.report.routes import Routes
 from otcheck.suites.lalot import complexity, generalisation, suite
@@ -26,6 +28,11 @@ SHARP = [
     "st4-sharp",
     "eq18-lipschitz-sup",
 ]
+
+
+@pytest.fixture(scope="module")
+def audited(audit):
+    return {outcome.id: outcome for outcome in audit("lalot").outcomes}
 
 
 def test_no_witness_is_given_and_every_reference_resolves():
@@ -84,11 +91,11 @@ def test_every_display_is_listed():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("id", DISPLAYS)
-def test_a_display_is_refuted_at_its_false_links_alone(id):
+def test_a_display_is_refuted_at_its_false_links_alone(id, audited):
     count, false, unproved, conclusion = DISPLAYS[id]
     expected = dict.fromkeys(range(1, count + 1), "proved")
     expected |= dict.fromkeys(false, "refuted") | dict.fromkeys(unproved, "supported")
-    outcome = CLAIMS[id].prove(budget="quick")
+    outcome = audited[id]
     assert dict(enumerate((link.verdict for link in outcome.steps), 1)) == expected
     assert outcome.conclusion.verdict == conclusion
     assert outcome.as_expected
@@ -152,8 +159,8 @@ def test_theorem_5_is_declared_for_every_delta(id):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("id", THEOREM_5)
-def test_theorem_5_is_proved_for_every_size_and_delta_with_no_citation(id):
-    outcome = CLAIMS[id].prove(cases=100)
+def test_theorem_5_is_proved_for_every_size_and_delta_with_no_citation(id, audited):
+    outcome = audited[id]
     assert (outcome.verdict, outcome.given, outcome.notes) == ("proved", (), ())
     assert outcome.scope.startswith("for every L, k, n, m ≥ 1,")
     assert outcome.scope.endswith("every δ in (0, 1]")
@@ -178,11 +185,12 @@ def test_a_constant_for_the_sup_norm_cut_by_one_percent_is_refuted(claim):
     assert outcome.verdict == "refuted"
 
 
-def assert_each_proof_holds_for_every_size_given_at_most_the_contraction(report):
-    for outcome in (x for x in report.outcomes if x.id in TO_PROVE):
-        claim = CLAIMS[outcome.id]
-        needs = claim._provable.prove().theorem.needs
-        for name, values in claim._statement.sizes.items():
+@pytest.mark.slow
+def test_each_proof_holds_for_every_size_given_at_most_the_contraction(audited):
+    for outcome in (audited[id] for id in TO_PROVE):
+        statement = CLAIMS[outcome.id]._statement
+        needs = kernel.check(statement, outcome.proof.certificate, provable._ACCEPTED).needs
+        for name, values in statement.sizes.items():
             assert (name, "upper") not in needs and ((name, "lower") not in needs or values[0] == 1)
         assert outcome.given == ("st2-contraction",) * (outcome.id in GIVEN_MAURER), outcome.id
         assert outcome.notes == (), outcome.id
@@ -223,7 +231,6 @@ def unshare(statement, position, steps):
 def test_the_report_has_computed_plots_and_is_fair_to_the_authors(audit):
     report = audit("lalot")
     assert report.as_expected
-    assert_each_proof_holds_for_every_size_given_at_most_the_contraction(report)
     assert report.conclusion.startswith("The main result survives")
     assert "Theorem 5 is proved outright. The proof covers finite laws" in report.conclusion
     assert "assumed only by st2-one-function, eq19-contraction." in report.conclusion

@@ -120,6 +120,8 @@ def test_it_is_searched_certified_differentiated_typeset_stored_and_replayed(f, 
 
 
 def test_a_function_that_no_algorithm_singles_out_is_named_in_four_files():
-    sources = Path(oc.__file__).parent.rglob("*.py")
+    """The export need not know a function: it lists the proofs that it leaves out."""
+    package = Path(oc.__file__).parent
+    sources = [x for x in package.rglob("*.py") if not x.is_relative_to(package / "export")]
     naming = [x.name for x in sources if re.search(r"[\"'](arcsin)[\"']", x.read_text("utf-8"))]
     assert sorted(naming) == ["elementary.py", "fn.py", "function_rules.py", "functions.py"]

@@ -15,6 +15,7 @@ from otcheck.kernel.proof.reals import check
 from otcheck.language.trace import trace
 from otcheck.prove.failure import Ending, NoProofError, OpenGoalError
 from otcheck.prove.reals import describe, find, finder
+from tests.kernel.proof.reals.stronger import strengthen
 
 UNIT, WIDE, SIGNED, POSITIVE = oc.Real(0, 1), oc.Real(0, 100), oc.Real(-10, 10), oc.Real(0.01, 10)
 CUT = Fraction(1, 10**9)
@@ -28,6 +29,15 @@ def stated(function, *domains, **fixed):
 
 def proved(statement):
     return check(statement, json.loads(json.dumps(find(statement))))
+
+
+def lasting(statement, monkeypatch):
+    """The steps of its proof, which must also stand before a checker for which more is evident."""
+    certificate = json.loads(json.dumps(find(statement)))
+    lines = describe(check(statement, certificate))
+    strengthen(monkeypatch)
+    assert describe(check(statement, certificate))
+    return lines
 
 
 def h(p):
@@ -84,8 +94,8 @@ def sharp(e):
 
 
 @pytest.mark.parametrize("name", sharp(0))
-def test_a_sharp_inequality_is_proved_and_described(name):
-    lines = describe(proved(stated(*sharp(0)[name])))
+def test_a_sharp_inequality_is_proved_and_described(name, monkeypatch):
+    lines = lasting(stated(*sharp(0)[name]), monkeypatch)
     assert any("≥" in line or "≤" in line for line in lines)
 
 
@@ -121,8 +131,8 @@ CONNECTED = [
 
 
 @pytest.mark.parametrize("claim", CONNECTED)
-def test_cases_edges_and_connectives(claim):
-    assert describe(proved(stated(*claim)))
+def test_cases_edges_and_connectives(claim, monkeypatch):
+    assert lasting(stated(*claim), monkeypatch)
 
 
 @pytest.mark.parametrize(

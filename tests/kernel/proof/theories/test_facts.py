@@ -89,7 +89,7 @@ class Bench:
 
 
 ELSEWHERE = {
-    *("conjugate", "recession"),
+    *("argument", "conjugate", "recession"),
     *("variable", *test_maps.KINDS, *test_samples.KINDS, *convexity.Convexity.kinds),
     *("entry", "before", "floor", *smooth.OTHERS, *unknowns.Unknowns.kinds, *binders.Binders.kinds),
     *("eigen", "sqrtm", "expm", "logm", "matrix_power", "det", "inv", "svd", "norm"),
@@ -123,15 +123,11 @@ def arguments_for(bench, schema):
 
 
 OF_ARRAYS = {
-    "definition",
-    "optimal",
-    "gibbs",
-    "instance",
-    "induction",
+    *("definition", "optimal", "gibbs", "instance", "induction", "at a point"),
+    *("congruence", "position", "two points", "det product", "det update", "inverts"),
     *test_maps.SCHEMAS,
     *test_samples.SCHEMAS,
 }
-OF_ARRAYS |= {"congruence", "position", "two points", "det product", "det update", "inverts"}
 
 
 @pytest.mark.parametrize("schema", sorted(rules.SCHEMAS.keys() - OF_ARRAYS))
