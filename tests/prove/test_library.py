@@ -10,7 +10,7 @@ import otcheck as oc
 from otcheck.prove.library import LEMMAS
 from tests.sampling import IS_FULL
 
-CASES = 3000 if IS_FULL else 300
+CASES = 3000 if IS_FULL else 1000
 
 
 @pytest.mark.parametrize("name", oc.lemmas.__all__)

@@ -1,7 +1,7 @@
 """With the search for counterexamples off, the provers fail on every false claim.
 
-They get a share of their usual work here, and a sample of the lemmas with a cut. Set
-OTCHECK_FULL_WORK=1 to give them all of both.
+They get a share of their usual work here, and some tests take a sample of their cases. Set
+OTCHECK_FULL_WORK=1 for all the work and every case.
 """
 
 import re
@@ -157,17 +157,20 @@ def prove(monkeypatch, proved_library):
     return run
 
 
-@pytest.mark.parametrize("id", FALSE)
-@pytest.mark.parametrize("pruning", [False, True], ids=["unpruned", "pruned"])
-def test_a_false_claim_is_not_proved(id, pruning, prove):
+def attempts(ids):
     """Pruning drops the goals that are false in floats, and so hides them from the kernel."""
+    unpruned = [pytest.param(id, False, id=f"unpruned-{id}") for id in ids]
+    return unpruned + [pytest.param(id, True, id=f"pruned-{id}") for id in one_in(4, ids)]
+
+
+@pytest.mark.parametrize(("id", "pruning"), attempts(FALSE))
+def test_a_false_claim_is_not_proved(id, pruning, prove):
     with pytest.raises(NoProofError) as failure:
         prove(FALSE[id], pruning=pruning)
     assert "a prover stopped" not in str(failure.value)
 
 
-@pytest.mark.parametrize("id", SLIPS)
-@pytest.mark.parametrize("pruning", [False, True], ids=["unpruned", "pruned"])
+@pytest.mark.parametrize(("id", "pruning"), attempts(SLIPS))
 def test_a_line_with_a_slip_is_not_proved(id, pruning, prove):
     display, number = SLIPS[id]
     with pytest.raises(NoProofError) as failure:

@@ -6,8 +6,10 @@ import pytest
 
 import otcheck as oc
 from otcheck.prove.library import LEMMAS, index
+from tests.sampling import one_in
 
 PUBLIC = {id: entry for id, entry in LEMMAS.items() if entry.is_public}
+UNASKED = [id for id, entry in PUBLIC.items() if entry.is_tried_unasked]
 
 
 def restated(entry):
@@ -30,7 +32,7 @@ def restated(entry):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("id", [id for id, x in PUBLIC.items() if x.is_tried_unasked])
+@pytest.mark.parametrize("id", one_in(4, UNASKED))
 def test_a_restated_lemma_is_proved_with_no_hint(id):
     assert not restated(PUBLIC[id])._provable.prove().theorem.given
 
