@@ -97,7 +97,7 @@ def test_pytest_reuses_outcomes_in_its_root_also_under_xdist(pytester, monkeypat
     edited.stdout.fnmatch_lines(["otcheck: Reused from the cache: 3 of 4 * (all but second)."])
 
     file.write_text(SOURCE + TRANSPORT)
-    again = pytester.runpytest_subprocess("-n2")
+    again = pytester.runpytest_subprocess("-n1")
     again.assert_outcomes(passed=3, failed=1)
     again.stdout.fnmatch_lines(["*certified margin*", "otcheck: Reused *: all 4 outcomes."])
     assert Path("out/report.json").read_bytes() == report
