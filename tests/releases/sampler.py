@@ -227,6 +227,60 @@ def exhausted(n):
     return fn.factorial(n) <= n**n
 
 
+@oc.claim(expect="proved", d=oc.Dim(1, 3), r=oc.Simplex("d"), x=oc.Real(0, 1, "d"))
+def by_lines(r, x):
+    """A proof of each link of a chain."""
+    return fn.chain(r @ x**2, "<=", r @ x, "<=", fn.max(x))
+
+
+@false(x=oc.Real(0, 1))
+def false_link(x):
+    """A chain with a false link, whose conclusion stands."""
+    return fn.chain(x**2, "<=", x / 2, "<=", x)
+
+
+@oc.claim(expect="proved", T=oc.Dim(1, 4), x=oc.Real(0, 1))
+def by_loop(T, x):
+    """A proof for every horizon."""
+    return fn.iterate(lambda y: y / 2, x, T) <= x
+
+
+@oc.claim(expect="proved", d=oc.Dim(1, 2), y=oc.Real(-1, 1, "d"))
+def by_best_point(d, y):
+    """A proof about an inner minimum."""
+    return fn.minimize(lambda x: x @ x / 2 - x @ y, oc.Real(shape=d)).value == -(y @ y) / 2
+
+
+@oc.claim(expect="proved", d=oc.Dim(1, 2), A=oc.PositiveDefinite("d"), x=oc.Real(-1, 1, "d"))
+def by_spectra(A, x):
+    """A proof with eigenvalues, singular values, a determinant and an inverse."""
+    return x @ fn.inv(A) @ x >= 0, fn.det(A) > 0, fn.svdvals(A) >= 0
+
+
+@oc.claim(expect="proved", h=oc.ConvexFunction(), x=oc.Real(-1, 1))
+def by_conjugate(h, x):
+    """A proof with a convex function's conjugate."""
+    return h(x) + h.conjugate(h.derivative(x)) == x * h.derivative(x)
+
+
+@oc.claim(expect="proved", d=oc.Dim(1, 3), z=oc.Real(-1, 1, "d"))
+def by_gradient(z):
+    """A proof that works a gradient out."""
+    return fn.grad(fn.logsumexp)(z) == fn.softmax(z)
+
+
+@oc.claim(expect="proved", n=oc.Dim(1, 3), x=oc.Real(0, 1, "n"), s=oc.Permutation("n"))
+def by_positions(x, s):
+    """A proof with computed and fixed positions."""
+    return fn.sum(x[s]) == fn.sum(x), x[0] <= fn.max(x)
+
+
+@oc.claim(search_only="it needs that sorting permutes the entries.", n=oc.Dim(1, 3), x=oc.Real(0, 1, "n"))
+def with_a_reason(x):
+    """A claim whose author says why no proof is tried."""
+    return fn.sum(fn.sort(x)) == fn.sum(x)
+
+
 @oc.claim(cited="Folklore", beyond=["x"], x=oc.Real(0, 10))
 def lambert_below(x):
     """A citation."""
