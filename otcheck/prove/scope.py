@@ -204,8 +204,15 @@ def _of_array(domain: BuiltIn, needs: set[str]) -> _Phrase:
         return (
             _Phrase("every ", f" whose rows are {law}s") if has_rows else _Phrase(f"every {law} ")
         )
+    head = "every "
+    for sign in ("definite", "semidefinite"):
+        if {"symmetry", sign} <= {*structure}:
+            head = f"every positive {sign} "
+            structure = [name for name in structure if name not in ("symmetry", sign)]
+    if not structure:
+        return _Phrase(head, bounds)
     properties = _listed([PROPERTIES[name] for name in structure])
-    return _Phrase("every ", f"{bounds} {'whose rows have' if has_rows else 'with'} {properties}")
+    return _Phrase(head, f"{bounds} {'whose rows have' if has_rows else 'with'} {properties}")
 
 
 def _of_generated(domain: BuiltIn, bounds: str) -> _Phrase:

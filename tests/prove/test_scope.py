@@ -24,6 +24,11 @@ UNIT = oc.Real(0, 1)
             "for every P whose rows have mass 1, with P of shape 2 × 2",
         ),
         (
+            lambda A, B: (fn.trace(A) > 0, fn.trace(B) >= 0),
+            {"d": oc.Dim(1, 2), "A": oc.PositiveDefinite("d"), "B": oc.PositiveSemidefinite("d")},
+            "for every d ≥ 1, every positive definite A and every positive semidefinite B",
+        ),
+        (
             lambda p: 2 * p @ p >= 1,
             {"p": oc.Simplex(2)},
             "for every p with mass 1, with p of length 2",
