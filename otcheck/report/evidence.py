@@ -170,7 +170,7 @@ def _steps(outcome: Outcome) -> Fold:
 
 
 def _proved_lines(outcome: Outcome, within: str = "") -> Iterator[Block]:
-    """Where no proof of the whole has their steps."""
+    """The proofs of the lines, where no proof of the whole has their steps."""
     lines = {f"line {number}": step for number, step in enumerate(outcome.steps, 1)}
     if outcome.conclusion:
         lines["the conclusion"] = outcome.conclusion

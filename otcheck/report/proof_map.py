@@ -12,7 +12,7 @@ from otcheck.report.links import Anchors
 from otcheck.report.routes import Routes
 
 MAX_NODES = 32
-"""Of the checked route. Beyond it, lemmas of outside lemmas are left to their own chapter."""
+"""The most nodes of a route. Beyond it, lemmas of outside lemmas are left to their own chapter."""
 
 PAPERS_ROUTE = (
     "The steps that each result is declared to use. Every claim is checked on its own, whatever "

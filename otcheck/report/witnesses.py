@@ -103,7 +103,7 @@ def check_larger_bound(statement: Statement, constant: BestConstant, row: Consta
 
 
 def _at_sizes_of(statement: Statement, stored: Instance) -> Statement:
-    """With each Dim that the witness has past its upper end fixed at that value."""
+    """The statement, with each Dim that the witness has past its upper end fixed at that value."""
     for name, values in statement.dims.items():
         if type(size := stored.values.get(name)) is int and size > values[-1]:
             statement = statement.with_domain(name, describe("Dim", {"lo": size, "hi": size}))

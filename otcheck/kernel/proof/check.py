@@ -52,7 +52,7 @@ class Accepted(dict[str, tuple[Lemma, int]]):
 
     def __init__(self) -> None:
         self.theorems: dict[Hashable, tuple[Theorem, int]] = {}
-        """Likewise by a statement, a certificate and the lemmas that it uses."""
+        """By a statement, its certificate and its lemmas: the theorem, and the work it took."""
 
 
 Checker = Callable[[Statement, Any, Mapping[str, Lemma]], Theorem]

@@ -173,7 +173,7 @@ class Setting:
         return Translation(self.symbols, self.statement, self.sizes, self.parameters, infinite, end)
 
     def goals(self, divergences: list[int]) -> Iterator[Goal]:
-        """Those of `all_goals` that need a proof."""
+        """The goals of `all_goals` that need a proof."""
         return (x for x in self.all_goals(divergences) if not self.symbols.is_evident(x.claim))
 
     def all_goals(self, divergences: list[int]) -> Iterator[Goal]:

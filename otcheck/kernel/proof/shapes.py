@@ -65,7 +65,7 @@ def axis_of(size: Size, sizes: Mapping[Size, Axis]) -> Axis:
 
 
 def variable_axes(symbols: Symbols, domain: Any, sizes: Mapping[Size, Axis]) -> tuple[Axis, ...]:
-    """Those of its parameters. All the axes of a FunctionTable are one range of tuples."""
+    """The axes of a variable's parameters. Those of a FunctionTable are one range of tuples."""
     if (table := domain._built_in) and table.name == "FunctionTable":
         return (
             symbols.tuples(*(sizes.get(table.arguments[x], 0) for x in ("variables", "points"))),
@@ -95,7 +95,7 @@ class Shapes:
                 raise
 
     def axes(self, *steps: int) -> tuple[Axis, ...]:
-        """Of these steps, broadcast together."""
+        """The axes of these steps, broadcast together."""
         shape: Any = np.broadcast_shapes(*(self._shapes[step] for step in steps))
         return tuple(self._ranges.get(n, int(n)) for n in shape)
 

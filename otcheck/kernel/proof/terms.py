@@ -192,7 +192,7 @@ def _lone_draw(powers: Powers, summed: set[int]) -> tuple[int, tuple[int, ...], 
 
 @lru_cache(maxsize=1 << 16)
 def _apart(term: Term) -> Term:
-    """With summed indices that no term in normal form has."""
+    """The same term, with summed indices that no term in normal form has."""
     return renamed(term, {i: i - MAX_INDICES * SORTS for _, at, _ in term for i in at if i < 0})
 
 

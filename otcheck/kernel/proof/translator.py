@@ -70,7 +70,7 @@ class Translator(ABC):
         self.bound: Mapping[int, Tensor] = {}
         """The values of the bound variables, by their steps."""
         self.differentiated: tuple[int, ...] = ()
-        """Those among them that are the variables of gradients."""
+        """The steps of the bound variables that are the variables of gradients."""
         self.obligations: list[Relation] = []
         self._entries: dict[tuple[int, Place], tuple[tuple[int, ...], Value, list[Relation]]] = {}
 

@@ -29,9 +29,9 @@ _CONTINUOUS = (
     *(*_LINEAR, *_MULTILINEAR, *_PIECEWISE_LINEAR),
     *("l2", "exp", "logsumexp", "softmax", "sin", "cos", "convex", "function", "where"),
 )
-"""At all real arguments. No comparison is, so the condition of a `where` must be fixed."""
+"""Atoms that are continuous everywhere. No comparison is, so a `where` needs a fixed condition."""
 _ON_A_CLOSED_SET = ("sqrt", "entropy", "power", "kl")
-"""Continuous on a closed set and undefined off it, if any second argument is positive."""
+"""Atoms continuous on a closed set and undefined off it, if any second argument is positive."""
 
 
 def data(problem: Problem) -> list[Term]:
@@ -45,7 +45,7 @@ def _roots(problem: Problem) -> list[Term]:
 
 
 def _sides(problem: Problem) -> list[Term]:
-    """Of the conditions that depend on a variable. Each must be a weak comparison."""
+    """The sides of the conditions that depend on a variable. Each must be a weak comparison."""
     varying = [x for x in problem.conditions if x.free]
     is_weak = all(x.atom in _WEAK for x in varying)
     require(is_weak, "a condition of an inner problem may not be closed.")

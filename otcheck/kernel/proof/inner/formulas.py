@@ -80,7 +80,7 @@ class Terms:
         return visit(root, frozenset(values))
 
     def rewritten(self, root: Term, change: Callable[[Term], Term]) -> Term:
-        """With a change to each part that has a problem, from the inside out."""
+        """The term with a change to each part that has a problem, from the inside out."""
 
         @cache
         def visit(term: Term) -> Term:
@@ -97,7 +97,7 @@ class Terms:
         return root
 
     def shape(self, term: Term, domains: Mapping[str, Domain]) -> tuple[Size, ...]:
-        """What it is at every size."""
+        """The shape that the term has at every size."""
         steps, places = flattened([self.compare(term, "==", term)])
         for step in steps:
             if not Translation.translates(step.atom.name):

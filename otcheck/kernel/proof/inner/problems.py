@@ -30,13 +30,13 @@ class Problem:
         self.terms, self.term, self.sign = terms, term, atom.sign
         *self.variables, self.objective, condition = term.args
         self.conditions = [x for x in _conjuncts(condition) if not _is_trivial(x)]
-        """Each must hold in every entry."""
+        """The conditions of the problem. Each must hold in every entry."""
 
     def at(self, term: Term, point: Sequence[Term]) -> Term:
         return self.terms.substituted(term, dict(zip(self.variables, point, strict=True)))
 
     def no_worse(self, x: Term, y: Term) -> Term:
-        """Of two values of the objective."""
+        """The condition that x is at least as good a value of the objective as y."""
         return self.terms.compare(x, "<=" if self.sign == 1 else ">=", y)
 
     @property
@@ -64,7 +64,7 @@ def _is_trivial(condition: Term) -> bool:
 
 
 def number(term: Term) -> Fraction | None:
-    """Its value, if it is one finite constant."""
+    """The term's value, if it is one finite constant."""
     if isinstance(term.atom, Constant) and not term.atom.lengths:
         value = term.atom.values().item()
         return Fraction(value) if math.isfinite(value) else None
@@ -134,7 +134,7 @@ def comparisons(conditions: Sequence[Term]) -> Iterator[tuple[Term, Term, str, T
 
 
 def _law(term: Term, size: Size, domains: Mapping[str, Domain]) -> str | None:
-    """Its name, if it is a variable that ranges over the laws on so many points."""
+    """The term's name, if it is a variable that ranges over the laws on so many points."""
     if isinstance(term.atom, Variable):
         known = domains[term.atom.label]._built_in
         if known and known.name == "Simplex" and known.shape == (size,):

@@ -80,7 +80,7 @@ class Goal:
         return Statement(domains, flattened([root])[0])
 
     def solved(self, root: Term) -> Term:
-        """With the optimum in place of each field of a problem that has one."""
+        """The term with the optimum in place of each field of a problem that has one."""
 
         def change(term: Term) -> Term:
             if not isinstance(term.atom, Field) or term.args[0] not in self.optima:
@@ -178,13 +178,13 @@ class Goal:
         return replace(self, conclusions=tuple(dict.fromkeys(map(self.solved, conclusions))))
 
     def _knowing(self, facts: Sequence[Term]) -> Goal:
-        """They go right after the assumptions that they rest on."""
+        """The goal with these facts assumed, right after the assumptions that they rest on."""
         settled = self._settled
         more = (self.terms.of(All(), self.solved(x)) for x in facts)
         return replace(self, assumptions=(*settled, *more, *self.assumptions[len(settled) :]))
 
     def _with_point(self, problem: Problem, implied: list[Term]) -> tuple[Goal, tuple[Term, ...]]:
-        """With new variables, which meet the problem's conditions and the implied ones."""
+        """The goal with new variables that meet the problem's conditions and the implied ones."""
         conditions, domains, point = [*problem.conditions, *implied], dict(self.domains), []
         left = list(conditions)
         for x in problem.variables:
@@ -237,7 +237,7 @@ def _require_no_choices(terms: Sequence[Term]) -> None:
 
 
 def open_problems(*roots: Term) -> list[Term]:
-    """Those that use no variable of a problem around them, each after those that it reads."""
+    """The problems that use no variable of one around them, each after those that it reads."""
     found = (x for x in subterms(*roots) if not x.free)
     return [x for x in found if x.atom.name in ("minimize", "maximize")]
 
@@ -261,7 +261,7 @@ def goals(terms: Terms, statement: Statement) -> list[Goal]:
 
 
 class Derivation(NamedTuple):
-    """Of one goal: its steps, and the statement that is left, with its theorem."""
+    """The proof of one goal: its steps, and the statement that is left, with its theorem."""
 
     moves: list[tuple[Move, Goal, list[Derivation]]]
     """Each with the goal that it leaves, and the derivations of its side goals."""

@@ -29,14 +29,14 @@ WHOLE = ("slice", None, None, None)
 LANEWISE = ("cumsum_along", "cumprod", "argmin", "argmax", "sort", "argsort")
 ON_ROWS = ("function", "function_gradient", "projection")
 OF_A_FUNCTION = ("convex", "convex_derivative", "monotone", *ON_ROWS)
-"""These apply their first argument to each entry of their second, or along its last axis."""
+"""Atoms that apply their first argument to each entry of their second, or along its last axis."""
 OF_MATRICES = ("trace", "det", "inv", "eigvalsh", "matrix_difference")
-"""These work on the last two axes, for each matrix of a stack on its own."""
+"""Atoms that work on the last two axes, for each matrix of a stack on its own."""
 _COPYING = (
     *("bound", "matmul", "dot", "outer", "transpose", "stack", "einsum", "gather", "cumsum"),
     *("logdet", "expectation", "probability", *OF_MATRICES),
 )
-"""Their rules for shapes only copy a length, compare two, or broadcast a 1."""
+"""Atoms whose rules for shapes only copy a length, compare two, or broadcast a 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ class Node:
 
 
 class Formulas:
-    """Those over some variables and the `clock`, a further one by which an invariant counts."""
+    """The formulas in some variables and the `clock`, a further one by which invariants count."""
 
     def __init__(self, domains: Mapping[str, Domain], horizon: str, clock: str) -> None:
         self.domains, self.horizon, self.clock = domains, horizon, clock
@@ -286,7 +286,7 @@ def steps_of(*roots: Node) -> tuple[list[Step], dict[Node, int]]:
 
 
 def statement_of(root: Node, domains: Mapping[str, Domain]) -> Statement:
-    """With only the variables that it reads, and those on which their domains depend."""
+    """The formula as a statement in the variables that it reads, and those that they depend on."""
     steps, _ = steps_of(root)
     used = [step.atom.label for step in steps if isinstance(step.atom, Variable)]
     used += names([step.atom.sizes() for step in steps])

@@ -84,7 +84,7 @@ class Rows:
     present: Sequence[Finite] = ()
     """In the step of an induction, the states that are finite at the time t alone."""
     domains: dict[str, Domain] = field(default_factory=dict)
-    """Of the variables that it has made."""
+    """The domains of the variables that it has made."""
     meanings: dict[str, tuple[Node, Time]] = field(default_factory=dict)
     """What each of those stands for, other than the times."""
     _terms: dict[Hashable, Node] = field(default_factory=dict)
@@ -123,7 +123,7 @@ class Rows:
         return b.shifted(a.offset) if a and b and not a.base and atom.name == "add" else None
 
     def row(self, x: Node, times: Sequence[Time] = (), now: Time | None = None) -> Node:
-        """With these times for its axes of time, in order. The other axes keep their order."""
+        """x at these times along its axes of time, in order. The other axes keep their order."""
         at = dict(zip(self.formulas.times(x), times, strict=True))
         return self._at(x, tuple(map(at.get, range(len(self.formulas.shape(x) or ())))), now)
 

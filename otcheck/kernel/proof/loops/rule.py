@@ -47,7 +47,7 @@ class Stage:
     finite: tuple[Finite, ...] = ()
     """The one extreme, or the states."""
     span: Span = Span(0, 0)  # noqa: RUF009
-    """Of an induction."""
+    """The span of an induction."""
     lag: int = 0
     """A line is read at the row t - lag."""
     attained: Node | None = None
@@ -257,7 +257,7 @@ def check(
 
 
 def proofs(certificate: Stored) -> Iterator[Stored]:
-    """Those of the obligations."""
+    """The stored proofs of the obligations."""
     stages = (stage for part in certificate["clauses"] for stage in part["stages"])
     return (proof for stage in stages for proof in stage["proofs"])
 
