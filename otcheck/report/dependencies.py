@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from otcheck.outcomes.outcome import Outcome
 from otcheck.outcomes.verdict import Verdict
+from otcheck.report.layering import reachable
 
 
 class Dependencies:
@@ -62,8 +63,5 @@ class Dependencies:
         return [id for id in dict.fromkeys(ids) if id in self.outcomes and id != outcome.id]
 
     def _refuted_steps(self, id: str) -> list[str]:
-        reached = [id]
-        for current in reached:
-            outcome = self.outcomes[current]
-            reached += [step for step in self._others(outcome, outcome.uses) if step not in reached]
+        reached = reachable(id, lambda x: self._others(self.outcomes[x], self.outcomes[x].uses))
         return list(filter(self.is_refuted, reached[1:]))

@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import accumulate, combinations, pairwise
@@ -24,6 +24,17 @@ class Arrangement:
     """For each edge a place in every column from its start to its end."""
     columns: int
     height: float
+
+
+def reachable(start: str, successors: Callable[[str], Iterable[str]]) -> list[str]:
+    """The node and all that it leads to, the nearest first."""
+    found, seen = [start], {start}
+    for current in found:
+        for node in successors(current):
+            if node not in seen:
+                seen.add(node)
+                found.append(node)
+    return found
 
 
 def components(edges: Sequence[Edge]) -> list[list[Edge]]:

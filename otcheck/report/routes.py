@@ -7,7 +7,7 @@ from otcheck.outcomes.data import OutcomeData
 from otcheck.outcomes.lines import every_line
 from otcheck.outcomes.outcome import Outcome
 from otcheck.outcomes.standing import Standing
-from otcheck.report.layering import Edge
+from otcheck.report.layering import Edge, reachable
 
 
 class Routes:
@@ -65,11 +65,7 @@ class Routes:
 
     def beneath(self, node: str) -> list[str]:
         """The node, and all that it rests on, the nearest first."""
-        found, reached = [node], {node}
-        for current in found:
-            found += [x for x in self.uses[current] if x not in reached]
-            reached.update(self.uses[current])
-        return found
+        return reachable(node, lambda x: self.uses[x])
 
     def resting_on(self, cited: str) -> list[str]:
         return [id for id, given in self.given.items() if cited in given]
@@ -93,7 +89,4 @@ class Routes:
 
     def _declared_steps(self, id: str) -> int:
         """How many claims its `uses` lead to, directly or not."""
-        reached = [id]
-        for current in reached:
-            reached += [x for x in self.claims[current].uses if x in self.claims.keys() - reached]
-        return len(reached) - 1
+        return len(reachable(id, lambda x: self.claims.keys() & self.claims[x].uses)) - 1
