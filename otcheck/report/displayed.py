@@ -7,6 +7,7 @@ is worded whenever a report is opened.
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from otcheck.errors import InputError
@@ -150,3 +151,14 @@ def _has(text: str, sign: str) -> bool:
     if sign.startswith("\\"):
         return bool(re.search(rf"{re.escape(sign)}(?![a-z])", text))
     return bool(re.search(rf"(?<![\d./]){re.escape(sign)}(?![./]?\d)", text))
+
+
+@contextmanager
+def refusing(outcome: Outcome) -> Iterator[None]:
+    """Whatever a malformed statement raises becomes a refusal that names the claim."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"the claim {outcome.id!r:.60} is refused: {error}") from None
+    except MALFORMED as error:
+        raise InputError(f"the claim {outcome.id!r:.60} is malformed: {error!r:.200}") from None

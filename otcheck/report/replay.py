@@ -3,28 +3,25 @@
 import math
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from otcheck.errors import InputError, SoundnessError
 from otcheck.garbage import few_collections
 from otcheck.kernel.checks import RejectedError
-from otcheck.kernel.meaning.atom import Solver
 from otcheck.kernel.meaning.statement import Statement
 from otcheck.kernel.meaning.stored import NotStoredError, decode_statement
 from otcheck.kernel.proof import check as proof
 from otcheck.kernel.proof.rules import Lemma
-from otcheck.kernel.witness.check import read_case
 from otcheck.notation.typeset import Formula, typeset
 from otcheck.outcomes import instances
 from otcheck.outcomes.outcome import Instance, Outcome
 from otcheck.outcomes.verdict import UNSOUND, Verdict
 from otcheck.prove import scope
-from otcheck.prove.failure import NoProofError
 from otcheck.prove.steps import steps as steps_of
-from otcheck.report import displayed, json_format, lines, witnesses, work_limit
+from otcheck.report import displayed, format_1, json_format, lines, witnesses, work_limit
+from otcheck.report.format_1 import find_proofs
 from otcheck.report.json_format import StoredClaim
 
 BYTES_PER_LIMIT = 400_000
@@ -111,11 +108,12 @@ def replay_all(path: str | os.PathLike[str], seconds: float) -> list[Replayed]:
     seconds *= max(1, os.path.getsize(path) / BYTES_PER_LIMIT)
     try:
         with work_limit.child() as child:
-            if child.run(seconds, _needs_solvers, [*filter(_lacks_certificates, claims)]):
-                child.run(math.inf, _load_solvers)
+            uncertified = list(filter(format_1.lacks_certificates, claims))
+            if child.run(seconds, format_1.needs_solvers, uncertified):
+                child.run(math.inf, format_1.load_solvers)
             found: dict[int, Certificate] = {}
-            if any(map(_lacks_proof, claims)):
-                child.run(math.inf, _load_provers)
+            if any(map(format_1.lacks_proof, claims)):
+                child.run(math.inf, format_1.load_provers)
                 found = child.run(FORMAT_1_LIMITS * seconds, find_proofs, claims)
             return child.run(seconds, recheck, claims, found)
     except work_limit.TooMuchWorkError:
@@ -141,7 +139,7 @@ def _replayed(
     claim: StoredClaim, found: Certificate | None, accepted: proof.Accepted, refuted: Statements
 ) -> Replayed:
     outcome = claim.outcome
-    with _refusing(outcome):
+    with displayed.refusing(outcome):
         # A fault in a line is named before the change to the claim's fingerprint that it makes.
         of_lines = _of_lines(claim, accepted, refuted)
         result = Replayed(outcome.id, verdict=outcome.verdict)
@@ -187,8 +185,8 @@ def _refutation(claim: StoredClaim) -> Replayed:
     outcome, stored = claim.outcome, claim.outcome.counterexample
     try:
         statement = decode_statement(outcome.statement)
-        if stored and _lacks_certificates(claim):
-            judgement = witnesses.confirm_format_1(statement, stored, _solve)
+        if stored and format_1.lacks_certificates(claim):
+            judgement = witnesses.confirm_format_1(statement, stored, format_1.solve)
             fault = witnesses.misstatement(stored, judgement)
         else:
             judgement, fault = witnesses.examine(statement, stored)
@@ -211,8 +209,10 @@ def _with_proof(
 ) -> Replayed:
     outcome = claim.outcome
     if certificate is None:
-        tried = " Format 1 stores none, and the provers found none." if _lacks_proof(claim) else ""
-        return replace(result, failure=f"it has no proof.{tried}")
+        failure = "it has no proof."
+        if format_1.lacks_proof(claim):
+            failure += " Format 1 stores none, and the provers found none."
+        return replace(result, failure=failure)
     entries = certificate.get("lemmas")
     for id in (x for x in entries if isinstance(x, str)) if isinstance(entries, list) else ():
         failure = f"it rests on {id!r:.60}, which the report neither proves nor cites."
@@ -337,71 +337,3 @@ def _with_further(result: Replayed, claim: StoredClaim) -> Replayed:
 def _has_evidence(outcome: Outcome) -> bool:
     is_decided = outcome.verdict in (Verdict.REFUTED, Verdict.PROVED)
     return is_decided or bool(outcome.proof or outcome.steps) or any(_further(outcome))
-
-
-@contextmanager
-def _refusing(outcome: Outcome) -> Iterator[None]:
-    """Whatever a malformed statement raises becomes a refusal that names the claim."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"the claim {outcome.id!r:.60} is refused: {error}") from None
-    except displayed.MALFORMED as error:
-        raise InputError(f"the claim {outcome.id!r:.60} is malformed: {error!r:.200}") from None
-
-
-def _lacks_certificates(claim: StoredClaim) -> bool:
-    found = claim.outcome.counterexample
-    refuted = claim.outcome.verdict is Verdict.REFUTED
-    return claim.format == 1 and refuted and found is not None and found.bits is None
-
-
-def _lacks_proof(claim: StoredClaim) -> bool:
-    return claim.format == 1 and claim.outcome.verdict is Verdict.PROVED and not claim.outcome.proof
-
-
-@few_collections()
-def find_proofs(claims: Sequence[StoredClaim]) -> dict[int, Certificate]:
-    """By position, a proof for each `proved` of format 1. The kernel checks it like any other."""
-    from otcheck.prove.library import EVERYTHING
-    from otcheck.prove.provable import Provable
-
-    found = {}
-    for position, claim in enumerate(claims):
-        if _lacks_proof(claim):
-            with _refusing(claim.outcome), suppress(NoProofError, NotStoredError):
-                statement = decode_statement(claim.outcome.statement)
-                provable = Provable(claim.outcome.id, statement, library=EVERYTHING)
-                found[position] = provable.prove().proof
-    return found
-
-
-def _load_provers() -> None:
-    find_proofs([])
-
-
-def _needs_solvers(claims: Sequence[StoredClaim]) -> bool:
-    """Reads every statement and witness, so that a refusal does not wait for the compiler."""
-    atoms = []
-    for outcome in (claim.outcome for claim in claims):
-        with _refusing(outcome), suppress(NotStoredError, RejectedError):
-            atoms += read_case(decode_statement(outcome.statement), outcome.witness or {})[0].atoms
-    return any(isinstance(atom, Solver) for atom in atoms)
-
-
-def _load_solvers() -> None:
-    from otcheck.solvers import compilation
-
-    compilation.warm_up()
-
-
-def _solve(step: int, number: int, part: str, problem: Any) -> Any:
-    """Finds a part that format 1 does not store. The kernel checks it like any other."""
-    return _supplier()(part, problem)
-
-
-@cache
-def _supplier() -> Callable[[str, Any], Any]:
-    from otcheck.solvers.certificates import TransportSupplier
-
-    return TransportSupplier()

@@ -82,7 +82,7 @@ class IntervalEvaluator:
         return self._enclosures[form]
 
     def _sum(self, form: Form, divisor: Mapping[Symbol, int]) -> Interval:
-        """The interval of the sum of the numerator's terms, each divided by these powers of symbols."""
+        """The sum of the numerator's terms, each divided by these powers of symbols."""
         form.algebra.spend(sum(1 + k for _, powers in form.monomials for _, k in powers))
         total = NOUGHT, NOUGHT
         for coefficient, powers in form.monomials:
