@@ -14,8 +14,8 @@ from otcheck.export.reals.ranges import SINES, VALUES, half_turns, known_value
 from otcheck.export.reals.signs import SignProver
 from otcheck.export.reals.syntax import ONE, PI, Formula, formula, fraction, integer, margins, root
 from otcheck.kernel.proof.reals.forms import MAX_ROOT, Application, Form
-from otcheck.kernel.proof.reals.functions import MAX_EXPANDED, _bases
-from otcheck.kernel.proof.reals.meaning import _is_too_high
+from otcheck.kernel.proof.reals.functions import MAX_EXPANDED, bases_of
+from otcheck.kernel.proof.reals.meaning import is_too_high
 from otcheck.kernel.proof.reals.regions import Region
 from otcheck.kernel.proof.reals.signs import (
     NEGATIVE,
@@ -171,7 +171,7 @@ class Evaluator:
 
     def _power(self, y: Formula, u: Formula, exponent: Formula) -> Equal:
         c = exponent.rational
-        if c is not None and c.q == 1 and not _is_too_high(self._spell.form(u), c):
+        if c is not None and c.q == 1 and not is_too_high(self._spell.form(u), c):
             return self._law(y, u ** int(c.p), "power_is_whole", u, int(c.p))
         if c is not None and c.q > 1 and c > 0:
             p, q = int(c.p), int(c.q)
@@ -196,7 +196,7 @@ class Evaluator:
     # Roots, logarithms and exponentials, of products and of sums.
 
     def _bases(self, u: Form) -> list[tuple[Form, int]]:
-        return [(base, int(k)) for base, k in _bases(self._region, u) if base.rational != 1]
+        return [(base, int(k)) for base, k in bases_of(self._region, u) if base.rational != 1]
 
     def _over_product(
         self,

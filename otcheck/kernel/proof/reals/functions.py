@@ -16,7 +16,7 @@ MAX_EXPANDED = 16
 """exp(k·u) is written as a power of exp(u) up to this k."""
 
 
-def _bases(region: Region, u: Form) -> list[tuple[Form, int]]:
+def bases_of(region: Region, u: Form) -> list[tuple[Form, int]]:
     """A form u ≥ 0 as Π bᵏ. Each b is a polynomial, b ≥ 0, and b > 0 wherever u > 0 or k < 0."""
     content, factors = u.factors
     one = region.algebra.number(1)
@@ -46,7 +46,7 @@ def log(region: Region, u: Form) -> Form:
 def _log(region: Region, u: Form) -> Form:
     """For u > 0: log(ab) = log a + log b, log exp v = v, and log vᶜ = c log v."""
     total = region.algebra.number(0)
-    for base, k in _bases(region, u):
+    for base, k in bases_of(region, u):
         symbol = base.alone
         if isinstance(symbol, Application) and symbol.kind == "exp":
             total += symbol.argument * k
@@ -83,7 +83,7 @@ def _power(region: Region, u: Form, c: fmpq) -> Form:
     if u.rational == 0:
         return u
     result = region.algebra.number(1)
-    for base, k in _bases(region, u):
+    for base, k in bases_of(region, u):
         whole = int((c * k).floor())
         part = c * k - whole
         result *= base**whole

@@ -151,7 +151,7 @@ def _multiply(region: Region, *terms: RealTerm) -> RealValue:
 def _power(region: Region, base: RealTerm, exponent: RealTerm) -> Form:
     """uᶜ is exp(c log u) for u > 0. For u = 0 it is 0 if c > 0, and 1 if c = 0."""
     u, c = finite(region, base), finite(region, exponent)
-    if c.rational is not None and not _is_too_high(u, c.rational):
+    if c.rational is not None and not is_too_high(u, c.rational):
         return power(region, u, c.rational)
     if c.rational is not None and not _within(region, u, NONNEGATIVE):
         size = exp(region, c * log(region, -u))
@@ -163,7 +163,7 @@ def _power(region: Region, base: RealTerm, exponent: RealTerm) -> Form:
     return region.algebra.number(1 if _within(region, c, ZERO) else 0)
 
 
-def _is_too_high(u: Form, c: fmpq) -> bool:
+def is_too_high(u: Form, c: fmpq) -> bool:
     """Whether uᶜ is a whole power beyond any polynomial's degree. Roots may lower the degree."""
     degree = max(u.above.total_degree(), u.below.total_degree())
     has_roots = any(symbol.kind == "root" for symbol in u.symbols)
