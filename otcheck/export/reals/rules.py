@@ -28,6 +28,7 @@ from otcheck.export.reals.situation import Preparation, Situation, is_integral
 from otcheck.export.reals.steps import ContradictionError, GapError, Steps
 from otcheck.export.reals.syntax import Claim, Formula, all_of, formula, has, integer, margins
 from otcheck.export.reals.values import Evaluator
+from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.proof.reals import Inference
 from otcheck.kernel.proof.reals.certificate import Cut
 from otcheck.kernel.proof.reals.meaning import finite
@@ -104,6 +105,14 @@ class _Rule:
 
     def evident(self) -> Holds:
         self.here.refute()
+        if self.claim.head in ("Has", "Compare"):
+            # With roots, one value has several normal forms. The sign may show in the kernel's.
+            with suppress(GapError, RejectedError):
+                x, signs = self._subject()
+                own = self.spell(self.value(self.claim.subject).form)
+                self.known.learn(self.known.restated(self.known.need(signs, x), own))
+                if proof := self.here.evident(self.goal.region, self.claim):
+                    return proof
         raise GapError("a claim that the kernel finds evident")
 
     def conjunction(self) -> Holds:
