@@ -7,20 +7,24 @@ from otcheck.export import members, terms
 from otcheck.export.meaning import Meaning
 from otcheck.export.terms import NotCoveredError, Proposition, Term, compare
 from otcheck.kernel.meaning.constraints import (
+    Below,
     Constraint,
+    Different,
     Marginal,
     Orthonormal,
     Squares,
     Steps,
+    Whole,
     lower,
 )
 from otcheck.kernel.meaning.rationals import as_fmpq
 from otcheck.kernel.meaning.sizes import polynomial
 from otcheck.kernel.proof.certificate import Needs
 from otcheck.kernel.proof.goals import described
-from otcheck.kernel.proof.shapes import variable_axes
+from otcheck.kernel.proof.shapes import axis_of, variable_axes
 from otcheck.kernel.proof.symbols import Axis, Position
 
+FRACTION = terms.Function("frac_part", "fraction")
 Entries = Callable[..., Term]
 _SIGNS = {"non-negative": lower(0), "above zero": lower(0, strict=True)}
 
@@ -79,6 +83,11 @@ def laws(meaning: Meaning, axes: tuple[Axis, ...], x: Entries) -> Proposition:
     return meaning.every(axes[:-1], law)
 
 
+def _whole(x: Term) -> Proposition:
+    claim = terms.Predicate("is_whole", (x,))
+    return terms.Encoded(claim, terms.ZERO, FRACTION.symbol(x), "whole_as_sign {}", (x,))
+
+
 def _is_of_rows(rule: Constraint, axes: tuple[Axis, ...]) -> bool:
     return len(rule.free) == len(axes) - 1
 
@@ -91,6 +100,15 @@ def _constraint(
             yield meaning.every(axes, partial(_orthonormal, meaning, axes[0], y))
     elif isinstance(rule, Steps) and isinstance(n := axes[0], int):
         yield from (compare(x(i), rule.relation, x(i - 1)) for i in range(1, n))
+    elif isinstance(rule, Whole):
+        yield meaning.every(axes, lambda *at: _whole(x(*at)))
+    elif isinstance(rule, Below):
+        bound = terms.card(axis_of(rule.size, meaning.reading.sizes))
+        yield meaning.every(axes, lambda *at: compare(x(*at), "<=", bound - 1))
+    elif isinstance(rule, Different):
+        yield meaning.every(
+            axes * 2, lambda i, j: _off_diagonal(compare(0, "<", (x(i) - x(j)) ** 2), i, j)
+        )
     elif isinstance(rule, Squares):
         yield _linear(meaning, rule, axes, lambda *at: x(*at) ** 2)
     elif rule.is_linear or isinstance(rule, Marginal):

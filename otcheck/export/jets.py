@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from otcheck.export import terms
-from otcheck.export.points import At
-from otcheck.export.printing import Printer, Text, application, applied
-from otcheck.export.proving.rewriting import INVERSE
+from otcheck.export.points import At, Element
+from otcheck.export.printing import Level, Printer, Text, application, applied
+from otcheck.export.proving.prover import Prover
+from otcheck.export.proving.rewriting import INVERSE, Rewritten
 from otcheck.export.terms import (
     Array,
     Call,
@@ -40,7 +41,7 @@ class Formal(terms.Special):
         place = [printer.element(*self.at)] if self.at else []
         return application(printer.index(self.index), *place)
 
-    def rewritten(self, prover: Any) -> Any:
+    def rewritten(self, prover: Prover) -> Rewritten:
         raise NotCoveredError("a bound variable outside a gradient")
 
 
@@ -51,10 +52,45 @@ class Jet(NamedTuple):
     """Of `has_jet`, given those of the `conditions` of its `Calculus`."""
 
 
-def _rule(name: str, *jets: Jet, given: Proposition | None = None) -> Callable[..., str]:
+@dataclass(eq=False)
+class Gradient(terms.Special):
+    variable: int
+    body: Term
+    point: Array
+    along: Place
+    jet: Jet
+    conditions: list[Proposition]
+    """Under these, it is the jet's slope."""
+
+    def spelled(self, printer: Printer) -> Text:
+        return application("gradient" if self.along else "derivative", *self._arguments(printer))
+
+    def rewritten(self, prover: Prover) -> Rewritten:
+        return prover.via(self.is_slope(prover.printer, prover.show), self.jet.slope)
+
+    def is_slope(self, printer: Printer, shown: Shown) -> str:
+        lemma = "gradient_by_jet" if self.along else "derivative_by_jet"
+        return applied(lemma, *self._arguments(printer), self.jet.proof(printer, shown))
+
+    def _arguments(self, printer: Printer) -> list[str]:
+        space = f"{printer.set(*self.point.axes)} -> ℝ" if self.along else "ℝ"
+        with printer.binding([self.variable]):
+            body = printer.text(self.body, Level.TOP)
+            function = f"(fun {printer.index(self.variable)} : {space} => {body})"
+        along = [printer.element(*self.along)] if self.along else []
+        return [function, printer.text(self.point), *along]
+
+
+def _rule(
+    name: str, *jets: Jet, given: Proposition | None = None, parameter: Proposition | None = None
+) -> Callable[..., str]:
     def proof(printer: Printer, shown: Shown) -> str:
         premises = [x.proof(printer, shown) for x in jets]
-        return applied(name, *premises, *([shown(given)] if given else []))
+        if parameter:
+            premises.insert(0, printer.text(parameter))
+        if given:
+            premises.append(shown(given))
+        return applied(name, *premises)
 
     return proof
 
@@ -95,6 +131,8 @@ class Calculus:
                 return self._at(x)
             case Diagonal(entry):
                 return self.of(entry)
+            case Gradient():
+                return self._of_gradient(x)
             case Call():
                 return self._of_call(x)
         raise NotCoveredError("the gradient of this kind of function")
@@ -119,11 +157,38 @@ class Calculus:
 
         return Jet(replace(x, of=a.value), replace(x, of=a.slope), proof)
 
+    def _of_gradient(self, inner: Gradient) -> Jet:
+        """It must be its slope all around the point, and not only there."""
+        varying = [x for x in inner.conditions if self._varies(x)]
+        if not all(map(_holds_everywhere, varying)):
+            raise NotCoveredError("a second derivative of a function that is not smooth everywhere")
+        self.conditions += [x for x in inner.conditions if x not in varying]
+        a = self.of(inner.jet.slope)
+
+        def proof(printer: Printer, shown: Shown) -> str:
+            def there(x: Proposition) -> str:
+                return "ltac:(by_positivity)" if x in varying else shown(x)
+
+            moved = f"{printer.text(self._point)} + t * 1"
+            if self._along:
+                space, along = printer.set(*self._point.axes), printer.element(*self._along)
+                moved = f"fun j => {printer.text(self._point)} j + t * kronecker {space} j {along}"
+            same = f"(fun {printer.index(self._variable)} => {inner.is_slope(printer, there)})"
+            return applied("jet_of_same", a.proof(printer, shown), f"(fun t => {same} ({moved}))")
+
+        return a._replace(proof=proof)
+
     def _of_call(self, call: Call) -> Jet:
         function, (x, *others) = call.function, list[Any](call.arguments)
         match function.name, terms.unfolded(x):
             case "ln", terms.Sum(i, Call(Function("exp"), (Term() as exponent,))):
                 return _of_logsumexp(i, self.of(exponent))
+            case SOFTMAX.name, Array(axes=((_,),)):
+                return _of_softmax(call, x, self.of(*x.bodies))
+            case "branch", _ if not self._varies(x):
+                a, b = map(self.of, others)
+                proof = _rule("jet_branch", a, b, parameter=x)
+                return Jet(function(x, a.value, b.value), function(x, a.slope, b.slope), proof)
             case "Rmax" | "Rmin", _:
                 return self._of_tie(function, self.of(x), self.of(*others))
         if self._varies(others) or not isinstance(x, Term):
@@ -145,6 +210,9 @@ class Calculus:
             case POWER.name:
                 slope = value * others[0] * INVERSE(v)
                 return self._chain(a, value, slope, "slope_real_power", positive, *others)
+        if function.kind == "root" and isinstance(degree := function.data, int):
+            slope = INVERSE(value) ** (degree - 1) / degree
+            return self._chain(a, value, slope, f"slope_root {degree - 1}", positive)
         raise NotCoveredError(f"the gradient of {function.name}")
 
     def _chain(
@@ -195,3 +263,32 @@ def _of_logsumexp(i: int, a: Jet) -> Jet:
     exponents = Array((sorts_of([i]),), lambda _: a.value, [((i,),)], [a.value], is_joined=True)
     slope = terms.Sum(i, SOFTMAX(exponents, at=((i,),)) * a.slope)
     return Jet(LOG(terms.Sum(i, EXP(a.value))), slope, _over("jet_logsumexp", i, a))
+
+
+def _of_softmax(call: Call, x: Array, a: Jet) -> Jet:
+    ((j,),), ((i,),), values = x.at, call.at, replace(x, bodies=[a.value])
+    mean = terms.Sum(j, SOFTMAX(values, at=x.at) * a.slope)
+    value = SOFTMAX(values, at=call.at)
+    own = a.slope if i == j else At(j, Element(sorts_of([j]), i), a.slope)
+    each = _over("jet_softmax", j, a)
+    return Jet(
+        value,
+        value * (own - mean),
+        lambda printer, shown: applied(each(printer, shown), printer.index(i)),
+    )
+
+
+def _holds_everywhere(condition: Any) -> bool:
+    """Of a term that is to be positive, or not 0. As `by_positivity` in Gradients.v."""
+
+    def is_positive(x: Term) -> bool:
+        match x := terms.unfolded(x):
+            case terms.Number(value):
+                return value > 0
+            case terms.Operation("+" | "*" | "/", left, right):
+                return is_positive(left) and is_positive(right)
+            case terms.Sum(_, of):
+                return is_positive(of)
+        return isinstance(x, Call) and x.function == EXP
+
+    return is_positive(condition.large)

@@ -13,6 +13,7 @@ from otcheck.export.terms import Array, Function, NotCoveredError, Predicate, Te
 from otcheck.kernel.proof.naming import sort_of
 from otcheck.kernel.proof.one_hot import counted
 from otcheck.kernel.proof.symbols import Axis
+from otcheck.kernel.proof.terms import DRAW
 from otcheck.kernel.proof.translator import blank
 
 PERMUTATION = Function("permutation_row", "permutation")
@@ -109,6 +110,20 @@ class Image(Point):
     def as_variable(self) -> Term:
         """Its number, as the kernel's variable."""
         return _AsVariable(self)
+
+
+@dataclass(eq=False)
+class Drawn(Point):
+    """Under a map that is an index, as the variable of a minimum over maps is."""
+
+    map: int
+    index: int
+
+    def spelled(self, printer: Printer) -> Text:
+        return application(printer.index(self.map), printer.index(self.index))
+
+    def row(self, prover: Prover, k: int) -> Rewritten:
+        return prover.rewritten(terms.Factor(DRAW, (self.map, self.index, k)))
 
 
 @dataclass(eq=False)

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from flint import fmpq
 
 from otcheck.errors import OTCheckError
-from otcheck.kernel.proof.naming import SIGN, sort_of
+from otcheck.kernel.proof.naming import SIGN, SORTS, sort_of
 from otcheck.kernel.proof.symbols import Application, Axis, Position, Symbols, Tensor, indices
 from otcheck.kernel.proof.terms import DELTA, Poly, Rational
 from otcheck.kernel.proof.translator import Place
@@ -325,6 +325,11 @@ def listed_positions(bound: Iterable[int]) -> list[dict[int, int]]:
     """Every choice of values for those of the indices that have such a sort, row by row."""
     lengths = {i: n for i in bound if (n := listed_length(sort_of(i)))}
     return [dict(zip(lengths, x, strict=True)) for x in product(*map(range, lengths.values()))]
+
+
+def bound_index(step: int, sort: int) -> int:
+    """A bound variable is named as an index is: by its step, and beyond all that a proof uses."""
+    return (1 << 40) + step * SORTS + sort
 
 
 def term(x: Term | Rational) -> Term:

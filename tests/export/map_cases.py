@@ -144,9 +144,32 @@ def kinks(x, A):
     return bent(x) == 2, fn.grad(lambda B: fn.trace(B @ B))(A) == 2 * A.T
 
 
+@oc.claim(d=SIZE, x=VECTOR, y=POSITIVE)
+def curvatures(x, y):
+    p, softplus = fn.softmax(x), fn.grad(lambda v: fn.sum(fn.log(1 + fn.exp(v))))
+    return (
+        fn.grad(fn.grad(fn.logsumexp))(x) == fn.diag(p) - fn.outer(p, p),
+        fn.grad(lambda v: y @ softplus(v))(x) == y * softplus(x) * (1 - softplus(x)),
+    )
+
+
+@oc.claim(d=SIZE, M=MATRIX, sigma=PERMUTATION, T=MAP)
+def assignments(d, M, sigma, T):
+    def cost(r):
+        return fn.sum(M[fn.arange(d), r])
+
+    least, most = fn.minimize(cost, oc.Permutation(d)).value, fn.maximize(cost, oc.Map(d)).value
+    return least <= cost(sigma), cost(T) <= most, most <= fn.sum(fn.max(M, axis=1))
+
+
+@oc.claim(d=SIZE, k=oc.Dim(0, 1), x=VECTOR)
+def numbered_entry(k, x):
+    return x[k] <= fn.max(x)
+
+
 COVERED = (
     *(reordered, pushed, equal_points, map_as_numbers, best_entries, first_image),
     *(ends, running_sums, slices, products, rounded, partial_traces),
     *(jensen, fenchel, keeps_order, near_the_minimum, projected, by_lemma),
-    *(polynomial_gradients, smooth_gradients, kinks),
+    *(polynomial_gradients, smooth_gradients, kinks, curvatures, assignments, numbered_entry),
 )

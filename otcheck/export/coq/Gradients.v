@@ -88,6 +88,26 @@ Proof.
   rewrite <- sum_scale_l. apply sum_ext; intro; unfold softmax; field; lra.
 Qed.
 
+Lemma jet_branch P {f g v d w e} :
+  has_jet f v d -> has_jet g w e ->
+  has_jet (fun t => If P then f t else g t) (If P then v else w) (If P then d else e).
+Proof. unfold branch; now destruct (ClassicalDescription.excluded_middle_informative P). Qed.
+
+(** A gradient within a function is its slope, wherever that function is evaluated. *)
+Lemma jet_of_same {f g v d} : has_jet f v d -> (forall t, g t = f t) -> has_jet g v d.
+Proof. now intros H ->%array_ext. Qed.
+
+Ltac by_positivity :=
+  lazymatch goal with
+  | |- _ <> 0 => apply Rgt_not_eq; unfold Rgt; by_positivity
+  | |- 0 < exp _ => apply exp_pos
+  | |- 0 < _ + _ => apply Rplus_lt_0_compat; by_positivity
+  | |- 0 < _ * _ => apply Rmult_lt_0_compat; by_positivity
+  | |- 0 < _ / _ => apply Rdiv_lt_0_compat; by_positivity
+  | |- 0 < sum _ _ => apply sum_pos; intro; by_positivity
+  | |- _ => lra
+  end.
+
 (** * The slopes of the functions of one number *)
 
 Lemma slope_along {f g x d} (r : R) e :
@@ -119,6 +139,17 @@ Proof.
   unfold Rminus. rewrite Rpower_plus, Rpower_Ropp, Rpower_1, E; auto; ring.
 Qed.
 
+Lemma slope_root n x :
+  0 < x -> derivable_pt_lim (root (S n)) x ((/ root (S n) x) ^ n / IZR (Z.of_nat (S n))).
+Proof.
+  intro P. rewrite <- INR_IZR_INZ. assert (N : 0 < INR (S n)) by apply lt_0_INR, Nat.lt_0_succ.
+  assert (E : forall y, 0 < y -> Rpower y (/ INR (S n)) = root (S n) y).
+  { intros y Y; unfold root, Rpower. destruct (Rlt_dec 0 y); [f_equal|]; lra. }
+  apply (slope_along x _ (derivable_pt_lim_power x (/ INR (S n)) P)); auto. intros; apply E; lra.
+  rewrite <- E, <- Rpower_Ropp, <- Rpower_pow, Rpower_mult by (auto; apply exp_pos).
+  replace (- / INR (S n) * INR n) with (/ INR (S n) - 1); [lra|]. rewrite S_INR in *; field; lra.
+Qed.
+
 Lemma slope_positive_part x : x <> 0 -> derivable_pt_lim positive_part x (step x).
 Proof.
   intro N. destruct (Rlt_dec 0 x).
@@ -131,6 +162,17 @@ Proof.
   intro N. destruct (Rlt_dec 0 x).
   - apply (slope_along 1 _ (Rabs_derive_1 x r)); piecewise.
   - apply (slope_along 1 _ (Rabs_derive_2 x ltac:(lra))); piecewise.
+Qed.
+
+Lemma jet_softmax (I : Finite) {f : I -> R -> R} {v d : I -> R} :
+  (forall j, has_jet (f j) (v j) (d j)) -> forall i,
+  has_jet (fun t => softmax (fun j => f j t) i) (softmax v i)
+    (softmax v i * (d i - Σ (j : I), softmax v j * d j)).
+Proof.
+  intros H i. assert (J := jet_chain (jet_sub (H i) (jet_logsumexp I H)) (derivable_pt_lim_exp _)).
+  assert (E : forall x : I -> R, exp (x i - ln (Σ (j : I), exp (x j))) = softmax x i).
+  { intro x; unfold Rminus. rewrite exp_plus, exp_Ropp, exp_ln; auto. by_positivity. }
+  apply (jet_along _ _ _ J); [intro t; apply (E (fun j => f j t))|apply E|now rewrite E].
 Qed.
 
 Section Ties.

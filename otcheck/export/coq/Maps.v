@@ -148,7 +148,8 @@ Ltac by_whole_parts :=
   | |- is_whole (- _) => apply opposite_is_whole; by_whole_parts
   | |- is_whole (card _) => apply card_is_whole
   | |- is_whole (IZR ?n) => now exists n
-  | |- _ => apply whole_as_sign, index_of_whole
+  | |- is_whole (index_of _) => apply whole_as_sign, index_of_whole
+  | |- _ => assumption
   end.
 
 Lemma index_by_signs (I : Finite) v :
@@ -184,18 +185,20 @@ Context {I : Finite}.
 Lemma kronecker_is_row (p : I) : is_row (kronecker I p).
 Proof. now exists p. Qed.
 
-Lemma permutation_column (v : I -> R) k : is_row (fun t => permutation_row v t k).
+Lemma column_is_row (T : I -> I) k : is_permutation T -> is_row (fun t => kronecker I (T t) k).
 Proof.
-  assert (P : is_permutation (as_permutation v))
-    by (unfold as_permutation; destruct (excluded_middle_informative _); easy).
-  assert (H : In k (map (as_permutation v) (elements I))).
+  intro P. assert (H : In k (map T (elements I))).
   { apply (@NoDup_length_incl _ _ (elements I)); auto using all_listed.
     apply Injective_map_NoDup, listed_once; exact P. now rewrite map_length.
     intros i _; apply all_listed. }
-  apply in_map_iff in H as (p & <- & _). exists p; intro t. unfold permutation_row.
+  apply in_map_iff in H as (p & <- & _). exists p; intro t.
   destruct (kronecker_def I p t) as [[-> ->]|[N ->]]. apply kronecker_refl.
-  destruct (kronecker_def I (as_permutation v t) (as_permutation v p)) as [[E _]|[]]; auto.
-  apply P in E; congruence.
+  destruct (kronecker_def I (T t) (T p)) as [[E _]|[]]; auto. apply P in E; congruence.
+Qed.
+
+Lemma permutation_column (v : I -> R) k : is_row (fun t => permutation_row v t k).
+Proof.
+  apply column_is_row. unfold as_permutation; now destruct (excluded_middle_informative _).
 Qed.
 
 Lemma map_as_row (p k : I) : kronecker I p k = position_row I (index_of p) k.

@@ -1,6 +1,6 @@
 (** Products of the entries of an array, and floors. *)
 
-From OTCheck Require Export Exponentials Tuples.
+From OTCheck Require Export Parts Exponentials Tuples.
 
 (** * Definitions *)
 
@@ -11,6 +11,9 @@ Definition floor (x : R) : R := IZR (Int_part x).
 Definition ceiling (x : R) : R := - floor (- x).
 
 (** * Products *)
+
+Lemma positive_by_step x : has_sign Zero (step x - 1) -> has_sign Positive x.
+Proof. unfold step; destruct (Rlt_dec 0 x); simpl; lra. Qed.
 
 Section Products.
 Context {I : Finite} (x : I -> R).

@@ -35,10 +35,12 @@ from otcheck.kernel.proof.terms import Poly, Relation
 
 
 def prove(task: Task) -> Proved:
-    proved = []
+    proved, atoms = [], {step.atom.name for step in task.statement.steps}
+    # A Dim may serve as a position.
+    whole = task.statement.dims if atoms & {"gather", "bincount"} else ()
     for part in task.theorem.derivation.parts:
         setting = part.setting
-        form = task.form(setting.sizes, task.certificate["divergences"], symbols=setting.symbols)
+        form = task.form(setting.sizes, task.certificate["divergences"], whole, setting.symbols)
         proved.append((form, _Script(task, part, form).text()))
     return proved
 

@@ -32,7 +32,7 @@ def _lifted(rewrite: Rewrite, prover: Prover, call: Call) -> Rewritten:
     bodies, proofs = zip(*map(prover.normal, x.bodies), strict=True)
     normal = _on(call, x, list(bodies))
     first, polys = prover.congruent(call, normal, [proofs]), list(map(normal_form, bodies))
-    choice = next(choices_in(polys, indices(x.at)), None)
+    choice = next(choices_in(polys, indices(x.at), prover.symbols.maps), None)
     if choice is None:
         y, second = rewrite(prover, normal)
         return Rewritten(y, chained(first, second))

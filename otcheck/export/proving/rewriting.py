@@ -153,7 +153,7 @@ class Rewriter:
                 f"pose ({name} := {self.printer.abstraction(singles(own), body)}).",
                 f"assert (is_{symbol} : {every}{body} = {entry}) by reflexivity.",
                 f"{signed}.\n{{ intros. change (has_sign {kind} {body}). exact {proof}. }}",
-                *self._rows(symbol, name, own),
+                *self._rows(symbol, definition.kind, name, own),
                 f"clearbody {name}.",
             ]
         sorts = "; ".join(f"{sort_of(i)}%nat" for i in own)
@@ -183,14 +183,14 @@ class Rewriter:
             raise NotCoveredError("a proof that reads the coefficients of a function")
         return applied("index_of", entry), "I" if kind == ANY else applied("index_of_sign", entry)
 
-    def _rows(self, symbol: int, name: str, own: tuple[int, ...]) -> Iterator[str]:
+    def _rows(self, symbol: int, kind: str, name: str, own: tuple[int, ...]) -> Iterator[str]:
         """The tactics that show it to have a single 1 along some of its indices."""
         entry = applied(name, *map(self.printer.index, own))
         for place in one_hot_places(symbol):
             row = applied("is_row", self.printer.abstraction(singles([own[place]]), entry))
             others = singles([i for i in own if i != own[place]])
             stated = self.printer.abstraction(others, row, word="forall")
-            lemma = "kronecker_is_row" if place == -1 else "permutation_column"
+            lemma = "kronecker_is_row" if place == -1 else f"{kind.replace(' ', '_')}_column"
             yield f"assert (row_{symbol}_{-place} : {stated}) by (intros; apply {lemma})."
 
     def definition(self, symbol: int, at: tuple[int, ...]) -> str:

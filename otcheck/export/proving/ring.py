@@ -101,6 +101,8 @@ def decide(printer: Printer, kind: Kind, x: Term) -> str:
 
 def is_row(symbol: int, place: int, at: Sequence[str]) -> str:
     """The proof that a symbol has a single 1 along the index that is so far from the end."""
+    if symbol == DRAW:
+        return applied("kronecker_is_row", applied(*at[:2]))
     return applied(f"row_{symbol}_{-place}", *at[:place], *at[place:][1:])
 
 

@@ -7,6 +7,7 @@ from otcheck.export.proving.prover import Prover
 from otcheck.export.theories import (
     arithmetic,
     arrays,
+    best_maps,
     congruence,
     conjugates,
     convexity,
@@ -47,6 +48,7 @@ THEORIES: tuple[Theory, ...] = (
     conjugates.Conjugates(),
     extended.ExtendedReals(),
     maps.Maps(),
+    best_maps.BestMaps(),
     positions.Positions(),
     pairs.Pairs(),
     products.Products(),

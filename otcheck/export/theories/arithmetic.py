@@ -7,7 +7,7 @@ from otcheck.export.meaning import Entry, entrywise, reduction
 from otcheck.export.printing import applied
 from otcheck.export.proving.prover import Fact, Prover
 from otcheck.export.proving.ring import spelled
-from otcheck.export.terms import KINDS, NON_NEGATIVE, NON_ZERO, POSITIVE, ZERO, Term
+from otcheck.export.terms import KINDS, NON_NEGATIVE, NON_ZERO, POSITIVE, ZERO
 from otcheck.export.theory import Theory
 from otcheck.kernel.proof.terms import Poly, Relation
 
@@ -24,9 +24,6 @@ class Arithmetic(Theory):
             "sum": reduction(lambda meaning, axes, x: meaning.total(axes, x)),
         }
 
-    def predicates(self) -> Mapping[str, Callable[..., str]]:
-        return {"is_whole": _is_whole}
-
     def rules(self) -> Mapping[str, Callable[..., Fact]]:
         return {
             "square": _square,
@@ -35,15 +32,6 @@ class Arithmetic(Theory):
             "divide": _divide,
             "powers": _powers,
         }
-
-
-def _is_whole(prover: Prover, x: Term) -> str:
-    """A lemma's Dim stands for a size."""
-    if isinstance(x, terms.Number):
-        return f"(ex_intro _ ({x.value})%Z eq_refl : is_whole {prover.text(x)})"
-    if isinstance(x, terms.Operation):
-        return applied("product_is_whole", _is_whole(prover, x.left), _is_whole(prover, x.right))
-    return f"(card_is_whole _ : is_whole {prover.text(x)})"
 
 
 def _square(prover: Prover, poly: Poly, strictly: bool) -> Fact:

@@ -2,67 +2,33 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from otcheck.export import terms
-from otcheck.export.jets import Calculus, Formal, Jet, Shown
+from otcheck.export.jets import Calculus, Formal, Gradient
 from otcheck.export.meaning import Entry, Meaning, Value
-from otcheck.export.printing import Level, Printer, Text, application, applied
-from otcheck.export.proving.prover import Prover
-from otcheck.export.proving.rewriting import Rewritten
-from otcheck.export.terms import Array, Proposition, Term
+from otcheck.export.terms import Array, Term
+from otcheck.export.theories import best_maps
 from otcheck.export.theory import Theory
-from otcheck.kernel.proof.naming import SORTS
 from otcheck.kernel.proof.translator import Place
 
 STATE = 26
-_FIRST_VARIABLE = 1 << 40
-"""A function's variable is named as an index is, by its step and beyond all that a proof uses."""
 
 
 class Gradients(Theory):
     library = "Gradients"
 
     def atoms(self) -> Mapping[str, Entry]:
-        return {"bound": _formal, "gradient": _gradient}
-
-
-@dataclass(eq=False)
-class Gradient(terms.Special):
-    variable: int
-    body: Term
-    point: Array
-    along: Place
-    jet: Jet
-    conditions: list[Proposition]
-    """Under these, it is the jet's slope."""
-
-    def spelled(self, printer: Printer) -> Text:
-        return application("gradient" if self.along else "derivative", *self._arguments(printer))
-
-    def rewritten(self, prover: Prover) -> Rewritten:
-        return prover.via(self.is_slope(prover.printer, prover.show), self.jet.slope)
-
-    def is_slope(self, printer: Printer, shown: Shown) -> str:
-        lemma = "gradient_by_jet" if self.along else "derivative_by_jet"
-        return applied(lemma, *self._arguments(printer), self.jet.proof(printer, shown))
-
-    def _arguments(self, printer: Printer) -> list[str]:
-        space = f"{printer.set(*self.point.axes)} -> ℝ" if self.along else "ℝ"
-        with printer.binding([self.variable]):
-            body = printer.text(self.body, Level.TOP)
-            function = f"(fun {printer.index(self.variable)} : {space} => {body})"
-        along = [printer.element(*self.along)] if self.along else []
-        return [function, printer.text(self.point), *along]
+        return {"bound": _bound, "gradient": _gradient}
 
 
 def _name(step: int) -> int:
-    return _FIRST_VARIABLE + step * SORTS + STATE
+    return terms.bound_index(step, STATE)
 
 
-def _formal(meaning: Meaning, step: int, at: Place) -> Term:
-    return Formal(_name(step), at)
+def _bound(meaning: Meaning, step: int, at: Place) -> Term:
+    return best_maps.variable(meaning, step, at) or Formal(_name(step), at)
 
 
 def _gradient(meaning: Meaning, step: int, at: Place) -> Term:

@@ -1,11 +1,13 @@
 """Computed indices. A map is a function between sets, and its value is an element, not a number."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from otcheck.export import members, points, terms
+from otcheck.export.hypotheses import FRACTION
 from otcheck.export.meaning import Entry, Meaning, Value
 from otcheck.export.members import Member
 from otcheck.export.points import At, Element, IndexOf, Point, one_range
@@ -36,8 +38,6 @@ from otcheck.export.theory import Theory
 from otcheck.kernel.proof.naming import is_size
 from otcheck.kernel.proof.symbols import Application, Axis, Position
 from otcheck.kernel.proof.translator import Place
-
-FRACTION = Function("frac_part", "fraction")
 
 
 class Maps(Theory):
@@ -75,6 +75,7 @@ class Maps(Theory):
     def predicates(self) -> Mapping[str, Callable[..., str]]:
         return {
             "is_permutation": partial(given, "is_permutation"),
+            "is_whole": _is_whole,
             "is_index": lambda prover, within, v: _is_index(prover, within.axis, v),
         }
 
@@ -120,14 +121,20 @@ def _arange(meaning: Meaning, step: int, at: Place) -> Term:
     return IndexOf(Element(one_range(*meaning.axes(step)), *at[0]))
 
 
+def _from_start(v: Term, axis: Axis) -> Term:
+    """Only a numeral may count back from the end."""
+    if isinstance(numeral := terms.unfolded(v), terms.Number) and numeral.value < 0:
+        return terms.card(axis) - terms.term(-numeral.value)
+    return v
+
+
 def point(meaning: Meaning, v: Term, axis: Axis) -> Point:
-    """The element that a number names. Only a numeral may count back from the end."""
+    """The element that a number names."""
     if points.is_parameter(v):
         raise NotCoveredError("a definition whose parameter is a position")
     if (found := points.point_of(v)) and found.axis == axis:
         return found
-    if isinstance(numeral := terms.unfolded(v), terms.Number) and numeral.value < 0:
-        v = terms.card(axis) - terms.term(-numeral.value)
+    v = _from_start(v, axis)
     meaning.oblige(Predicate("is_index", (terms.Range(axis), v)))
     return points.Numbered(one_range(axis), v)
 
@@ -139,24 +146,39 @@ def _gather(meaning: Meaning, step: int, at: Place) -> Value:
     indexed, kept, before = meaning.atom(step).places(len(axes))
     after = before + len(meaning.axes(*numbers))
     place = dict(zip(kept, at[:before] + at[after:], strict=True))
-    chosen = {
-        k: point(meaning, meaning.number(number, *at[before:after]), axes[k])
-        for k, number in zip(indexed, numbers, strict=True)
-    }
-    place |= {k: meaning.symbols.fresh_like(x.axis) for k, x in chosen.items()}
-    entry = meaning.number(source, *(place[k] for k in range(len(axes))))
-    for k, x in chosen.items():
-        entry = At(*place[k], x, entry)
-    return entry
+    values = [meaning.number(number, *at[before:after]) for number in numbers]
+
+    def entry(pending: list[tuple[int, Term]], place: dict[int, Position]) -> Term:
+        if not pending:
+            return meaning.number(source, *(place[k] for k in range(len(axes))))
+        (k, v), *others = pending
+        if isinstance(axis := axes[k], int):
+            weights = enumerate(_written_out(meaning, v, axis))
+            return terms.add(w * entry(others, place | {k: j}) for j, w in weights)
+        x, own = point(meaning, v, axis), meaning.symbols.fresh_like(axis)
+        return At(own[0], x, entry(others, place | {k: own}))
+
+    return entry(list(zip(indexed, values, strict=True)), place)
+
+
+def _written_out(meaning: Meaning, v: Term, length: int) -> list[Term]:
+    """The indicators that a number is 0, 1, 2 and so on. It must be one of them."""
+    weights: list[Term] = [
+        INDICATOR(compare(_from_start(v, length), "==", k)) for k in range(length)
+    ]
+    meaning.oblige(compare(terms.add(weights), "==", 1))
+    return weights
 
 
 def _bincount(meaning: Meaning, step: int, at: Place) -> Term:
-    (numbers, weights, _), axis = meaning.arguments(step), one_range(*meaning.axes(step))
+    (numbers, weights, _), (axis,), (k,) = meaning.arguments(step), meaning.axes(step), at
 
     def share(i: Position) -> Term:
         if isinstance(v := numbers(i), terms.Number):
             meaning.oblige(compare(0, "<=", v))
-        return points.Same(point(meaning, v, axis), Element(axis, *at[0])) * weights(i)
+        if isinstance(axis, int):
+            return _written_out(meaning, v, axis)[k] * weights(i)
+        return points.Same(point(meaning, v, axis), Element(one_range(axis), *k)) * weights(i)
 
     return meaning.total(meaning.axes(meaning.steps[step].args[0]), share)
 
@@ -215,33 +237,39 @@ def _apart(x: Term, y: Term, s: Position, t: Position) -> Term:
     return (x - y) ** 2 * (1 - terms.kronecker(s, t)) + terms.kronecker(s, t)
 
 
+def _no_fraction(prover: Prover, v: Term) -> str:
+    """That its fractional part is 0: because it is a polynomial in whole numbers, or by a step."""
+    if _has_whole_parts(prover, v):
+        return applied("proj1", prover.lemma("whole_as_sign", [v]), "ltac:(by_whole_parts)")
+    return prover.derive(ZERO, FRACTION.symbol(v))
+
+
 def _is_whole(prover: Prover, v: Term) -> str:
-    """That its fractional part is 0: by a step, or because it is a polynomial in whole numbers."""
-    try:
-        return prover.derive(ZERO, FRACTION.symbol(v))
-    except NotCoveredError:
-        if not _is_evidently_whole(v):
-            raise
-    return applied("proj1", prover.lemma("whole_as_sign", [v]), "ltac:(by_whole_parts)")
+    return applied("proj2", prover.lemma("whole_as_sign", [v]), _no_fraction(prover, v))
 
 
-def _is_evidently_whole(v: Term) -> bool:
+def _has_whole_parts(prover: Prover, v: Term) -> bool:
+    """As `by_whole_parts` in Maps.v."""
     match v := terms.unfolded(v):
         case terms.Operation("+" | "-" | "*", left, right):
-            return _is_evidently_whole(left) and _is_evidently_whole(right)
+            return _has_whole_parts(prover, left) and _has_whole_parts(prover, right)
         case terms.Opposite(of):
-            return _is_evidently_whole(of)
+            return _has_whole_parts(prover, of)
         case terms.Number(value):
             return value.q == 1
-        case terms.Factor(at=(), is_inverted=False):
-            return is_size(v.symbol)
-    return isinstance(v, IndexOf)
+        case terms.Factor(symbol, is_inverted=False) if is_size(symbol):
+            return True
+        case IndexOf():
+            return True
+    with suppress(NotCoveredError):
+        return bool(given("is_whole", prover, v))
+    return False
 
 
 def _is_index(prover: Prover, axis: Axis, v: Term) -> str:
     lemma = prover.lemma("index_by_signs", [terms.Range(axis), v])
     bounds = (_at_least_0(prover, axis, x) for x in (v, terms.card(axis) - 1 - v))
-    return applied(lemma, _is_whole(prover, v), *bounds)
+    return applied(lemma, _no_fraction(prover, v), *bounds)
 
 
 def _at_least_0(prover: Prover, axis: Axis, x: Term) -> str:

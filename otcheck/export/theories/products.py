@@ -11,8 +11,9 @@ from otcheck.export.proving.prover import Fact, Prover, Rewrite
 from otcheck.export.proving.rewriting import Rewritten
 from otcheck.export.terms import NON_NEGATIVE, POSITIVE, ZERO, Array, Call, Function, Kind, Term
 from otcheck.export.theories.exponentials import EXP, LOG
+from otcheck.export.theories.parts import STEP
 from otcheck.export.theory import Theory
-from otcheck.kernel.proof.symbols import Application, Axis, Sign, indices
+from otcheck.kernel.proof.symbols import Application, Axis, indices
 
 PRODUCT = Function("product_of", "prod")
 
@@ -61,6 +62,10 @@ def _sum_of_logs(prover: Prover, x: Array) -> Term:
 
 def _of_positive_entries(prover: Prover, call: Call) -> Rewritten:
     (x,) = prover.arrays(call)
-    if all(prover.symbols.sign(y) == Sign.POSITIVE for y in prover.as_tensor(x).entries):
-        return prover.via(_by_entries(prover, "exponential", x), EXP(_sum_of_logs(prover, x)))
+    steps = [STEP(y) - 1 for y in x.bodies]
+    if all(prover.as_tensor(step)() == 0 for step in steps):
+        pairs = zip(x.bodies, steps, strict=True)
+        signs = [prover.lemma("positive_by_step", [y], (ZERO, step)) for y, step in pairs]
+        proof = applied("prod_exponential", prover.text(x), prover.printer.for_each(x, signs))
+        return prover.via(proof, EXP(_sum_of_logs(prover, x)))
     return prover.rewritten(replace(call, is_symbol=True))

@@ -209,13 +209,13 @@ def _at_changed(prover: Prover, lookup: Lookup) -> Rewritten:
     ((r,),), certain = f.at, prover.array(prover.symbols.parts((s,)), partial(_draw, (s,)))
     body, first = prover.normal(f.bodies[0])
     has_points = applied("change_draw", *map(printer.index, lookup.arguments))
-    value, second = _evaluated(prover, body, r, _with_row(prover, certain, (t,), (x,)), has_points)
+    value, second = evaluated(prover, body, r, _with_row(prover, certain, (t,), (x,)), has_points)
     proof = prover.equality(value, chained(first, second))
     bound = f"{printer.index(r)} : {printer.set_of((r,))}"
     return Rewritten(value, f"(let {bound} := {printer.point(lookup)} in {proof})")
 
 
-def _evaluated(prover: Prover, x: Term, r: int, points: Array, has_points: str) -> Rewritten:
+def evaluated(prover: Prover, x: Term, r: int, points: Array, has_points: str) -> Rewritten:
     """Removes the tuple r from a polynomial, given a proof that its draws are the `points`."""
     symbols, index = prover.symbols, prover.printer.index
 
@@ -242,7 +242,7 @@ def _evaluated(prover: Prover, x: Term, r: int, points: Array, has_points: str) 
 # Facts and rules.
 
 
-def _are_laws(prover: Prover, q: Array) -> str:
+def are_laws(prover: Prover, q: Array) -> str:
     masses = prover.array(q.axes[:1], lambda t: prover.total(q.axes[1:], partial(q.entry, t)) - 1)
     both = f"{prover.each(NON_NEGATIVE, q)} {prover.each(ZERO, masses)}"
     return f"(conj {both} : are_laws {prover.text(q)})"
@@ -275,7 +275,7 @@ def _about_law(prover: Prover, of: Application, name: str, number: int) -> Fact:
     }[name]
     place = map(prover.printer.index, loose)
     return Fact(
-        ZERO, claim, applied(f"law_{name}", prover.text(q), *place, _are_laws(prover, q)), loose
+        ZERO, claim, applied(f"law_{name}", prover.text(q), *place, are_laws(prover, q)), loose
     )
 
 
@@ -298,7 +298,7 @@ def _about_rademacher(prover: Prover, of: Application, name: str, number: int) -
 def _substitution(prover: Prover, values: Tensor, points: Tensor) -> Fact:
     f, e, printer = prover.tensor(values), prover.tensor(points), prover.printer
     ((r,),) = f.at
-    value, proof = _evaluated(prover, f.bodies[0], r, e, "has_points")
+    value, proof = evaluated(prover, f.bodies[0], r, e, "has_points")
     mean = prover.total(f.axes, lambda s: LAW(e, at=(s,)) * f.entry(s))
     picked = applied(
         "mean_at_tuple", prover.text(e), printer.index(r), "has_points", prover.text(f)
@@ -310,7 +310,7 @@ def _substitution(prover: Prover, values: Tensor, points: Tensor) -> Fact:
         ZERO, prover.array(e.axes, lambda *at: e.entry(*at) * (1 - e.entry(*at)))
     )
     lemma = prover.lemma("certain_tuple", [e, compare(mean, "==", value)])
-    equality = applied(lemma, _are_laws(prover, e), is_certain, at_tuple)
+    equality = applied(lemma, are_laws(prover, e), is_certain, at_tuple)
     return Fact(
         ZERO,
         mean - value,
@@ -329,7 +329,7 @@ def _exchange(prover: Prover, before: Tensor, moves: Tensor, after: Tensor, r: i
         return prover.total(p.axes[1:], lambda x: p.entry(t, x) * k.entry(t, x, y)) - q.entry(t, y)
 
     premises = (
-        _are_laws(prover, p),
+        are_laws(prover, p),
         prover.each(NON_NEGATIVE, k),
         prover.each(ZERO, prover.array(q.axes, mean)),
     )
