@@ -72,7 +72,7 @@ class Knowledge(ABC):
         return x.is_arithmetic or all(self.spelling(self.spelling.form(u)) is u for u in x.parts)
 
     def _eliminations(self, x: Formula) -> Application:
-        """Of the inverses and roots in x. Each comes before those that are inside it."""
+        """The eliminations of the inverses and roots in x, each before those inside it."""
         result = by("no_more", self.steps.point)
         for y in sorted(dict.fromkeys(_unknowns(x)), key=lambda y: y.depth):
             if y.head == "Inv":

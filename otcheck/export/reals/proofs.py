@@ -147,7 +147,7 @@ class Writer:
             self._visit(proof)
 
     def definitions(self) -> list[str]:
-        """Of the formulas that the texts so far have named. They must come before those."""
+        """The definitions of the formulas that the texts so far name. They must precede those."""
         return self._definitions
 
     def tactics(self, scope: Scope) -> list[str]:

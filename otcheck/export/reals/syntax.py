@@ -180,7 +180,7 @@ def is_affine(x: Formula, index: int) -> bool:
 
 
 def derivative(x: Formula, index: int) -> Formula:
-    """Of the formula of a normal form."""
+    """The derivative of the formula of a normal form."""
     if index not in x.variables:
         return integer(0)
     slopes = [derivative(part, index) for part in x.parts]

@@ -340,7 +340,7 @@ class Evaluator:
         return steps.chain(start, turned, self._sine(turned.right, degrees))
 
     def _sine(self, y: Formula, degrees: int) -> Equal:
-        """Of an angle from 0° to 180°, under any minus signs."""
+        """The sine of an angle from 0° to 180°, under any minus signs."""
         steps, (u,) = self._steps, y.parts
         if y.head == "Neg":
             return steps.congruent(y, self._sine(u, degrees))

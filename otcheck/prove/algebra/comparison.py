@@ -251,7 +251,7 @@ def _in_pairs(task: Task, small: Poly, large: Poly, kind: str) -> Node | None:
 def _pairings(
     task: Task, lower: Sequence[Poly], upper: Sequence[Poly]
 ) -> Iterator[list[tuple[Poly, Poly]]]:
-    """Those that no float model refutes."""
+    """The pairings of lower with upper factors that no float model refutes."""
     if not lower:
         if not any(_is_false(task, Relation(y - 1)) for y in upper):
             yield [(ONE, y) for y in upper]

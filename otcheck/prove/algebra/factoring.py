@@ -11,7 +11,7 @@ from otcheck.kernel.proof.terms import Factor, Poly, Term, normal, renamed
 from otcheck.kernel.proof.work import spend
 
 FIRST_NAME = 600
-"""Of the indices that are opened here. It lies between the blocks that the kernel reserves."""
+"""The block of the indices that are opened here. It lies between those of the kernel."""
 MAX_TERMS = 60
 """The most terms of a polynomial that is factored."""
 

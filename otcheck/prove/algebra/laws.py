@@ -22,7 +22,7 @@ from otcheck.prove.indices.prover import Task
 from otcheck.prove.indices.reading import outside_sums
 
 MAX_POWER = 8
-"""Of y, in the value of exp(c log y)."""
+"""The largest power of y in the value of exp(c log y)."""
 
 
 class Expander(Protocol):

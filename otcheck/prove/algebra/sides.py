@@ -17,7 +17,7 @@ from otcheck.prove.indices.prover import Task
 from otcheck.prove.indices.reading import applications, outside_sums
 
 MAX_FACTORS, MAX_TERMS = 8, 40
-"""Of the products that the exponential of a sum of logarithms gives."""
+"""Limits on the products that the exponential of a sum of logarithms gives."""
 
 
 def of(x: Poly) -> tuple[Poly, Poly]:

@@ -199,7 +199,7 @@ class InnerFinder:
     def _feasible(
         self, goal: Goal, problem: Problem, *, is_plainest: bool = False
     ) -> Iterator[Point]:
-        """Those that the floats do not rule out. The plainest are for where the value matters."""
+        """The points that floats do not rule out. The plainest are for where the value matters."""
         named = (point for point, _ in self._named(goal, problem))
         first = self._guesses.central(goal, problem) if is_plainest else []
         points = dict.fromkeys([*first, *named, *self._guesses.plain(goal, problem)])

@@ -68,7 +68,7 @@ class Guesses:
         return tuple(found)
 
     def _points(self, goal: Goal, problem: Problem, sources: Iterable) -> list[Point]:
-        """Those of each source, and then some that take their variables from several."""
+        """The points of each source, and then some that take their variables from several."""
         shapes = [self._shape(goal, x) for x in problem.variables]
         if None in shapes:
             return []
@@ -103,7 +103,7 @@ class Guesses:
     # The sources. Each gives terms of any shapes, for the k-th variable.
 
     def _optimisers(self, goal: Goal, problem: Problem, k: int) -> Iterator[Term]:
-        """Those of the other problems, the latest first, and the points that a goal is about."""
+        """The other problems' optimisers, the latest first, and the points that a goal is about."""
         points = {p: x.point for p, x in goal.optima.items() if p is not problem.term}
         used = variables(*goal.assumptions, *goal.conclusions, problem.term)
         for point in reversed([*goal.arbitrary.values(), *points.values()]):
@@ -125,7 +125,7 @@ class Guesses:
         return (self._term(fn.sum(as_expression(x))) for x in arrays)
 
     def _variables(self, goal: Goal, problem: Problem, k: int) -> Iterator[Term]:
-        """Those that the problem itself does not have go first."""
+        """The goal's variables. Those that the problem itself does not have go first."""
         used = subterms(*goal.conclusions, *goal.assumptions, problem.term)
         own = variables(problem.term)
         found = [x for x in used if isinstance(x.atom, Variable)]
@@ -133,7 +133,7 @@ class Guesses:
         return iter(sorted(arrays, key=lambda x: variables(x) <= own))
 
     def _parts(self, goal: Goal, problem: Problem, k: int) -> Iterator[Term]:
-        """Of the conclusions, the conditions and the objective."""
+        """Subterms of the conclusions, the conditions and the objective."""
         point = goal.optima[problem.term].point if problem.term in goal.optima else ()
         own = variables(*point)
         found = subterms(*goal.conclusions, *problem.conditions, problem.objective)

@@ -37,7 +37,7 @@ WORK_PER_LOOK, WORK_PER_ATTEMPT, WORK_IN_REALS = 60, 100, 5000
 BRIEF_WORK, LEAST_WORK = 2000, 300
 """For an easy goal, and for one that asks whether variables meet linear conditions."""
 LEAF_SHARE = 0.5
-"""Of the statement's work, for one goal that is not expected to be easy."""
+"""The share of the statement's work for one goal that is not expected to be easy."""
 
 
 class Look(Enum):
@@ -121,7 +121,7 @@ class Leaves:
         return proved
 
     def _hints(self, goal: Goal, statement: Statement) -> Iterator[Hint]:
-        """Those that speak of no point which the goal lacks."""
+        """The hints that speak of no point which the goal lacks."""
         known = statement.variables_of[-1] | self._whole.statement.domains.keys()
         for hint in (x for x in self._whole.hints if x.kind != "point"):
             values = values_of(hint, goal)

@@ -152,7 +152,7 @@ class Stationary:
         return any(x.number == self._own for x in found)
 
     def _derivative(self, term: tuple[Factor, ...]) -> Iterator[tuple[Hashable, Poly]]:
-        """Of a term with at most two factors that depend on the variable."""
+        """The derivative of a term with at most two factors that depend on the variable."""
         summed = sorted({i for _, at, _ in term for i in at if i < 0})
         names = self._symbols.fresh_like(summed)
         term = renamed(term, dict(zip(summed, names, strict=True)))
@@ -247,7 +247,7 @@ class Stationary:
                 yield _normalised(_raised(size, -1 / n), axis)
 
     def _on_a_ball(self, descent: Expr, limits: list[tuple[Term, Term]]) -> Iterator[Expr]:
-        """Of a linear objective, for each norm that a condition bounds."""
+        """The optimiser of a linear objective, for each norm that a condition bounds."""
         length = fn.l2(descent)
         for x, bound in ((x, y) for x, y in limits if not y.has_problem):
             radius = as_expression(bound)

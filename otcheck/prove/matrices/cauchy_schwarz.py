@@ -65,7 +65,7 @@ class Comparison:
         self.sums = {
             y for term in self.goal.terms for x in components(term) for y in monomial(x).terms
         }
-        """Those of which the terms of the goal are products."""
+        """The sums of which the terms of the goal are products."""
 
     def _roots_in(self, *polys: Poly) -> dict[Poly, Poly]:
         """By their folded arguments."""
@@ -133,7 +133,7 @@ class Comparison:
                         yield Pair(A, x, y)
 
     def _vectors(self, A: Tensor) -> list[Tensor]:
-        """Those that the statement writes, and their images under the inverse of A."""
+        """The vectors that the statement writes, and their images under the inverse of A."""
         found = [x for x in _written(self.task) if x.axes == A.axes[:1]]
         for inverse, _, _ in applications(self.symbols, sum(self.roots, self.goal), "inv"):
             if not inverse.at and array_key(inverse.arguments[0]) == array_key(A):

@@ -17,7 +17,7 @@ from otcheck.prove.matrices.symmetry import Symmetries, as_symmetry
 from otcheck.prove.squares.equations import has_sum
 
 MAX_TERMS = 12
-"""Of an equation of the context that becomes a rule."""
+"""The most terms of an equation of the context that becomes a rule."""
 
 
 def folding(task: Task, *polys: Poly) -> Rewriter:

@@ -37,7 +37,7 @@ class Form:
     k: Position
     sign: Node
     rules: Sequence[tuple[Node, Poly]]
-    """Those by which the two sides of that equation become the same."""
+    """The rules by which the two sides of that equation become the same."""
 
     @property
     def axis(self) -> Position:
@@ -151,7 +151,7 @@ def parts_of(task: Task, A: Tensor) -> list[Tensor]:
 
 
 def at_hand(task: Task, *polys: Poly) -> list[Form]:
-    """Those that bear on these polynomials, each once."""
+    """The forms that bear on these polynomials, each once."""
     found: dict[Hashable, Form] = {}
     for form in filter(None, _every(task, polys)):
         key = array_key(form.matrix)
@@ -183,7 +183,7 @@ def _is_array(application: Application) -> bool:
 
 
 def _functions(task: Task, polys: Sequence[Poly]) -> list[Application]:
-    """Those that stand in the polynomials themselves, or in the argument of one that does."""
+    """The matrix functions in the polynomials, or in the argument of such a function."""
     found: dict[tuple[int, Position], Application] = {}
     pending = list(polys)
     while pending:

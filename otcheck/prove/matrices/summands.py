@@ -57,7 +57,7 @@ def _masses(x: Poly, facts: Sequence[Node]) -> Iterator[list[Product]]:
 
 
 def _of_eigenvalues(task: Task, eigen: Application) -> Iterator[Node]:
-    """Their sign, and the bounds that the semidefinite matrices at hand give them."""
+    """The eigenvalues' sign, and the bounds that the semidefinite matrices at hand give them."""
     (A,), symbols = eigen.arguments, task.symbols
     yield from (x.node for x in bounds.assumed(task) if x.eigen.number == eigen.number)
     if bound := bounds.shown(task, A, ">") or bounds.shown(task, A, ">="):

@@ -27,7 +27,7 @@ NEEDS = {"log": (">", ">="), "inverse": (">", "!="), "root": (">=",), "lambertw"
 class Function(NamedTuple):
     name: str
     degree: int | None
-    """Of a root."""
+    """The degree of a root."""
     argument: Poly
     """A formula."""
     condition: str | None
@@ -99,7 +99,7 @@ class Abstraction:
         return math.prod(factors, start=Poly.of(1))
 
     def _name(self, factor: Factor) -> str | None:
-        """That of the function which a factor applies, if the prover in real variables reads it."""
+        """The name of a factor's function, if the prover in real variables reads it."""
         if not (found := self.symbols.application(*factor[:2])):
             return None
         application, role = found
@@ -169,7 +169,7 @@ def has_sum(x: Poly) -> bool:
 
 
 def coefficient(x: Poly, symbol: int) -> Poly | None:
-    """That of a symbol in a formula. None unless the formula is linear in it."""
+    """The coefficient of a symbol in a formula. None unless the formula is linear in it."""
     if any(s == symbol and power != 1 for term in x.terms for s, _, power in term):
         return None
     return (x - _without(x, symbol)) * Poly.factor(symbol, (), -1)

@@ -13,7 +13,7 @@ from otcheck.prove.scalars.abstraction import Abstraction, has_sum
 from otcheck.prove.scalars.bounds import constant_bounds
 
 MAX_INSTANCES, MAX_TERMS = 9, 12
-"""Of one fact."""
+"""Limits on the instances and the terms of one fact."""
 
 
 def instances(fact: Candidate, at_hand: Collection[int]) -> Iterator[dict[int, int]]:

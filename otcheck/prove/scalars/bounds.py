@@ -44,7 +44,7 @@ def interval(bounds: Sequence[Bound]) -> tuple[Fraction | float, Fraction | floa
 def constant_bounds(
     prover: Prover, x: Poly, hypotheses: frozenset[Hypothesis]
 ) -> dict[Relation, Bound]:
-    """Those that no float model refutes: signs, and the tightest of ±1 and the other bounds."""
+    """The bounds on x that no float model refutes: signs, and the tightest of ±1 and the rest."""
     if not prover.models.refutes(Relation(Poly.of(-1)), hypotheses):
         # No model meets the assumptions, so that every guess would stand.
         hypotheses = hypotheses.intersection(prover.given)

@@ -19,7 +19,7 @@ from otcheck.prove.squares.weights import Weights
 from otcheck.prove.squares.written import squared
 
 MAX_INSTANCES = 4
-"""Of a fact about each entry, at the indices of the goal."""
+"""The most instances of a fact about each entry, at the indices of the goal."""
 MAX_LENGTHS = 6
 
 
@@ -71,7 +71,7 @@ def times_lengths(
 
 
 def as_lengths(task: Task, weights: Weights, roots: Sequence[Poly]) -> list[Length]:
-    """Those whose vectors are known. One alone has nothing to be compared with."""
+    """The roots that are lengths of known vectors. One alone has nothing to be compared with."""
     if len(roots) < 2:
         return []
     return [x for root in roots if (x := as_length(weights, root, squared(task.prover)))]

@@ -64,7 +64,7 @@ class Elimination(NamedTuple):
 
 class Parameters:
     def __init__(self, task: Task, polys: Sequence[Poly]) -> None:
-        """Those of a problem with these polynomials."""
+        """The parameters of a problem with these polynomials."""
         self.task, self.symbols = task, task.symbols
         self.numbers = sorted(_with_arguments(self.symbols, _chosen(self.symbols, polys)))
         if len(self.numbers) > MAX_PARAMETERS:

@@ -36,11 +36,11 @@ class Pencil:
     entries: list[Affine]
     """At first, each entry is the unknown with its own number."""
     matrices: list[Matrix]
-    """Those that must be semidefinite, without their rows of zeros."""
+    """The matrices that must be semidefinite, without their rows of zeros."""
 
     @cached_property
     def unknowns(self) -> list[int]:
-        """Those on which a matrix depends."""
+        """The unknowns on which a matrix depends."""
         used = (self.entries[k] for matrix in self.matrices for row in matrix for k in row)
         return sorted({k for x in used for k in x} - {CONSTANT})
 
@@ -138,7 +138,7 @@ class Pencil:
 
     @property
     def cost(self) -> float:
-        """Of `centre`, in products."""
+        """The work of `centre`, in products."""
         sizes = [len(x) * (len(x) + 1) // 2 for x in self.matrices]
         return 3 + (sum(sizes) * len(self.unknowns) + sum(n * n for n in sizes)) / 150
 

@@ -15,10 +15,10 @@ def _guide(theory: Theory) -> Guide:
 
 
 def guide_to(kind: str) -> Guide:
-    """That of the theory which has this kind of symbol."""
+    """The guide to the theory that has this kind of symbol."""
     return _guide(KINDS[kind])
 
 
 def guide_to_rule(rule: str) -> Guide:
-    """That of the theory which has this rule."""
+    """The guide to the theory that has this rule."""
     return _guide(next(theory for theory in THEORIES if rule in theory.rules()))

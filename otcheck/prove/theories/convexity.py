@@ -55,7 +55,7 @@ def _point(page: Page, application: Application) -> str:
 
 
 def smooth_term(words: Sequence[str]) -> str:
-    """That of the models of a convex function whose class has these words."""
+    """The smooth term in the models of a convex function whose class has these words."""
     return "exp" if "increasing" in words else "square"
 
 
