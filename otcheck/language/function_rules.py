@@ -25,7 +25,7 @@ class FunctionRule:
     latex: str = ""
     """What stands before the argument. By default it is the function's name, upright."""
     ends: tuple[float, float] | None = None
-    """Of the domain. An argument that is beyond one by rounding alone is moved onto it."""
+    """The ends of the domain. An argument that is beyond one by rounding alone is moved onto it."""
     is_circular: bool = False
     """Whether π is likely to occur in a witness."""
     is_costly: bool = False

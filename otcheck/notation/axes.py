@@ -26,13 +26,13 @@ class AxisRole(IntEnum):
     """Where two axes are broadcast together, the later sort describes the result."""
 
     LOOSE = 0
-    """Of an array such as `ones(d)`, whose entries do not show how far the index runs."""
+    """An axis of an array such as `ones(d)`, whose entries do not show how far the index runs."""
     PLAIN = 1
     CUT = 2
-    """Of a slice, whose index does not run over the whole array."""
+    """An axis of a slice, whose index does not run over the whole array."""
     SAMPLE = 3
     PAIR = 4
-    """Of neighbouring samples."""
+    """An axis of neighbouring samples."""
     TUPLE = 5
     """All the axes of a table together, where their number is a Dim."""
 

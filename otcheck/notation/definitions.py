@@ -69,7 +69,7 @@ class Definitions:
         self._calls = list(filter(self._is_usable, calls))
         self._under_lets = {step.args[0] for step in self.steps if isinstance(step.atom, Let)}
         self.labels: dict[Helper, str] = {}
-        """Of the definitions that have been used, in that order."""
+        """The labels of the definitions that have been used, in that order."""
         helpers = defaultdict(list)
         for call in self._calls:
             helpers[call.name].append(call)
@@ -201,7 +201,7 @@ class Definitions:
         return self._existing(name, body, barred) or self._new(name, body, parameters)
 
     def _existing(self, name: str, body: int, barred: frozenset[int] = frozenset()) -> Usage | None:
-        """Of an earlier definition that fits, without the steps `barred` inside it."""
+        """A use of an earlier definition that fits, without the steps `barred` inside it."""
         matches = (self._match(definition, body) for definition in self._by_name[name])
         return next((x for x in matches if x and barred.isdisjoint(x.inside)), None)
 

@@ -11,7 +11,7 @@ from otcheck.outcomes.functions import signed, sum_of
 from otcheck.outcomes.irrational import Irrational
 
 Writer = Callable[[Any], str]
-"""Of a number."""
+"""Gives the text of a number."""
 Options = Sequence[tuple[str, str]]
 
 

@@ -8,7 +8,7 @@ from otcheck.outcomes.irrational import Irrational
 
 
 def smooth_term(parameters: dict[str, Any], value: Any) -> str | None:
-    """Of a variable that an instance gives as the terms of a function. None for any other."""
+    """The smooth term of a variable that an instance gives as a function's terms, or else None."""
     is_flat = isinstance(value, list) and not any(isinstance(x, list) for x in value)
     if not is_flat or len(value) < 5 or len(value) % 2 == 0:
         return None
@@ -29,7 +29,7 @@ def written(terms: Sequence[Any], smooth: str, number: Callable[[Any], str]) -> 
 
 
 def sum_of(parts: Sequence[tuple[Any, str]], number: Callable[[Any], str]) -> str:
-    """Of weights times terms."""
+    """The text of a sum of weights times terms."""
     text = " ".join(signed(*x, number) for x in parts if x[0] or isinstance(x[0], Irrational))
     sign = "-" if text.startswith("-") else ""
     return sign + text[2:] or "0"

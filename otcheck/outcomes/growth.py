@@ -92,7 +92,7 @@ class Growth:
         return Curve(name, self.size, tuple(n for n, _ in points), tuple(y for _, y in points))
 
     def headed_curves(self) -> Iterator[tuple[str, Curve]]:
-        """Those with any point, each after words that say what it rests on."""
+        """The curves with any point, each after words that say what it rests on."""
         if self.tightness.sizes:
             yield f"tightness against {self.size}, in floats", self.tightness
         for name, curve in self.constants.items():

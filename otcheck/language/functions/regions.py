@@ -49,7 +49,7 @@ def couplings(a: Any, b: Any) -> InnerRegion:
 
 
 def regions(given: Sequence[Any], names: Sequence[str]) -> list[InnerRegion]:
-    """Of the variables of one problem. Their names hide those of the claim's from a Coupling."""
+    """The regions of a problem's variables, whose names hide the claim's own from a Coupling."""
     found = {i: _region(x) for i, x in enumerate(given) if not _marginal_names(x)}
     siblings = {names[i]: i for i in found}
 

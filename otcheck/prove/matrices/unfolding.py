@@ -29,7 +29,7 @@ class Unfolding:
         self.bases: dict[int, Application] = {}
         """The decompositions that remain, by number."""
         self._opaque = with_bases(task, [task.claim.poly])
-        """The spectra whose vectors the goal is about. To unfold their matrices would undo that."""
+        """The decompositions whose vectors are in the goal. Unfolding them would undo that."""
         self._transfers: dict[int, Transfer] = {}
         self._contractions: list[Rule] = []
         self._of_bases: list[Rule] = []
