@@ -4,6 +4,6 @@ A reader of an exported theorem trusts Coq and the definitions in `coq/`. Whoeve
 also trusts the statement printer: `terms`, `printing`, `meaning`, `hypotheses`, `form`, the atoms
 in `theories`, and for the author's names `glossary`, `readable`, `names` and `theorem_files`.
 
-A method's printer (`indices`, `lines`, `reals`) plugs in through `method` and `methods`, and a
-theory through `theory` and `theories`. `exporting` puts it all into a folder.
+A method's printer (`indices`, `lines`, `reals`, `loops`) plugs in through `method` and `methods`,
+and a theory through `theory` and `theories`. `exporting` puts it all into a folder.
 """

@@ -47,6 +47,8 @@ class Scope:
     """The steps kl that may be infinite. Each gets a claim for either case."""
     whole: Collection[str] = ()
     """The Dims that are no sizes, and yet must be whole numbers."""
+    least: int = 0
+    """The smallest horizon, if the statement has one."""
     is_cited: bool = False
     """A cited theorem is a hypothesis. That it is defined is left out, which only weakens it."""
 
@@ -71,6 +73,10 @@ class Form:
         self.solvers: dict[str, None] = {}
         self._obligations: list[Implication] = []
         self.hypotheses = list(hypotheses(meaning(reading, ()), scope.needs, scope.whole))
+        if scope.least:
+            horizon = terms.Moment.after((), 0, is_from_end=True), Level.ATOM
+            bound = terms.Notation(f"({scope.least} <= {{}})%nat", Level.ATOM, (horizon,))
+            self.hypotheses.insert(0, bound)
         for choice in product([False, True], repeat=len(scope.divergences)):
             infinite = [step for step, x in zip(scope.divergences, choice, strict=True) if x]
             self._add_case(meaning(reading, infinite))
@@ -129,8 +135,9 @@ class Form:
 
     @property
     def sets(self) -> dict[str | int, int]:
-        """The sort of each size that is a range."""
-        return {name: x[0] for name, x in self.reading.sizes.items() if isinstance(x, tuple)}
+        """The sort of each size that is a range, and of the horizon."""
+        sorts = ((name, x[0]) for name, x in self.reading.sizes.items() if isinstance(x, tuple))
+        return {name: x for name, x in sorts if x == terms.HORIZON or not terms.is_time(x)}
 
     @property
     def variables(self) -> Iterator[tuple[str, tuple[int, ...], tuple[Axis, ...]]]:
@@ -146,7 +153,10 @@ class Form:
     def parameters(self, printer: Printer) -> list[tuple[str, str]]:
         """The names and the types of all that the theorem is about."""
         return [
-            *((printer.size(sort), "Finite") for sort in self.sets.values()),
+            *(
+                (printer.size(sort), "nat" if terms.is_time(sort) else "Finite")
+                for sort in self.sets.values()
+            ),
             *(
                 (printer.variable(n, fixed), self._type(printer, n, axes))
                 for n, fixed, axes in self.variables

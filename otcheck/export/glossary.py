@@ -68,7 +68,8 @@ class Glossary:
         return self.names[helper]
 
     def _name(self, symbol: str) -> Name:
-        plain = "_".join(re.findall(r"[^\W_]+", re.sub(r"\\(mathrm|prime|left|right)", "", symbol)))
+        letters = re.sub(r"\\(mathrm|prime|left|right|cdot)", "", symbol)
+        plain = "_".join(re.findall(r"[^\W_]+", letters))
         return Name(self._words.get(symbol, plain))
 
 

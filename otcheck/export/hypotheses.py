@@ -51,7 +51,7 @@ def hypotheses(meaning: Meaning, needs: Needs, whole: Collection[str]) -> Iterat
         for rule in dict.fromkeys(rules):
             yield from _constraint(meaning, rule, axes, x)
     for length, axis in sizes.items():
-        if length not in statement.dims:
+        if length not in statement.dims and not terms.is_along_time(axis):
             parts = polynomial(length).items()
             products = (
                 terms.multiply([terms.term(c), *map(partial(entry, meaning), names)])

@@ -2,6 +2,7 @@
 
 from otcheck.export import lines
 from otcheck.export.indices import script
+from otcheck.export.loops import script as loops
 from otcheck.export.method import Method
 from otcheck.export.reals import script as reals
 
@@ -9,4 +10,5 @@ METHODS: dict[str, Method] = {
     "indices": Method(("NormalForm", "Normaliser", "Rows"), script.prove),
     "reals": Method(("RealVariables",), reals.prove),
     "lines": Method((), lines.prove),
+    "loop": Method(("Loops",), loops.prove),
 }

@@ -89,6 +89,10 @@ class Printer:
             return self.size(sort)
         if sort == SIGN:
             return "signs"
+        if sort >= terms.STATE:
+            if sort <= SIGN + len(self.symbols.ranges):
+                raise terms.NotCoveredError("a proof with so many ranges of tuples")
+            return "nat"
         return applied("tuples", *map(self.set, self.symbols.parts((sort,))))
 
     def set_of(self, *at: Position) -> str:
@@ -100,9 +104,23 @@ class Printer:
         def position(x: Position) -> str:
             if isinstance(x, int):
                 return "(Some " * x + "None" + ")" * x
+            if isinstance(x, terms.Moment):
+                return self._moment(x)
             return _nested("pair_of", map(self.index, x))
 
         return _nested("pair_of", map(position, at))
+
+    def _moment(self, x: terms.Moment) -> str:
+        if not x and not x.is_from_end:
+            return f"{x.offset}%nat"
+        text = self.index(x[0]) if x else self.size(terms.HORIZON)
+        for _ in range(abs(x.offset)):
+            text = applied("S" if x.offset > 0 else "pred", text)
+        return text
+
+    def length(self, sort: int) -> str:
+        """The number of the times of a sort."""
+        return self._moment(terms.Moment.after((), sort - terms.HORIZON, is_from_end=True))
 
     def type(self, axes: Iterable[Axis], result: str = "ℝ") -> str:
         return " -> ".join([*(self.set(x) for x in axes if isinstance(x, tuple)), result])
@@ -185,6 +203,9 @@ class Printer:
                 return self.spelled(x.meaning)
             case terms.Special():
                 return x.spelled(self)
+            case terms.Notation(template, level, parts, bound):
+                with self.binding(bound):
+                    return template.format(*(self._part(*part) for part in parts)), level
             case Term():
                 return self._term(x)
             case Proposition():
@@ -201,6 +222,11 @@ class Printer:
         with self.binding([index]):
             function = self.abstraction(((index,),), self.text(x, Level.TOP))
         return application(function, self.text(point))
+
+    def _part(self, x: Argument | Position, room: int) -> str:
+        if not isinstance(x, tuple | int):
+            return self.text(x, room)
+        return self.element(x) if room < Level.APPLICATION else _bare(self.element(x))
 
     def entry(self, call: terms.Call) -> list[str]:
         """The elements at which the result of a call is read."""
@@ -229,7 +255,8 @@ class Printer:
                 return f"{self.text(of, Level.APPLICATION)} ^ {n}", Level.POWER
             case terms.Sum(i, of):
                 with self.binding([i]):
-                    return f"Σ {self.binders([i])}, {self.text(of, Level.BINDER)}", Level.BINDER
+                    binder = f"({self._below(i)})" if terms.is_time(i) else self.binders([i])
+                    return f"Σ {binder}, {self.text(of, Level.BINDER)}", Level.BINDER
             case terms.Variable(name, at):
                 return application(self.variable(name, fixed_part(at)), *self.elements(at))
             case terms.Factor(symbol, at, is_inverted):
@@ -249,6 +276,9 @@ class Printer:
                 return application(self.text(vector), self.point(x))
         raise TypeError(x)
 
+    def _below(self, time: int) -> str:
+        return f"{self.index(time)} < {_bare(self.length(sort_of(time)))}"
+
     def _summand(self, x: Term) -> str:
         """Brackets show a reader where a sum over a set ends."""
         text, level = self.spelled(x)
@@ -259,6 +289,8 @@ class Printer:
 
     def _factor(self, symbol: int, at: tuple[int, ...]) -> Text:
         names = list(map(self.index, at))
+        if is_size(symbol) and terms.is_time(symbol):
+            return application("INR", self.length(symbol))
         if is_size(symbol):
             return application("card", self._range(symbol))
         if symbol == DELTA:
@@ -286,7 +318,10 @@ class Printer:
                 return application(name, *map(self.text, arguments))
             case terms.Quantified(quantifier, at, of):
                 with self.binding(indices(at)):
-                    body = self.text(of, Level.TOP)
+                    sign = terms.IMPLIES if quantifier == terms.FORALL else terms.AND
+                    times = filter(terms.is_time, indices(at))
+                    body = "".join(f"({self._below(i)})%nat {sign} " for i in times)
+                    body += self.text(of, Level.NOT if body and sign == terms.AND else Level.TOP)
                     if len(indices(at)) == len(at):
                         return f"{quantifier} {self.binders(indices(at))}, {body}", Level.TOP
                     return self.abstraction(at, body, word=quantifier), Level.ATOM

@@ -11,7 +11,7 @@ from otcheck.export.terms import Argument, Array, Name, NotCoveredError
 from otcheck.kernel.proof.naming import SIGN, sort_of
 from otcheck.kernel.proof.symbols import indices
 
-_LETTERS, _FOR_TUPLES = "ijklabtuvw", "STUV"
+_LETTERS, _FOR_TUPLES, _FOR_TIMES, _FOR_STATES = "ijklabtuvw", "STUV", "tsu", "xyz"
 _BINDERS = {"maximum": "Max", "minimum": "Min"}
 
 
@@ -40,13 +40,15 @@ class ReadablePrinter(Printer):
 
     def index(self, i: int) -> str:
         """One that is not in scope stands only where a named term does not depend on it."""
+        if i not in self._scope and sort_of(i) >= terms.STATE:
+            raise NotCoveredError("a definition that reads the state of an iteration")
         return self._scope.get(i) or f"(any {self.set_of((i,))})"
 
     @contextmanager
     def binding(self, bound: Iterable[int]) -> Iterator[None]:
         with self._scoped({}):
             for i in bound:
-                letters = _FOR_TUPLES if sort_of(i) > SIGN else _LETTERS
+                letters = _letters(sort_of(i))
                 spare = chain(letters, (f"{letters[0]}{n}" for n in count(1)))
                 taken = self._avoided.union(self._scope.values())
                 self._scope[i] = next(x for x in spare if x not in taken)
@@ -109,6 +111,12 @@ class ReadablePrinter(Printer):
             if level == Level.APPLICATION and is_bare:
                 return application(head)
             return (f"fun {self.binders(own)} => {body}", Level.TOP) if own else (body, level)
+
+
+def _letters(sort: int) -> str:
+    if sort >= terms.STATE:
+        return _FOR_TIMES if terms.is_time(sort) else _FOR_STATES
+    return _FOR_TUPLES if sort > SIGN else _LETTERS
 
 
 def _is_simple(x: Array) -> bool:

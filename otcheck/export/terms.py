@@ -208,6 +208,32 @@ class Special(Term, ABC):
     def rewritten(self, prover: Any) -> Any: ...
 
 
+class Moment(tuple[int, ...]):
+    """A position in time: `offset` after its one index, or else after the horizon or after 0."""
+
+    offset: int
+    is_from_end: bool
+
+    @classmethod
+    def after(cls, start: Position, offset: int, is_from_end: bool = False) -> Moment:
+        moment = cls(indices([start]))
+        moment.offset, moment.is_from_end = offset, is_from_end
+        if isinstance(start, Moment):
+            moment.offset, moment.is_from_end = start.offset + offset, start.is_from_end
+        return moment
+
+
+@dataclass(eq=False)
+class Notation(Term, Proposition):
+    """A text of Coq with a gap for each part. A part has room for the level beside it."""
+
+    template: str
+    level: int
+    parts: tuple[tuple[Argument | Position, int], ...]
+    bound: tuple[int, ...] = ()
+    """The indices that it binds."""
+
+
 @dataclass(eq=False)
 class Abbreviation(Term, Proposition):
     """A reader sees it as `shown`, which Coq can unfold to its `meaning`."""
@@ -319,6 +345,20 @@ def listed_sort(length: int) -> int:
 
 def listed_length(sort: int) -> int | None:
     return SIGN - sort if listed_sort(MAX_LISTED) <= sort < SIGN else None
+
+
+STATE, HORIZON, MAX_EXCESS = 26, 29, 2
+"""The last sorts are no finite sets. An index of the sort STATE is the state of an iteration, and
+one of the sort HORIZON + k is a natural number below T + k, for the horizon T."""
+
+
+def is_time(index: int) -> bool:
+    """Of an index, or of a sort."""
+    return sort_of(index) > STATE
+
+
+def is_along_time(axis: Axis) -> bool:
+    return isinstance(axis, tuple) and any(map(is_time, axis))
 
 
 def listed_positions(bound: Iterable[int]) -> list[dict[int, int]]:

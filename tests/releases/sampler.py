@@ -275,7 +275,9 @@ def by_positions(x, s):
     return fn.sum(x[s]) == fn.sum(x), x[0] <= fn.max(x)
 
 
-@oc.claim(search_only="it needs that sorting permutes the entries.", n=oc.Dim(1, 3), x=oc.Real(0, 1, "n"))
+@oc.claim(
+    search_only="it needs that sorting permutes the entries.", n=oc.Dim(1, 3), x=oc.Real(0, 1, "n")
+)
 def with_a_reason(x):
     """A claim whose author says why no proof is tried."""
     return fn.sum(fn.sort(x)) == fn.sum(x)

@@ -30,6 +30,8 @@ def form_at(lemma: Result, sizes: Mapping[Size, Axis]) -> tuple[Form, str]:
         )
 
     for number, form in enumerate(lemma.forms):
+        if terms.HORIZON in form.sets.values():
+            raise NotCoveredError("a loop that serves as a lemma or as a line")
         if all(fits(*pair) for pair in form.reading.sizes.items()):
             return form, projection(lemma.name, number, len(lemma.forms))
     raise NotCoveredError(f"a lemma about every size, at a written-out size above {MAX_LISTED}")

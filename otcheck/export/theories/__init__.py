@@ -16,6 +16,7 @@ from otcheck.export.theories import (
     extremes,
     floors,
     gradients,
+    horizons,
     logic,
     maps,
     pairs,
@@ -54,6 +55,7 @@ THEORIES: tuple[Theory, ...] = (
     products.Products(),
     floors.Floors(),
     gradients.Gradients(),
+    horizons.Horizons(),
 )
 
 LIBRARIES = tuple(dict.fromkeys(theory.library for theory in THEORIES if theory.library))

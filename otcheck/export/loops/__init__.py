@@ -1,0 +1,1 @@
+"""Proofs for every horizon, as inductions on the natural numbers."""
