@@ -1,23 +1,28 @@
-"""Running Coq on an export."""
+"""Running Coq on an export, and reading what it says that the theorems assume."""
 
-import re
+import os
 import shutil
+import signal
 import subprocess
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from otcheck.errors import InputError, OTCheckError
 
 STANDARD_AXIOMS = frozenset(
     {
-        "sig_forall_dec",
-        "sig_not_dec",
-        "functional_extensionality_dep",
-        "classic",
-        "constructive_definite_description",
-        "constructive_indefinite_description",
+        "ClassicalDedekindReals.sig_forall_dec",
+        "ClassicalDedekindReals.sig_not_dec",
+        "FunctionalExtensionality.functional_extensionality_dep",
+        "Classical_Prop.classic",
+        "Description.constructive_definite_description",
+        "IndefiniteDescription.constructive_indefinite_description",
     }
 )
 """Those of Coq's standard library that may be used: of its reals, and of classical logic."""
+_REQUIRE = "From OTCheck Require Theorems Definedness.\n"
+_HEADINGS = "Axioms:", "Closed under the global context"
 
 
 class CoqError(OTCheckError):
@@ -29,34 +34,73 @@ def require_coq() -> None:
         if shutil.which(program) is None:
             raise InputError(
                 f"checking needs Coq and make, and {program} is not on the PATH. "
-                "On Debian or Ubuntu, run `apt install coq make`. Exporting alone needs neither."
+                "On Debian or Ubuntu, run `apt install coq make`; elsewhere, install Coq 8.16 "
+                "with opam or conda. Exporting alone needs neither."
             )
 
 
-def axioms_file(theorems: list[str]) -> str:
+def axioms_file(theorems: Iterable[str]) -> str:
     """Coq walks through all the proofs once, which is far quicker than once for each theorem."""
-    uses = "".join(f"  let _ := {name} in\n" for name in theorems)
-    return (
-        "From OTCheck Require Theorems Definedness.\n\n"
-        f"Definition everything :=\n{uses}  tt.\n\nPrint Assumptions everything.\n"
-    )
+    return _REQUIRE + _printing("everything", theorems)
+
+
+def assumptions_file(claims: Iterable[Sequence[str]]) -> str:
+    """Each claim is given as its theorem, with that of its definedness if it has one."""
+    return _REQUIRE + "".join(_printing(f"claim_{k}", x) for k, x in enumerate(claims, 1))
 
 
 def check(out: Path, jobs: int) -> tuple[str, ...]:
     """The axioms on which the theorems rest. Raises CoqError unless Coq accepts them all."""
-    run = subprocess.run(
-        ["make", "--silent", f"--jobs={jobs}"],
+    _make(out, f"--jobs={jobs}")
+    (axioms,) = _axioms(out / "axioms.txt")
+    return axioms
+
+
+def assumptions(out: Path) -> list[tuple[str, ...]]:
+    """The axioms of each claim of a checked export, in order. Each takes Coq about a second."""
+    _make(out, "assumptions.txt")
+    return _axioms(out / "assumptions.txt")
+
+
+def _printing(name: str, theorems: Iterable[str]) -> str:
+    uses = "".join(f"  let _ := {theorem} in\n" for theorem in theorems)
+    return f"\nDefinition {name} :=\n{uses}  tt.\nPrint Assumptions {name}.\n"
+
+
+def _axioms(printed: Path) -> list[tuple[str, ...]]:
+    """For each `Print Assumptions`. Every line that is not indented starts an assumption."""
+    found: list[list[str]] = []
+    for line in printed.read_text("utf-8").splitlines():
+        if line in _HEADINGS:
+            found.append([])
+        elif line[:1].strip():
+            if (name := line.split()[0]) not in STANDARD_AXIOMS:
+                raise CoqError(
+                    f"the export in {printed.parent} assumes {name}, which is no standard axiom."
+                )
+            found[-1].append(name)
+    return [tuple(sorted(names)) for names in found]
+
+
+def _make(out: Path, argument: str) -> None:
+    """In a group of its own, so that no Coq outlives an interrupt."""
+    with subprocess.Popen(
+        ["make", "--silent", "--file=Makefile", argument],
         cwd=out,
-        capture_output=True,
+        # An outer make would pass on its flags, such as the one that ignores errors.
+        env=os.environ | {"MAKEFLAGS": ""},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
         text=True,
         errors="replace",
-    )
+        start_new_session=True,
+    ) as run:
+        try:
+            printed = run.communicate()[1].strip()
+        except BaseException:
+            with suppress(ProcessLookupError):
+                os.killpg(run.pid, signal.SIGTERM)
+            raise
     if run.returncode:
-        printed = run.stderr.strip()
         shown = printed if len(printed) < 2000 else f"{printed[:1000]}\n...\n{printed[-1000:]}"
         raise CoqError(f"Coq does not accept the export in {out}:\n{shown}")
-    listed = (out / "axioms.txt").read_text("utf-8")
-    axioms = tuple(sorted(re.findall(r"^([\w.']+)\s+:", listed, re.MULTILINE)))
-    if others := [x for x in axioms if x.rpartition(".")[2] not in STANDARD_AXIOMS]:
-        raise CoqError(f"the export in {out} assumes {others[0]}, which is no standard axiom.")
-    return axioms

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from otcheck.errors import InputError
@@ -11,10 +12,12 @@ from otcheck.export.collection import Collection, Entry
 from otcheck.export.terms import NotCoveredError
 from otcheck.export.theorem_files import Theorem
 from otcheck.kernel.checks import RejectedError
-from otcheck.kernel.meaning.stored import NotStoredError
+from otcheck.kernel.meaning.stored import NotStoredError, decode_statement
+from otcheck.kernel.proof.certificate import Stored
 from otcheck.outcomes.controls import spelled_out
 from otcheck.outcomes.outcome import Outcome, Report
 from otcheck.outcomes.verdict import Verdict
+from otcheck.prove.failure import NoProofError
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,8 @@ def export_proofs(
     every = _listed(outcomes)
     if type(jobs) is not int or jobs < 1:
         raise InputError(f"jobs={jobs!r:.60} is not a positive whole number.")
+    if not isinstance(out, str | os.PathLike):
+        raise InputError(f"out={out!r:.60} is not the path of a folder.")
     if check:
         checking.require_coq()
     proved = [x for x in every if x.verdict is Verdict.PROVED]
@@ -89,14 +94,25 @@ def export_proofs(
         for x in found
     )
     export = Export(Path(out), tuple(listed))
-    defined = (x for x in claims if any(form.definedness for form in x.entry.result.forms))
-    used = [
-        *(f"Theorems.{names[x]}" for x in claims),
-        *(f"Definedness.{names[x]}" for x in defined),
-    ]
-    texts |= {"Axioms.v": checking.axioms_file(used), "index.txt": f"{export}\n"}
+    stated = [[f"{file}.{names[x]}" for file in _files_of(x)] for x in claims]
+    unproved = (
+        ExportedClaim(x.id, reason=f"it is {x.verdict}, and not proved")
+        for x in every
+        if x.verdict is not Verdict.PROVED
+    )
+    texts |= {
+        "Axioms.v": checking.axioms_file(chain.from_iterable(stated)),
+        "Assumptions.v": checking.assumptions_file(stated),
+        "index.txt": "".join(f"{x}\n" for x in (export, *unproved)),
+    }
     folder.write(export.folder, texts | proof_files.files(entries))
     return replace(export, axioms=checking.check(export.folder, jobs)) if check else export
+
+
+def _files_of(claim: Theorem) -> list[str]:
+    if any(form.definedness for form in claim.entry.result.forms):
+        return ["Theorems", "Definedness"]
+    return ["Theorems"]
 
 
 def _listed(outcomes: Outcome | Report | Iterable[Outcome]) -> list[Outcome]:
@@ -112,10 +128,12 @@ def _listed(outcomes: Outcome | Report | Iterable[Outcome]) -> list[Outcome]:
 
 
 def _theorem(collection: Collection, outcome: Outcome) -> Theorem | ExportedClaim:
-    if outcome.proof is None or outcome.statement is None:
-        return ExportedClaim(outcome.id, reason="its certificate is not stored")
+    if outcome.statement is None:
+        return ExportedClaim(outcome.id, reason="its statement is not stored")
     try:
-        entry = collection.add(outcome.statement, outcome.proof.certificate)
+        entry = collection.add(outcome.statement, _certificate(outcome))
+    except NoProofError:
+        return ExportedClaim(outcome.id, reason="no proof is stored, and the provers found none")
     except NotCoveredError as error:
         return ExportedClaim(outcome.id, reason=f"the export does not cover {error}")
     except NotStoredError:
@@ -123,6 +141,17 @@ def _theorem(collection: Collection, outcome: Outcome) -> Theorem | ExportedClai
     except (RejectedError, InputError) as error:
         raise InputError(f"the proof of {outcome.id} does not replay: {error}") from None
     return _described(outcome.id, entry, "Theorems", outcome)
+
+
+def _certificate(outcome: Outcome) -> Stored:
+    """A report of format 1 stores none, so the provers look for one."""
+    if outcome.proof:
+        return outcome.proof.certificate
+    from otcheck.prove.library import EVERYTHING
+    from otcheck.prove.provable import Provable
+
+    statement = decode_statement(outcome.statement)
+    return Provable(outcome.id, statement, library=EVERYTHING).prove().proof
 
 
 def _described(id: str, entry: Entry, file: str, outcome: Outcome | None) -> Theorem:

@@ -2,55 +2,60 @@
 
 from collections.abc import Mapping
 from hashlib import sha256
-from importlib import resources
 from pathlib import Path
 
 from otcheck.errors import InputError
+from otcheck.export import library
 from otcheck.report.files import prepare_folder
 
 _SEAL = "Written by otcheck export"
 _PROJECT = "-Q . OTCheck"
 _MAKEFILE = """\
-# `make` checks every theorem with Coq. Add -j2 to use two cores.
-# `make recheck` then runs Coq's independent checker, coqchk, on all but Coq's own library.
+# `make` checks every theorem with Coq, and lists the axioms of them all in axioms.txt.
+# Add -j2 to use two cores. If the folder came with compiled files, run `make clean` first.
+# `make assumptions.txt` lists the axioms of each claim, in the order of Assumptions.v.
+# `make recheck` runs Coq's independent checker, coqchk, on all but Coq's own library.
 
 SOURCES = {sources}
+
+COQC = coqc -q -noglob {project}
 
 all: Theorems.vo Lemmas.vo Definedness.vo axioms.txt
 
 %.vo: %.v
-\tcoqc -q -noglob {project} $<
+\t$(COQC) $<
 
 axioms.txt: Axioms.v Theorems.vo Definedness.vo
-\tcoqc -q -noglob {project} Axioms.v > $@.part
+\t$(COQC) $< > $@.part
+\tmv $@.part $@
+
+assumptions.txt: Assumptions.v Theorems.vo Definedness.vo
+\t$(COQC) $< > $@.part
 \tmv $@.part $@
 
 recheck: all
 \tcoqchk -silent {project} $(patsubst %.v,-norec OTCheck.%,$(subst /,.,$(SOURCES)))
+
+clean:
+\trm -f $(SOURCES:.v=.vo) axioms.txt assumptions.txt .depend
 
 .depend: $(SOURCES) Makefile
 \tcoqdep {project} $(SOURCES) > $@
 
 include .depend
 
-.PHONY: all recheck
+.PHONY: all recheck clean
 .DELETE_ON_ERROR:
 """
-
-
-def library() -> dict[str, str]:
-    sources = (
-        x for x in resources.files(__package__).joinpath("coq").iterdir() if x.name.endswith(".v")
-    )
-    return {
-        f"library/{x.name}": x.read_text("utf-8") for x in sorted(sources, key=lambda x: x.name)
-    }
+_QUERIES = "Axioms.v", "Assumptions.v"
+"""They prove nothing. What Coq prints for them is kept."""
 
 
 def write(out: Path, texts: Mapping[str, str]) -> None:
-    """Adds the library and a Makefile. Raises InputError rather than replace a user's file."""
-    files = library() | dict(texts)
-    sources = " \\\n  ".join(name for name in files if name.endswith(".v"))
+    """Adds a Makefile and what the texts need of the library. It never replaces a user's file."""
+    files = {f"library/{name}.v": x for name, x in library.needed(texts.values()).items()}
+    files |= texts
+    sources = " \\\n  ".join(x for x in files if x.endswith(".v") and x not in _QUERIES)
     files |= {
         "Makefile": _MAKEFILE.format(sources=sources, project=_PROJECT),
         "_CoqProject": _PROJECT + "\n",
@@ -77,7 +82,10 @@ def _replace(files: Mapping[Path, str], stale: set[Path]) -> None:
     for path, text in files.items():
         path.parent.mkdir(exist_ok=True)
         if not path.exists() or path.read_bytes() != text.encode():
-            path.write_bytes(text.encode())
+            # Half a file would have no seal, and would then be in the way of the next export.
+            partial = path.with_name(f".{path.name}.part")
+            partial.write_bytes(text.encode())
+            partial.replace(path)
 
 
 def _sealed(name: str, text: str) -> str:

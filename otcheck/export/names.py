@@ -9,24 +9,22 @@ import textwrap
 from collections.abc import Iterable
 from functools import partial
 
+from otcheck.export import library
+from otcheck.export.library import identifiers as identifiers
 from otcheck.export.terms import Name
 from otcheck.outcomes.controls import spelled_out
 
 WIDTH = 100
 _KEYWORDS = """
-    _ Axiom CoFixpoint Definition Eval Fixpoint Hypothesis IF If Max Min Parameter Prop SProp Set
-    Theorem Type Variable as at by cofix else end exists exists2 fix for forall fun if in let match
-    mod return then using where with
+    _ Axiom CoFixpoint Definition Eval Fixpoint Hypothesis IF Parameter Prop SProp Set Theorem Type
+    Variable as at by cofix else end exists exists2 fix for forall fun if in let match mod return
+    then using where with
 """
 """A keyword that is missing here would be a syntax error, and never another statement."""
 
 
 def gap(name: Name) -> str:
     return f"⟦{id(name)}⟧"
-
-
-def identifiers(text: str) -> set[str]:
-    return set(re.findall(r"[^\W\d][\w']*", text))
 
 
 def spelling(wish: str) -> str:
@@ -37,7 +35,7 @@ def spelling(wish: str) -> str:
 
 def chosen(names: Iterable[Name], scope: str) -> dict[Name, str]:
     """Distinct identifiers that do not occur in the text. A name that is taken gets primes."""
-    taken, found = identifiers(scope + _KEYWORDS), {}
+    taken, found = identifiers(scope + _KEYWORDS) | library.keywords(), {}
     for name in names:
         text = spelling(name.wish)
         while text in taken:
@@ -79,9 +77,10 @@ def _tightness(text: str, space: int) -> tuple[int, int]:
     depth = before.count("(") - before.count(")")
     looseness = (
         before.endswith((" ->", " :=", " /\\")),
+        bool(re.search(r"forall( \([^()]*\))+,$", before)),
         after.startswith((" <", " >", " =")) and not after.startswith(" =>"),
         after.startswith((" + ", " - ")) or before.endswith((",", " =>")),
         after.startswith((" * ", " / ", " (")),
         True,
     )
-    return 4 * depth + looseness.index(True), -space
+    return 5 * depth + looseness.index(True), -space

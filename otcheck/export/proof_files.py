@@ -7,23 +7,25 @@ applies each to the others.
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
+from otcheck.export import library
 from otcheck.export.collection import Entry
-from otcheck.export.form import projection, split
+from otcheck.export.form import Form, projection, split
 from otcheck.export.printing import applied
 from otcheck.export.theories import LIBRARIES
+from otcheck.kernel.proof.symbols import indices
 
 BYTES_PER_FILE = 600_000
 """Some seconds of Coq's time, against which it matters little that it loads the reals again."""
 
 
-def imports(libraries: Iterable[str]) -> str:
-    return f"From OTCheck Require Import {' '.join(dict.fromkeys(libraries))}.\n"
+def imports(text: str, more: Iterable[str] = ()) -> str:
+    return library.imports(text, LIBRARIES, more)
 
 
 def files(entries: Sequence[Entry]) -> dict[str, str]:
     """The entries are in the order of their numbers."""
-    head = imports(LIBRARIES)
-    found = {"Statements": head + "".join(map(_statement, entries))}
+    statements = "".join(map(_statement, entries))
+    found = {"Statements": imports(statements) + statements}
     groups: dict[tuple[str, ...], list[str]] = {}
     for entry in (x for x in entries if x.source is None):
         texts = groups.setdefault(tuple(entry.libraries), [""])
@@ -32,8 +34,9 @@ def files(entries: Sequence[Entry]) -> dict[str, str]:
         texts[-1] += _proof(entry)
     for libraries, texts in groups.items():
         for text in texts:
-            found[f"Part{len(found)}"] = imports([*LIBRARIES, *libraries, "Statements"]) + text
-    found["Linked"] = imports([*LIBRARIES, *found]) + "".join(map(_link, entries))
+            found[f"Part{len(found)}"] = imports(text, [*libraries, "Statements"]) + text
+    links = "".join(map(_link, entries))
+    found["Linked"] = imports(links, found) + links
     return {f"proofs/{name}.v": text for name, text in found.items()}
 
 
@@ -81,8 +84,23 @@ def _link(entry: Entry) -> str:
         for k, form in enumerate(forms):
             if half < len(form.halves):
                 whole = applied(projection(_proved(entry), k, len(forms)), *form.names)
-                part = projection(whole, half, len(form.halves))
+                part = _half(form, whole, half)
                 parts.append(f"(fun {' '.join(form.names)} => {part})" if form.names else part)
-        both = reduce(lambda right, left: applied("conj", left, right), reversed(parts))
+        both = _conjunction(parts)
         text += f"Definition {reference(entry, half).partition('.')[2]}{given} := {both}.\n"
     return text
+
+
+def _half(form: Form, whole: str, half: int) -> str:
+    """What is proved for each element of a product is stated for each of its components."""
+    if all(len(indices(x.at)) == len(x.at) for x in form.halves[half]):
+        return projection(whole, half, len(form.halves))
+    printer, parts = form.printer, []
+    for k, x in enumerate(form.halves[half]):
+        proof = applied(form.conjunct(whole, half, k), *printer.elements(x.at))
+        parts.append(printer.abstraction(tuple((i,) for i in indices(x.at)), proof))
+    return _conjunction(parts)
+
+
+def _conjunction(proofs: Sequence[str]) -> str:
+    return reduce(lambda right, left: applied("conj", left, right), reversed(proofs))

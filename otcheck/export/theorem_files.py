@@ -3,7 +3,7 @@ file of proofs has proved.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from otcheck.export import names, proof_files, terms
@@ -13,7 +13,7 @@ from otcheck.export.glossary import Glossary
 from otcheck.export.printing import Level
 from otcheck.export.readable import ReadablePrinter
 from otcheck.export.terms import Name
-from otcheck.export.theories import LIBRARIES
+from otcheck.kernel.proof.symbols import indices
 from otcheck.language.calls import Call
 from otcheck.notation.names import naming
 
@@ -74,31 +74,44 @@ def files(theorems: Sequence[Theorem]) -> tuple[dict[str, str], dict[Theorem, st
     }
     vocabulary = " ".join(line for same in drafts.values() for x in same for line, _ in x.lines)
     chosen = names.chosen([x.name for x in theorems], vocabulary)
-    texts = {file: _head(file) for file in INTRODUCTIONS}
+    texts = {file: _head(file, vocabulary) for file in INTRODUCTIONS}
     for (theorem, half), same in drafts.items():
         entry, name = theorem.entry, chosen[theorem.name]
         body = _conjunction([draft.finished(chosen) for draft in same])
         if entry.source is not None:
-            texts["Cited"] += (
-                f"\n{names.comment(theorem.description)}Definition {name} : Prop :=\n{body}.\n"
-            )
+            texts["Cited"] += f"\n{_comment(theorem)}Definition {name} : Prop :=\n{body}.\n"
             continue
         given = "".join(f"  {chosen[cited[x]]} ->\n" for x in entry.cited)
         proof = f"Proof. exact {proof_files.reference(entry, half)}. Qed."
         if half:
             texts["Definedness"] += f"\nTheorem {name} :\n{given}{body}.\n{proof}\n"
         else:
-            comment = names.comment(theorem.description or theorem.id)
-            texts[theorem.file] += f"\n{comment}Theorem {name} :\n{given}{body}.\n{proof}\n"
+            stated = f"Theorem {name} :\n{given}{body}.\n{proof}\n"
+            texts[theorem.file] += f"\n{_comment(theorem)}{stated}"
     found = {f"{file}.v": text for file, text in texts.items()}
     return found, {theorem: chosen[theorem.name] for theorem in theorems}
 
 
-def _head(file: str) -> str:
-    text = names.comment(INTRODUCTIONS[file]) + "\n" + proof_files.imports(LIBRARIES)
+def _head(file: str, vocabulary: str) -> str:
+    text = names.comment(INTRODUCTIONS[file]) + "\n"
     if file == "Cited":
-        return text
-    return text + proof_files.imports(["Cited"]) + "From OTCheck Require Linked.\n"
+        return text + proof_files.imports(vocabulary)
+    return text + proof_files.imports(vocabulary, ["Cited"]) + "From OTCheck Require Linked.\n"
+
+
+def _comment(theorem: Theorem) -> str:
+    """Where a size is written out, nothing in the statement itself would say so."""
+    choices = (
+        ", ".join(
+            f"{name} = {size}"
+            for name, size in form.reading.sizes.items()
+            if isinstance(name, str) and isinstance(size, int)
+        )
+        for form in theorem.entry.result.forms
+    )
+    sizes = "; then for ".join(filter(None, choices))
+    note = f"\n\nThis is not for every size. It is written out for {sizes}." if sizes else ""
+    return names.comment((theorem.description or theorem.id) + note)
 
 
 def _conjunction(forms: list[list[str]]) -> str:
@@ -118,7 +131,9 @@ def _draft(stated: Form, half: int, calls: Sequence[Call]) -> _Draft:
             form, [*form.printer.variables, *glossary.words]
         )
         hypotheses = " ".join(f"{printer.text(x, Level.OR)} ->" for x in form.hypotheses)
-        parts = [x.proposition for x in form.halves[half]]
+        parts = [
+            replace(x, at=tuple((i,) for i in indices(x.at))).proposition for x in form.halves[half]
+        ]
         room = Level.NOT if len(parts) > 1 else Level.TOP
         claims = [printer.text(x, room) for x in parts]
     head = [*_binders(form.parameters(printer)), *filter(None, [hypotheses])]

@@ -132,10 +132,36 @@ def _(a, b, t):
     yield oc.hints.use(oc.lemmas.jensen_exp, w=fn.stack([t, 1 - t]), x=fn.stack([a, b]))
 
 
+@oc.claim(d=SIZE, x=VECTOR, y=VECTOR)
+def young(x, y):
+    return 2 * fn.sum(x * y) <= fn.sum(x * x + y * y)
+
+
+@oc.claim(m=SIZE, k=SIZE, d=SIZE, p=LAW, ell=oc.Real(0, 1, ("k", "d")))
+def neighbours(m, p, ell):
+    """It is about each sample, each draw and each point together."""
+    model = fn.finite_model(p, ell, m)
+    before, after = model.neighbours(model.deviation)
+    return fn.abs(before - after) >= before - after
+
+
+ODD_NAMES = {"Admitted": SIZE, "R": oc.Real(1, 5, "Admitted")} | dict.fromkeys(
+    ("sum", "Max", "λ", "_", "S", "nil", "Σ", "Linked", "x̂"), oc.Real(1, 5)
+)
+
+
+@oc.claim(**ODD_NAMES)
+def odd_names(R, sum, Max, λ, _, S, nil, Σ, Linked, x̂):
+    total = fn.sum(R) + sum + Max + λ + _ + S + nil + Σ + Linked + x̂
+    for name in ("forall", "Theorem", "R", "i", "Rplus", "card", "If", "λ", "Linked"):
+        total = fn.let(name, total + 1)
+    return total >= 0
+
+
 COVERED = (
     *(gibbs, guarded_quotient, below_infinity, some_entry, either_side, real_powers, cube_roots),
     *(logarithms, decimals, circle, stacked_maximum, stacked_softmax, two_targets, chain),
-    *(taken_names, two_points, largest_entry),
+    *(taken_names, two_points, largest_entry, neighbours),
 )
 
 

@@ -1,5 +1,6 @@
 """What an export holds, and what it leaves out."""
 
+import json
 import re
 from dataclasses import replace
 
@@ -7,9 +8,12 @@ import pytest
 from typer.testing import CliRunner
 
 import otcheck as oc
+from otcheck import fn
 from otcheck.cli import app
-from otcheck.export import folder, names
+from otcheck.export import library, names
 from otcheck.export.terms import Name
+from otcheck.outcomes.proof import Proof
+from otcheck.prove.reals import find
 from tests.export import cases
 
 
@@ -93,7 +97,7 @@ def test_a_second_export_touches_no_file_and_loses_no_edit(tmp_path):
 
 
 def test_the_library_assumes_nothing():
-    for text in folder.library().values():
+    for text in library.sources().values():
         assert not re.search(r"\b(Admitted|admit|Axioms?|Parameters?|Conjecture)\b", text)
 
 
@@ -107,3 +111,64 @@ def test_the_command_exports_without_coq_and_says_how_to_get_it(tmp_path, monkey
     result = CliRunner().invoke(app, arguments)
     assert result.exit_code == 0
     assert "some-entry: Theorem some_entry\n1 of 1 proofs exported." in result.output
+
+
+def run(report, out, *options):
+    return CliRunner().invoke(app, ["export", str(report), "--out", str(out), *options])
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    out = tmp_path_factory.mktemp("report")
+    oc.write_report(oc.Report("One", (cases.some_entry.prove(cases=20),), 0, "quick"), out)
+    return out / "report.json"
+
+
+@pytest.mark.parametrize("change", [{"given": ["a-theorem"]}, {"proof": None}])
+def test_a_report_that_does_not_replay_is_not_exported(report, tmp_path, change):
+    data = json.loads(report.read_text("utf-8"))
+    data["claims"][0] |= change
+    (tmp_path / "report.json").write_text(json.dumps(data))
+    result = run(tmp_path / "report.json", tmp_path / "coq")
+    assert result.exit_code == 1
+    assert "some-entry does not replay" in result.output
+    assert not (tmp_path / "coq").exists()
+
+
+def test_a_folder_keeps_the_files_of_its_owner(report, tmp_path):
+    (tmp_path / "notes.v").write_text("Mine.")
+    assert run(report, tmp_path).exit_code == 0
+    assert (tmp_path / "notes.v").read_text() == "Mine."
+    for out in (tmp_path / "notes.v", tmp_path / "notes.v" / "coq"):
+        result = run(report, out)
+        assert (result.exit_code, "notes.v" in result.output) == (2, True)
+
+
+def test_a_proof_that_an_old_report_does_not_store_is_found_again(tmp_path):
+    outcome = replace(cases.outcome(cases.some_entry), proof=None)
+    assert oc.export_proofs(outcome, tmp_path).claims[0].theorem == "some_entry"
+
+
+def test_the_index_says_why_a_claim_has_no_theorem(tmp_path):
+    outcomes = [cases.outcome(cases.some_entry), oc.Outcome("open", oc.Verdict.SUPPORTED)]
+    oc.export_proofs(outcomes, tmp_path)
+    assert "open: not exported: it is supported" in (tmp_path / "index.txt").read_text()
+
+
+def test_a_folder_holds_only_what_it_needs_of_the_library(tmp_path):
+    exported(tmp_path, cases.some_entry)
+    files = {path.stem for path in (tmp_path / "library").iterdir()}
+    assert {"Sums", "Extremes", "Normaliser"} <= files
+    assert files.isdisjoint({"Transport", "Exponentials", "RealSigns", "Convexity"})
+
+
+def test_a_theorem_says_so_if_its_sizes_are_written_out(tmp_path):
+    @oc.claim(d=oc.Dim(1, 2), x=oc.Real(0, 1, "d"))
+    def few(x):
+        return fn.sum(x) ** 2 <= 2 * fn.sum(x * x)
+
+    outcome = cases.outcome(few)
+    proof = {"method": "reals", "certificate": find(few._provable.statement), "lemmas": []}
+    oc.export_proofs(replace(outcome, proof=Proof(json.loads(json.dumps(proof)), ())), tmp_path)
+    text = " ".join((tmp_path / "Theorems.v").read_text().split())
+    assert "written out for d = 1; then for d = 2." in text
