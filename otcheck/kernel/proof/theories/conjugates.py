@@ -156,10 +156,10 @@ class _Evaluator:
         spend(10)
         translator, symbols = self.translator, self.symbols
         if step not in self.unbounded:
-            if isinstance(x := translator.value(step, at), Poly):
-                return _Extended(x)
+            if isinstance(value := translator.value(step, at), Poly):
+                return _Extended(value)
             infinity = _Extended(Poly(), Poly.of(1))
-            return infinity if x > 0 else infinity.negated()
+            return infinity if value > 0 else infinity.negated()
         name, args = translator.steps[step].atom.name, translator.steps[step].args
         axes = translator.axes(step)
         at = tuple(0 if n == 1 else i for n, i in zip(axes, at[len(at) - len(axes) :], strict=True))
