@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
-from otcheck.export import members, terms
+from otcheck.export import matrices, members, terms
 from otcheck.export.meaning import Meaning
 from otcheck.export.terms import NotCoveredError, Proposition, Term, compare
 from otcheck.kernel.meaning.constraints import (
@@ -11,12 +11,15 @@ from otcheck.kernel.meaning.constraints import (
     Constraint,
     Different,
     Marginal,
+    Orientation,
     Orthonormal,
+    Spectrum,
     Squares,
     Steps,
     Whole,
     lower,
 )
+from otcheck.kernel.meaning.domains import AXIOMS
 from otcheck.kernel.meaning.rationals import as_fmpq
 from otcheck.kernel.meaning.sizes import polynomial
 from otcheck.kernel.proof.certificate import Needs
@@ -26,6 +29,7 @@ from otcheck.kernel.proof.symbols import Axis, Position
 
 FRACTION = terms.Function("frac_part", "fraction")
 Entries = Callable[..., Term]
+_SYMMETRY = AXIOMS[1]
 _SIGNS = {"non-negative": lower(0), "above zero": lower(0, strict=True)}
 
 
@@ -48,6 +52,10 @@ def hypotheses(meaning: Meaning, needs: Needs, whole: Collection[str]) -> Iterat
         if masses and lower(0) in rules:
             rules = [rule for rule in rules if rule not in (lower(0), *masses)]
             yield laws(meaning, axes, x)
+        spectrum = next((rule for rule in rules if isinstance(rule, Spectrum)), None)
+        if spectrum and _SYMMETRY in rules:
+            rules = [rule for rule in rules if rule not in (_SYMMETRY, spectrum)]
+            yield matrices.positive(meaning, meaning.array(axes, x), terms.KINDS[spectrum.relation])
         for rule in dict.fromkeys(rules):
             yield from _constraint(meaning, rule, axes, x)
     for length, axis in sizes.items():
@@ -96,8 +104,13 @@ def _constraint(
     meaning: Meaning, rule: Constraint, axes: tuple[Axis, ...], x: Entries
 ) -> Iterator[Proposition]:
     if isinstance(rule, Orthonormal):
-        for y in (x, lambda i, j: x(j, i)):
-            yield meaning.every(axes, partial(_orthonormal, meaning, axes[0], y))
+        yield matrices.orthogonal(meaning, meaning.array(axes, x))
+    elif isinstance(rule, Orientation):
+        yield compare(0, "<", matrices.DET(meaning.array(axes, x)))
+    elif isinstance(rule, Spectrum):
+        yield matrices.spectrum_has(meaning, meaning.array(axes, x), terms.KINDS[rule.relation])
+    elif rule == _SYMMETRY:
+        yield matrices.symmetric(meaning, meaning.array(axes, x))
     elif isinstance(rule, Steps) and isinstance(n := axes[0], int):
         yield from (compare(x(i), rule.relation, x(i - 1)) for i in range(1, n))
     elif isinstance(rule, Whole):
@@ -115,11 +128,6 @@ def _constraint(
         yield _linear(meaning, rule, axes, x)
     else:
         raise NotCoveredError(f"the constraint {rule.name}")
-
-
-def _orthonormal(meaning: Meaning, axis: Axis, x: Entries, i: Position, j: Position) -> Proposition:
-    product = meaning.total([axis], lambda k: x(k, i) * x(k, j))
-    return compare(product, "==", terms.kronecker(i, j))
 
 
 def _linear(meaning: Meaning, rule: Constraint, axes: tuple[Axis, ...], x: Entries) -> Proposition:

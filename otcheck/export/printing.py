@@ -128,7 +128,7 @@ class Printer:
     def binders(self, bound: Iterable[int]) -> str:
         groups = groupby(bound, sort_of)
         return " ".join(
-            f"({' '.join(map(self.index, same))} : {_bare(self._range(sort))})"
+            f"({' '.join(map(self.index, same))} : {bare(self._range(sort))})"
             for sort, same in groups
         )
 
@@ -226,7 +226,7 @@ class Printer:
     def _part(self, x: Argument | Position, room: int) -> str:
         if not isinstance(x, tuple | int):
             return self.text(x, room)
-        return self.element(x) if room < Level.APPLICATION else _bare(self.element(x))
+        return self.element(x) if room < Level.APPLICATION else bare(self.element(x))
 
     def entry(self, call: terms.Call) -> list[str]:
         """The elements at which the result of a call is read."""
@@ -277,7 +277,7 @@ class Printer:
         raise TypeError(x)
 
     def _below(self, time: int) -> str:
-        return f"{self.index(time)} < {_bare(self.length(sort_of(time)))}"
+        return f"{self.index(time)} < {bare(self.length(sort_of(time)))}"
 
     def _summand(self, x: Term) -> str:
         """Brackets show a reader where a sum over a set ends."""
@@ -328,7 +328,7 @@ class Printer:
         raise TypeError(x)
 
 
-def _bare(text: str) -> str:
+def bare(text: str) -> str:
     """A set without its outer brackets."""
     return text[1:-1] if text.startswith("(") else text
 

@@ -1,15 +1,16 @@
 """Terms as a reader wants them: the author's names, short indices, and the library's words."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain, count
+from itertools import chain, count, groupby
 
 from otcheck.export import names, terms
 from otcheck.export.form import Form
-from otcheck.export.printing import Level, Printer, Text, application
+from otcheck.export.printing import Level, Printer, Text, application, bare
 from otcheck.export.terms import Argument, Array, Name, NotCoveredError
 from otcheck.kernel.proof.naming import SIGN, sort_of
-from otcheck.kernel.proof.symbols import indices
+from otcheck.kernel.proof.symbols import Position, indices
 
 _LETTERS, _FOR_TUPLES, _FOR_TIMES, _FOR_STATES = "ijklabtuvw", "STUV", "tsu", "xyz"
 _BINDERS = {"maximum": "Max", "minimum": "Min"}
@@ -50,7 +51,7 @@ class ReadablePrinter(Printer):
             for i in bound:
                 letters = _letters(sort_of(i))
                 spare = chain(letters, (f"{letters[0]}{n}" for n in count(1)))
-                taken = self._avoided.union(self._scope.values())
+                taken = self._avoided | names.identifiers(" ".join(self._scope.values()))
                 self._scope[i] = next(x for x in spare if x not in taken)
             yield
 
@@ -94,7 +95,7 @@ class ReadablePrinter(Printer):
                         body = self.text(of.bodies[0], Level.BINDER)
                         binders = " ".join(map(self.binders, at))
                         return f"{_BINDERS[name]} {binders}, {body}", Level.BINDER
-            case Array() if _is_simple(x) and (len(x.axes) == 1 or not x.is_joined):
+            case Array() if _is_simple(x, 2) and (len(x.axes) == 1 or not x.is_joined):
                 return self._function(x)
         return super().spelled(x)
 
@@ -102,15 +103,31 @@ class ReadablePrinter(Printer):
         with self._scoped({index: self.text(point)}):
             return self.spelled(x)
 
+    def element(self, *at: Position) -> str:
+        return re.sub(r"\(pair_of \(left_of (\w+)\) \(right_of \1\)\)", r"\1", super().element(*at))
+
     def _function(self, x: Array) -> Text:
-        """`fun i => f a i` is written `f a`."""
-        with self.binding(own := indices(x.at)):
-            (body, level), letters = self.spelled(x.bodies[0]), list(map(self.index, own))
-            head = body.removesuffix("".join(f" {letter}" for letter in letters))
-            is_bare = head != body and names.identifiers(head).isdisjoint(letters)
-            if level == Level.APPLICATION and is_bare:
-                return application(head)
-            return (f"fun {self.binders(own)} => {body}", Level.TOP) if own else (body, level)
+        """`fun i => f a i` is written `f a`. Along a product of two ranges, i is a pair."""
+        with self.binding(position[0] for position in x.at):
+            letters = [self.index(position[0]) for position in x.at]
+            components = {
+                i: f"({side} {letter})"
+                for position, letter in zip(x.at, letters, strict=True)
+                if len(position) == 2
+                for i, side in zip(position, ("left_of", "right_of"), strict=True)
+            }
+            with self._scoped(components):
+                body, level = self.spelled(x.bodies[0])
+        head = body.removesuffix("".join(f" {letter}" for letter in letters))
+        is_bare = head != body and names.identifiers(head).isdisjoint(letters)
+        if level == Level.APPLICATION and is_bare:
+            return application(head)
+        groups = groupby(zip(x.axes, letters, strict=True), key=lambda pair: pair[0])
+        binders = " ".join(
+            f"({' '.join(letter for _, letter in same)} : {bare(self.set(axis))})"
+            for axis, same in groups
+        )
+        return (f"fun {binders} => {body}", Level.TOP) if binders else (body, level)
 
 
 def _letters(sort: int) -> str:
@@ -119,9 +136,9 @@ def _letters(sort: int) -> str:
     return _FOR_TUPLES if sort > SIGN else _LETTERS
 
 
-def _is_simple(x: Array) -> bool:
-    """Whether each axis is one range."""
-    return all(isinstance(axis, tuple) and len(axis) == 1 for axis in x.axes)
+def _is_simple(x: Array, most: int = 1) -> bool:
+    """Whether each axis is a product of at most so many ranges."""
+    return all(isinstance(axis, tuple) and len(axis) <= most for axis in x.axes)
 
 
 def _word(form: Form, name: str) -> str:

@@ -11,6 +11,7 @@ from otcheck.export.theories import (
     congruence,
     conjugates,
     convexity,
+    determinants,
     exponentials,
     extended,
     extremes,
@@ -26,7 +27,9 @@ from otcheck.export.theories import (
     products,
     quotients,
     samples,
+    singular_values,
     smooth,
+    spectra,
     transport,
 )
 from otcheck.export.theory import Theory
@@ -56,6 +59,9 @@ THEORIES: tuple[Theory, ...] = (
     floors.Floors(),
     gradients.Gradients(),
     horizons.Horizons(),
+    spectra.Spectra(),
+    determinants.Determinants(),
+    singular_values.SingularValues(),
 )
 
 LIBRARIES = tuple(dict.fromkeys(theory.library for theory in THEORIES if theory.library))

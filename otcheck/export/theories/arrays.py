@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from otcheck.export import hypotheses, terms
+from otcheck.export import hypotheses, matrices, terms
 from otcheck.export.meaning import Entry, Meaning, Value
 from otcheck.export.printing import Printer, Text, applied
 from otcheck.export.proving import ring
@@ -144,7 +144,8 @@ def _matmul(meaning: Meaning, step: int, at: Place) -> Term:
     (x, y), (a, b) = meaning.arguments(step), map(meaning.axes, meaning.steps[step].args)
     column, rest = (at[-1:], at[:-1]) if len(b) > 1 else ((), at)
     row, batch = (rest[-1:], rest[:-1]) if len(a) > 1 else ((), rest)
-    return meaning.total(a[-1:], lambda k: x(*batch, *row, k) * y(*batch, k, *column))
+    entry = meaning.total(a[-1:], lambda k: x(*batch, *row, k) * y(*batch, k, *column))
+    return matrices.named_product(meaning, step, at, entry)
 
 
 def _einsum(meaning: Meaning, step: int, at: Place) -> Term:

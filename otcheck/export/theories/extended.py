@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from otcheck.export import terms
+from otcheck.export import matrices, terms
 from otcheck.export.meaning import Entry, Meaning, Value
 from otcheck.export.printing import applied
 from otcheck.export.proving.prover import INDICATOR, Prover
@@ -58,9 +58,9 @@ def _compare(meaning: Meaning, step: int, at: Place) -> Value:
     """Within another operation than `and` or `all`, the sides must be finite."""
     args, unbounded = meaning.steps[step].args, _unbounded(meaning)
     if step not in _conjuncts(meaning):
-        return logic.compare(meaning, step, at)
+        return matrices.named_order(meaning, step, logic.compare(meaning, step, at))
     if unbounded.isdisjoint(args):
-        return maps.of_points(logic.compare(meaning, step, at))
+        return matrices.named_order(meaning, step, maps.of_points(logic.compare(meaning, step, at)))
     relation = meaning.atom(step).relation
     x, y = (_Evaluator(meaning, unbounded).entry(arg, at) for arg in args)
     small, large = (x, y) if "<" in relation else (y, x)

@@ -58,7 +58,7 @@ class Quotients(Theory):
             "divide": entrywise(_divide),
             "sqrt": entrywise(_sqrt),
             "mean": reduction(_mean),
-            "l2": reduction(_l2),
+            "l2": reduction(l2),
         }
 
     def function(self, kind: str, data: Any, role: str) -> Function:
@@ -112,7 +112,7 @@ def _mean(meaning: Meaning, axes: list[Axis], x: Callable[..., Term]) -> Term:
     return meaning.total(axes, x) / terms.multiply(map(terms.card, axes))
 
 
-def _l2(meaning: Meaning, axes: list[Axis], x: Callable[..., Term]) -> Term:
+def l2(meaning: Meaning, axes: list[Axis], x: Callable[..., Term]) -> Term:
     norm = root(2)(meaning.total(axes, lambda *at: x(*at) ** 2))
     return meaning.abbreviated(norm, "norm_2", axes, x)
 
