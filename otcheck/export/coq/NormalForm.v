@@ -225,13 +225,37 @@ Fixpoint insert f l :=
   match l with [] => [f] | g :: m => match factor_compare f g with Gt => g :: insert f m
   | _ => f :: l end end.
 
-Fixpoint spread (x : index) l :=
-  match l with
-  | [] => [[x]]
-  | y :: m => (x :: l) :: map (cons y) (spread x m)
-  end.
+Definition is_among (summed : list index) i := existsb (index_eqb i) summed.
 
-Definition orders := fold_right (fun x => flat_map (spread x)) [[]].
+(** The factors that have the index [i], with a mark for it and a blank for other summed ones. *)
+Definition surroundings summed fs i :=
+  let masked j :=
+    (fst j, if index_eqb j i then 1 else if is_among summed j then 0 else snd j + 2)%N in
+  fold_right (fun f => insert (Factor (head_of f) (is_inverted f) (map masked (indices f)))) []
+    (filter (fun f => occurs i [f]) fs).
+
+(** The summed indices with the least surroundings. Neighbours of a named index go first. *)
+Definition next_indices summed fs :=
+  let named := filter (fun f => negb (forallb (is_among summed) (indices f))) fs in
+  let near := match filter (fun i => occurs i named) summed with [] => summed | l => l end in
+  snd (fold_right (fun i (best : list factor * list index) =>
+    let own := surroundings summed fs i in
+    match snd best, list_compare factor_compare own (fst best) with
+    | [], _ | _, Lt => (own, [i])
+    | _, Eq => (own, i :: snd best)
+    | _, Gt => best
+    end) ([], []) near).
+
+(** The orders in which a walk along the factors may meet the summed indices, whatever their names
+    are. There are few, even for a long product of matrices. *)
+Fixpoint walks steps k summed fs : list (list index) :=
+  match steps with
+  | S (S _ as steps) =>
+    flat_map (fun i =>
+      let others := filter (fun j => negb (index_eqb i j)) summed in
+      map (cons i) (walks steps (N.succ k) others (rename i k fs))) (next_indices summed fs)
+  | _ => [summed]
+  end.
 
 Fixpoint renumber k (o : list index) (m : monomial) : monomial :=
   match o with [] => (fst m, fold_right insert [] (snd m))
@@ -245,9 +269,12 @@ Definition least (a b : monomial) :=
   | _ => a
   end.
 
-(** Tries every order of the summed indices. *)
 Definition least_naming (m : monomial) :=
-  fold_right (fun o => least (renumber 10000 o m)) (renumber 10000 (fst m) m) (orders (fst m)).
+  match walks (length (fst m)) 10000 (fst m) (snd m) with
+  | [] => m
+  | first :: others =>
+    fold_right (fun o => least (renumber 10000 o m)) (renumber 10000 first m) others
+  end.
 
 Fixpoint add_term (t : term) (l : list term) :=
   match l with

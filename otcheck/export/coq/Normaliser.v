@@ -269,7 +269,8 @@ Qed.
 
 Lemma least_naming_sound m : monomial_value (least_naming m) = monomial_value m.
 Proof.
-  unfold least_naming. induction (orders (fst m)); cbn [fold_right]. apply renumber_sound.
+  unfold least_naming. destruct (walks _ _ _ _) as [|first others]; auto.
+  induction others; cbn [fold_right]. apply renumber_sound.
   unfold least at 1. destruct (list_compare _ _ _); auto using renumber_sound.
 Qed.
 
