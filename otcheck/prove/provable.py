@@ -8,6 +8,7 @@ from hashlib import sha256
 from typing import Any, Protocol
 
 from otcheck.errors import InputError
+from otcheck.garbage import few_collections
 from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.meaning.atom import NoMeaningError
 from otcheck.kernel.meaning.atoms.sources import Variable
@@ -125,6 +126,7 @@ class Provable:
         theorem = kernel.Theorem(needs, kernel.CITED, None)
         return Proved(self.id, self.statement, proof, theorem)
 
+    @few_collections()
     def prove(self) -> Proved:
         """A result is remembered under the content, so it ends with any hint or lemma behind it."""
         content = self.content

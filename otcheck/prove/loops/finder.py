@@ -28,7 +28,8 @@ from otcheck.prove.provable import BRIEF_WORK, Provable, Proved
 MAX_SCREENS, MAX_FAILURES = 40, 3
 """For one clause: the searches against guesses, and the failed proofs that had a share of work."""
 SHARE = 0.4
-"""Of a claim's work, for one obligation of a guess. That of an author's hint gets all of it."""
+"""Of a claim's work, for one obligation of a guess. It halves with each one that fails.
+An obligation of an author's hint gets all of the work."""
 
 Written = tuple[Hint, dict[str, Node]]
 
@@ -340,7 +341,7 @@ class LoopFinder:
         if not is_written and self._failures >= MAX_FAILURES:
             raise _OpenError(task)
         hints = obligations.at_its_row(self.loop, task.goal, task.statement, self._hints)
-        work = self.claim.work * (1 if is_written else SHARE)
+        work = self.claim.work * (1 if is_written else SHARE / 2**self._failures)
         for given in [hints, []] if hints else [hints]:
             try:
                 proved = self._attempt(task.statement, given, work)
