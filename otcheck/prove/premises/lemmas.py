@@ -86,6 +86,17 @@ def for_the_goal(task: Task) -> list[Candidate]:
     return task.context.cache[key]
 
 
+def for_events(task: Task) -> list[Candidate]:
+    """For a goal about a probability, the instances of the lemmas that only compare events."""
+    outermost = (x.mark for x in pieces.of_poly(task.symbols, task.claim.poly, 0))
+    if not _is_worth_matching(task) or EVENTS.isdisjoint(outermost):
+        return []
+    if (key := ("events", task.claim)) not in task.context.cache:
+        proposals = _matched(task, task.claim, _at_hand(task), is_main=True, only=EVENTS)
+        task.context.cache[key] = _facts(task, proposals, MAX_INSTANCES)
+    return task.context.cache[key]
+
+
 def from_library(task: Task) -> Found:
     """The instances for a main goal, and then those for what they leave of it."""
     if not _is_worth_matching(task):
@@ -153,8 +164,17 @@ def _scene(task: Task, goal: Relation, facts: Iterable[Candidate], is_main: bool
     return Scene(task.symbols, goal, usable, prover.cache["written"], is_main)
 
 
-def _matched(task: Task, goal: Relation, facts: list[Candidate], is_main: bool) -> list[Proposal]:
-    """Each conclusion is matched once, however many rounds and stages come back to the goal."""
+def _matched(
+    task: Task,
+    goal: Relation,
+    facts: list[Candidate],
+    is_main: bool,
+    only: frozenset[str] | None = None,
+) -> list[Proposal]:
+    """Each conclusion is matched once, however many rounds and stages come back to the goal.
+
+    With `only`, a conclusion must have exactly these functions.
+    """
     prover, key = task.prover, ("matches", goal, is_main, frozenset(x.relation for x in facts))
     if key not in prover.cache:
         prover.cache[key] = _scene(task, goal, facts, is_main), {}
@@ -162,9 +182,11 @@ def _matched(task: Task, goal: Relation, facts: list[Candidate], is_main: bool) 
     # Without hints, the core follows up what a rare lemma has left with every lemma.
     is_sparing = prover.keeps_to_core and (is_main or bool(prover.hinted))
     marks = scene.marks - (COMMON - EVENTS) if is_sparing else scene.marks
-    for lemma in prover.library.unasked(marks):
+    for lemma in prover.library.unasked(only or marks):
         pattern = pattern_of(lemma.statement)
         for conclusion in pattern.conclusions if pattern else ():
+            if only and conclusion.marks != only:
+                continue
             if not _may_fit(conclusion, scene) or (is_sparing and not _fits_few(conclusion, scene)):
                 continue
             if conclusion not in matches:

@@ -10,10 +10,10 @@ from otcheck.kernel.proof.rules import Product
 from otcheck.kernel.proof.symbols import POSITIVE
 from otcheck.kernel.proof.terms import Relation
 from otcheck.prove.indices import nodes
-from otcheck.prove.indices.nodes import Node, times
+from otcheck.prove.indices.nodes import Candidate, Node, times
 from otcheck.prove.indices.prover import Task
 from otcheck.prove.matcher import relevance
-from otcheck.prove.premises.lemmas import MAX_USES, Step, for_the_goal, from_library
+from otcheck.prove.premises.lemmas import MAX_USES, Step, for_events, for_the_goal, from_library
 from otcheck.prove.tactic import attempt
 from otcheck.prove.tactics import combine
 
@@ -25,7 +25,19 @@ PLAIN_REST_WORK = 2000
 
 def at_once(task: Task) -> Node | None:
     """The goal is a multiple of one instance, but for terms of an evident sign."""
-    for fact in for_the_goal(task):
+    return _by_one_of(task, for_the_goal(task))
+
+
+def by_a_likelier_event(task: Task) -> Node | None:
+    """A hint mostly bounds the probability of an event that holds wherever the goal's does."""
+    if not (task.prover.hinted and (instances := for_events(task))):
+        return None
+    with_hints = replace(task, context=task.context.knowing(*instances))
+    return _by_one_of(task, instances) or combine.from_hints(with_hints)
+
+
+def _by_one_of(task: Task, instances: Sequence[Candidate]) -> Node | None:
+    for fact in instances:
         uses = relevance.uses(task.symbols, task.claim.poly, fact.relation, fact.fixed)
         for steps in ([Step(fact, use)] for use in uses[:MAX_USES]):
             if task.symbols.is_evident(_rest(task, steps)) and (node := _taken_off(task, steps)):

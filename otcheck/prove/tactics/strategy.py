@@ -85,6 +85,7 @@ _DIRECTLY: list[Method] = [
     share(0.9, samples.at_each_point),
     further(share(0.9, independence.without_squared_norms), share(0.9, independence.by_moments)),
     share(0.5, combine.from_hints),
+    share(0.5, lemmas.by_a_likelier_event),
     when(squares.has_gram_variable, share(0.5, squares.by_gram_matrix)),
     further(share(0.7, deviations.of_a_sample)),
     share(0.9, combine.briefly),
