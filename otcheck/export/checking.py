@@ -1,6 +1,7 @@
 """Running Coq on an export, and reading what it says that the theorems assume."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -103,4 +104,18 @@ def _make(out: Path, argument: str) -> None:
             raise
     if run.returncode:
         shown = printed if len(printed) < 2000 else f"{printed[:1000]}\n...\n{printed[-1000:]}"
-        raise CoqError(f"Coq does not accept the export in {out}:\n{shown}")
+        raise CoqError(f"Coq does not accept the export in {out}{_culprit(out, printed)}:\n{shown}")
+
+
+def _culprit(out: Path, printed: str) -> str:
+    """The claim or lemma in whose script Coq stopped. A line of a proof has no theorem to name."""
+    if not (place := re.search(r'File "\./(proofs/Part\d+\.v)", line (\d+).*\nError', printed)):
+        return ""
+    before = (out / place[1]).read_text("utf-8").splitlines()[: int(place[2])]
+    numbers = re.findall(r"^Lemma proof_(\d+)", "\n".join(before), re.MULTILINE)
+    stated = "".join((out / file).read_text("utf-8") for file in ("Theorems.v", "Lemmas.v"))
+    pattern = r"^Theorem (\S+) :.*?^Proof\. exact Linked\.claims_(\d+)"
+    for name, number in re.findall(pattern, stated, re.MULTILINE | re.DOTALL):
+        if numbers and number == numbers[-1]:
+            return f", at the proof of {name}"
+    return ""

@@ -12,12 +12,12 @@ from otcheck.export.collection import Collection, Entry
 from otcheck.export.terms import NotCoveredError
 from otcheck.export.theorem_files import Theorem
 from otcheck.kernel.checks import RejectedError
-from otcheck.kernel.meaning.stored import NotStoredError, decode_statement
-from otcheck.kernel.proof.certificate import Stored
+from otcheck.kernel.meaning.stored import NotStoredError
 from otcheck.outcomes.controls import spelled_out
 from otcheck.outcomes.outcome import Outcome, Report
 from otcheck.outcomes.verdict import Verdict
 from otcheck.prove.failure import NoProofError
+from otcheck.report import format_1
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,8 @@ def _theorem(collection: Collection, outcome: Outcome) -> Theorem | ExportedClai
     if outcome.statement is None:
         return ExportedClaim(outcome.id, reason="its statement is not stored")
     try:
-        entry = collection.add(outcome.statement, _certificate(outcome))
+        proof = outcome.proof.certificate if outcome.proof else format_1.find_proof(outcome)
+        entry = collection.add(outcome.statement, proof)
     except NoProofError:
         return ExportedClaim(outcome.id, reason="no proof is stored, and the provers found none")
     except NotCoveredError as error:
@@ -141,17 +142,6 @@ def _theorem(collection: Collection, outcome: Outcome) -> Theorem | ExportedClai
     except (RejectedError, InputError) as error:
         raise InputError(f"the proof of {outcome.id} does not replay: {error}") from None
     return _described(outcome.id, entry, "Theorems", outcome)
-
-
-def _certificate(outcome: Outcome) -> Stored:
-    """A report of format 1 stores none, so the provers look for one."""
-    if outcome.proof:
-        return outcome.proof.certificate
-    from otcheck.prove.library import EVERYTHING
-    from otcheck.prove.provable import Provable
-
-    statement = decode_statement(outcome.statement)
-    return Provable(outcome.id, statement, library=EVERYTHING).prove().proof
 
 
 def _described(id: str, entry: Entry, file: str, outcome: Outcome | None) -> Theorem:

@@ -6,6 +6,7 @@ Nothing here is trusted: the kernel checks what is found as it checks what is st
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 from otcheck.garbage import few_collections
@@ -13,6 +14,7 @@ from otcheck.kernel.checks import RejectedError
 from otcheck.kernel.meaning.atom import Solver
 from otcheck.kernel.meaning.stored import NotStoredError, decode_statement
 from otcheck.kernel.witness.check import read_case
+from otcheck.outcomes.outcome import Outcome
 from otcheck.outcomes.verdict import Verdict
 from otcheck.prove.failure import NoProofError
 from otcheck.report.displayed import refusing
@@ -32,21 +34,26 @@ def lacks_proof(claim: StoredClaim) -> bool:
 @few_collections()
 def find_proofs(claims: Sequence[StoredClaim]) -> dict[int, dict[str, Any]]:
     """By position, a proof for each `proved` of format 1."""
-    from otcheck.prove.library import EVERYTHING
-    from otcheck.prove.provable import Provable
-
     found = {}
     for position, claim in enumerate(claims):
         if lacks_proof(claim):
             with refusing(claim.outcome), suppress(NoProofError, NotStoredError):
-                statement = decode_statement(claim.outcome.statement)
-                provable = Provable(claim.outcome.id, statement, library=EVERYTHING)
-                found[position] = provable.prove().proof
+                found[position] = find_proof(claim.outcome)
     return found
 
 
+def find_proof(outcome: Outcome) -> dict[str, Any]:
+    """Raises NoProofError if the provers find none."""
+    from otcheck.prove.library import EVERYTHING
+    from otcheck.prove.provable import Provable
+
+    statement = decode_statement(outcome.statement)
+    return Provable(outcome.id, statement, library=EVERYTHING).prove().proof
+
+
 def load_provers() -> None:
-    find_proofs([])
+    for name in ("library", "provable"):
+        import_module(f"otcheck.prove.{name}")
 
 
 def needs_solvers(claims: Sequence[StoredClaim]) -> bool:

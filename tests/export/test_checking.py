@@ -61,7 +61,7 @@ def test_the_command_fails_if_coq_does(tmp_path, coq_folder, monkeypatch):
     monkeypatch.setattr("otcheck.export.proof_files.split", lambda scripts: "exact I.")
     result = command(cases.guarded_quotient, tmp_path, coq_folder)
     assert result.exit_code == 1
-    assert "Coq does not accept" in result.output
+    assert re.search("Coq does not accept .*, at the proof of guarded_quotient:", result.output)
 
 
 @pytest.mark.parametrize(
