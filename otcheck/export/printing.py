@@ -141,11 +141,15 @@ class Printer:
                 body = f"({word} {self.binders(own)}{mark} {body})"
                 continue
             pair = f"pair_{self.index(own[0])}"
-            parts = zip(group, _components(pair, len(group)), strict=True)
-            paths = [x for position, part in parts for x in _components(part, len(position))]
-            inside = applied(f"(fun {self.binders(own)} => {body})", *paths)
+            inside = self.unpaired(pair, group, body)
             body = f"({word} {pair} : {self.set_of(*group)}{mark} {inside})"
         return body
+
+    def unpaired(self, pair: str, at: Place, body: str) -> str:
+        """A text whose indices are the components of an element of a product."""
+        parts = zip(at, _components(pair, len(at)), strict=True)
+        paths = [x for position, part in parts for x in _components(part, len(position))]
+        return applied(f"(fun {self.binders(indices(at))} => {body})", *paths)
 
     def function(self, x: Array, bodies: Sequence[str]) -> str:
         """The array that has these texts for its bodies."""

@@ -11,6 +11,7 @@ from otcheck.export.printing import Level, Printer, Text, application, bare
 from otcheck.export.terms import Argument, Array, Name, NotCoveredError
 from otcheck.kernel.proof.naming import SIGN, sort_of
 from otcheck.kernel.proof.symbols import Position, indices
+from otcheck.kernel.proof.translator import Place
 
 _LETTERS, _FOR_TUPLES, _FOR_TIMES, _FOR_STATES = "ijklabtuvw", "STUV", "tsu", "xyz"
 _BINDERS = {"maximum": "Max", "minimum": "Min"}
@@ -98,6 +99,11 @@ class ReadablePrinter(Printer):
             case Array() if _is_simple(x, 2) and (len(x.axes) == 1 or not x.is_joined):
                 return self._function(x)
         return super().spelled(x)
+
+    def unpaired(self, pair: str, at: Place, body: str) -> str:
+        if len(own := indices(at)) > 2:
+            return super().unpaired(pair, at, body)
+        return f"let ({', '.join(map(self.index, own))}) := {pair} in {body}"
 
     def substituted(self, index: int, point: terms.Term, x: terms.Term) -> Text:
         with self._scoped({index: self.text(point)}):

@@ -173,3 +173,8 @@ COVERED = (
     *(jensen, fenchel, keeps_order, near_the_minimum, projected, by_lemma),
     *(polynomial_gradients, smooth_gradients, kinks, curvatures, assignments, numbered_entry),
 )
+
+
+@oc.claim(d=SIZE, x=POSITIVE)
+def across_a_branch(x):
+    return fn.grad(lambda v: fn.sum(fn.where(v > 0, v, 0)))(x) == 1

@@ -31,11 +31,15 @@ def test_a_sum_of_conjugates_is_shown_to_be_defined(tmp_path):
     assert "can_sum" in statement(tmp_path, "fenchel", "Definedness.v")
 
 
+def test_a_gradient_across_a_branch_is_refused(tmp_path):
+    (claim,) = exported(tmp_path, map_cases.across_a_branch).claims
+    assert claim.reason == "the export does not cover the gradient of branch"
+
+
 @pytest.mark.slow
 def test_coq_accepts_the_proofs_and_no_other_statement(coq_folder):
-    export = oc.export_proofs(map(cases.outcome, map_cases.COVERED), coq_folder)
+    export = oc.export_proofs(map(cases.outcome, map_cases.COVERED), coq_folder, check=True)
     assert [claim.reason for claim in export.claims] == [None] * len(map_cases.COVERED)
-    subprocess.run(["make", "-j2", "Theorems.vo", "Definedness.vo"], cwd=coq_folder, check=True)
 
     text = (coq_folder / "Theorems.v").read_text()
     (coq_folder / "Stronger.v").write_text(text.replace("is_permutation sigma", "True"))

@@ -52,12 +52,21 @@ class _Script:
         self._prover.members, self._prover.hypotheses = form.members, form.hypotheses
         self._printer = self._prover.printer
         self._hypotheses: dict[Hypothesis, str] = {}
+        self._idle = {
+            axis[0]: length
+            for length, axis in part.setting.sizes.items()
+            if isinstance(length, int) and isinstance(axis, tuple) and length not in form.sets
+        }
+        """The length of each range that the proof has, and the theorem does not."""
 
     def text(self) -> str:
         prover, form = self._prover, self._form
         given = [x for k, claim in enumerate(form.hypotheses) for x in self._learn(claim, f"G{k}")]
         for member, theory in itertools.product(form.members.values(), theories.THEORIES):
             given += map(prover.source, theory.constraints(prover, member))
+        for sort, length in self._idle.items():
+            gap, proof = terms.card((sort,)) - length, f"(by_definition {length})"
+            given.append(prover.source(Fact(ZERO, gap, proof)))
         for number in self._needed():
             self._step(number)
         goals = [self._goal(x, given) for x in (*form.claims, *form.definedness)]
@@ -77,13 +86,14 @@ class _Script:
     def _sets(self) -> list[str]:
         """What the normaliser is told: the set of each sort, and how to draw from a tuple."""
         ranges = list(enumerate(self._prover.symbols.ranges, SIGN + 1))
-        sorts = [*self._form.sets.values(), SIGN, *(sort for sort, _ in ranges)]
+        sorts = [*self._form.sets.values(), *self._idle, SIGN, *(sort for sort, _ in ranges)]
         sets = "".join(f"| {sort}%nat => {self._printer.set((sort,))} " for sort in sorts)
         draws = "".join(
             f"| {sort}%nat => tagged sets {x} (get sets {sort} s (get sets {t} t)) "
             for sort, ((t,), (x,)) in ranges
         )
         return [
+            *(f"pose ({self._printer.size(k)} := fixed {n})." for k, n in self._idle.items()),
             f"pose (sets := fun n : nat => match n return Finite with {sets}| _ => point end).",
             "pose (draws := fun s t : element sets =>",
             f"  match sort_of sets s with {draws}| _ => s end).",

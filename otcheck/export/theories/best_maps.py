@@ -50,9 +50,10 @@ class BestMaps(Theory):
     def fact(self, prover: Prover, of: Application, name: str, number: int) -> Fact:
         (f,), axes, printer = prover.arguments(of), of.definition.arguments[1].axes, prover.printer
         rows = prover.array(axes, partial(prover.call, of, "map"))
-        value, proof = evaluated(prover, f.bodies[0], *indices(f.at), rows, "has_points")
-        same = printer.for_each(rows, [prover.equality(*rows.bodies, None)])
-        best = f"let {printer.index(*indices(f.at))} : {printer.set(*f.axes)}"
+        (r,) = indices(f.at)
+        value, proof = evaluated(prover, f.bodies[0], r, rows, "has_points")
+        same = printer.for_each(rows, [prover.equality(rows.bodies[0], None)])
+        best = f"let {printer.index(r)} : {printer.set(*f.axes)}"
         equality = (
             f"({best} := {_attained(prover, of)} in let has_points := {same} in "
             f"eq_sym {prover.equality(value, proof)})"

@@ -232,7 +232,7 @@ def _branched(prover: Prover, condition: Proposition, *branches: Call) -> _Encod
             found.append(_encoded(prover, branch))
     finally:
         prover.guards = outer
-    (a, b), (first, second) = found, map(INDICATOR, conditions)
+    (a, b), (first, second) = found, (INDICATOR(x) for x in conditions)
     real, up, down = (first * x + second * y for x, y in zip(a[:3], b[:3], strict=True))
     lemma = prover.lemma("encodes_if", [condition, branches[0], *a[:3], branches[1], *b[:3]])
     return _Encoding(real, up, down, applied(lemma, *(f"(fun {name} => {x.proof})" for x in found)))

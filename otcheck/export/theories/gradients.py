@@ -8,12 +8,10 @@ from functools import partial
 from otcheck.export import terms
 from otcheck.export.jets import Calculus, Formal, Gradient
 from otcheck.export.meaning import Entry, Meaning, Value
-from otcheck.export.terms import Array, Term
+from otcheck.export.terms import STATE, Array, Term
 from otcheck.export.theories import best_maps
 from otcheck.export.theory import Theory
 from otcheck.kernel.proof.translator import Place
-
-STATE = 26
 
 
 class Gradients(Theory):

@@ -210,7 +210,7 @@ class Timeline:
                 raise NotCoveredError("a computed position along the horizon")
         entry = meaning.number(source, *(place[k] for k in range(len(axes))))
         for k, x in chosen.items():
-            entry = At(*place[k], x, entry)
+            entry = At(place[k][0], x, entry)
         return entry
 
     # Iterations. Coq's state is a tuple, with an array for each part and each written-out position.

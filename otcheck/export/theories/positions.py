@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -107,7 +107,7 @@ class Positions(Theory):
     def sign(self, prover: Prover, call: Call, kind: Kind) -> str:
         if call.function.kind == "before":
             return "ltac:(apply before_sign)"
-        (x,), of = list[Any](call.arguments), list[Any]([call.of])[0]
+        (x,), of = list[Any](call.arguments), cast(Application, call.of)
         point = moved(Move.of(of.definition), call.at)
         return applied(prover.each(kind, x), prover.text(point))
 
@@ -119,7 +119,7 @@ class Positions(Theory):
             claim = before(at=(i, j)) + before(at=(j, i)) + terms.kronecker(i, j) - 1
             proof = applied("before_trichotomy", printer.element(i), printer.element(j))
             return Fact(ZERO, claim, proof, i + j)
-        earlier = At(*i, moved(Move.of(of.definition), ()), before(at=(i, j)))
+        earlier = At(i[0], moved(Move.of(of.definition), ()), before(at=(i, j)))
         if name == "first":
             return Fact(ZERO, earlier, applied("entry_first", printer.element(j)), j)
         (x,) = prover.arguments(of)
