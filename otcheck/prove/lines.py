@@ -26,6 +26,7 @@ from otcheck.prove.provable import Provable, Proved, digest
 
 SECOND_SHARE = 0.5
 """Of the work, for an attempt that assumes other lines after one without them has failed."""
+_USUAL_NEEDS = ("non-negative", "mass", "rows", "lower", "upper")
 
 
 @dataclass(eq=False)
@@ -108,11 +109,19 @@ class Argument(Provable):
             return self._link_by_link()
         if self.derived:
             with suppress(NoProofError):
-                return self._with_few_signs(**self.derived)
+                return self._as_derived(self.derived)
         proved = self._without_links()
         if proved.statement.domains.keys() == self.statement.domains.keys():
             return proved
         return replace(self._assembled([proved]), hints=proved.hints)
+
+    def _as_derived(self, derived: dict[str, Any]) -> Proved:
+        """The proof of the whole may use more of a domain than a brief one of the line would."""
+        proved = self._with_few_signs(**derived)
+        if any(rule not in _USUAL_NEEDS for _, rule in proved.theorem.needs):
+            with suppress(NoProofError):
+                return self._at_once(self.outline.sheet.whole, ()).prove_briefly()
+        return proved
 
     def _without_links(self) -> Proved:
         """A proof of this statement, perhaps without some variables that it does not use."""
