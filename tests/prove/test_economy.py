@@ -18,6 +18,7 @@ from otcheck.prove.indices.prover import further
 from otcheck.prove.library import LEMMAS
 from otcheck.prove.tactic import first
 from otcheck.prove.tactics import combine
+from otcheck.prove.tactics import lemmas as lemma_tactics
 from otcheck.prove.tactics.finder import Finder
 from otcheck.prove.tactics.strategy import STRATEGY
 
@@ -140,3 +141,15 @@ def test_a_line_is_proved_alone_if_the_kernel_rejects_what_came_with_the_claim()
     ]
     lines[1].derived = claim.prove().line_proofs[lines[0].statement.steps]
     assert ("x", "upper") in lines[1].prove().theorem.needs
+
+
+def test_a_hinted_event_is_compared_with_the_goal_before_other_lemmas_are_matched(monkeypatch):
+    @oc.claim(d=D, p=LAW, x=oc.Real(0, 1, "d"), y=oc.Real(0, 1, "d"), t=oc.Real(0, 1))
+    def rarer(p, x, y, t):
+        likelier = fn.probability(p, x + y > 1)
+        return fn.implies(likelier <= t, fn.probability(p, x > 1) <= t)
+
+    rarer.hints(lambda x, y: have(x <= x + y))
+    rounds = calls_of(monkeypatch, lemma_tactics, "from_library")
+    assert "lemmas/likelier" in [x["id"] for x in found(rarer).proof["lemmas"]]
+    assert not rounds

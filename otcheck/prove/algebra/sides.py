@@ -52,7 +52,7 @@ def exponentiated(task: Task, x: Poly) -> Exponentiated | None:
     unit = fmpq(0)
     for _, c in plain:
         unit = unit.gcd(c)
-    if sum(abs(c) for _, c in plain) > MAX_FACTORS * unit:
+    if not plain or sum(abs(c) for _, c in plain) > MAX_FACTORS * unit:
         return None
     rest = (x - sum((log() * c for log, c in plain), Poly())) * (1 / unit)
     products, steps = [], []

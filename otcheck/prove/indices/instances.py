@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
+from otcheck.kernel.meaning.atom import Size
 from otcheck.kernel.meaning.atoms.logic import Given
 from otcheck.kernel.meaning.statement import Statement
 from otcheck.kernel.proof import rules
@@ -71,9 +72,9 @@ def _place(statement: Statement, context: Context) -> tuple[int, ...]:
 
 def arguments(
     symbols: Symbols, statement: Statement, values: Values
-) -> tuple[dict[str, Axis], dict[str, Tensor]]:
+) -> tuple[dict[Size, Axis], dict[str, Tensor]]:
     """The sizes of a lemma, which follow from the shapes, and its other variables."""
-    sizes: dict[str, Axis] = {}
+    sizes: dict[Size, Axis] = {}
     for name in statement.dims:
         if isinstance(axis := values.get(name), int | tuple):
             sizes[name] = axis

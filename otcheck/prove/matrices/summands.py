@@ -40,6 +40,8 @@ def in_eigenbases(task: Task, unfolding: Unfolding, x: Poly) -> Node | None:
     inner = steps.knowing(task, [*limits])
     for products in (*_masses(x, plain), []):
         rest = x - sum(map(value, products), Poly())
+        if not rest.terms:
+            return unfolding.rewriter.derived(Relation(x, task.claim.kind), *products)
         if (found := _summand(unfolding, rest)) and (node := _shown(inner, found[1])):
             summed = [i for k in found[0].values() for i in k]
             claim = Relation(x, task.claim.kind)

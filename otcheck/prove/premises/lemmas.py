@@ -1,7 +1,7 @@
 """The instances of lemmas that bear on a goal: the matcher proposes, and float models discard."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -282,9 +282,9 @@ def _sound(
     seen = set()
     for proposal in sorted(proposals, key=lambda x: x.rank):
         # Of two lemmas that say the same, only one may have assumptions that can be shown.
-        key: Hashable = proposal.claim, proposal.lemma if proposal.is_enough else None
-        if proposal.is_enough and _assumes_equations(proposal.binding.pattern):
-            key = key, proposal.binding.key
+        is_particular = proposal.is_enough and _assumes_equations(proposal.binding.pattern)
+        lemma = proposal.lemma if proposal.is_enough else None
+        key = proposal.claim, lemma, proposal.binding.key if is_particular else None
         if key in seen or _is_false(task, proposal.claim):
             continue
         with suppress(*_UNFIT):
