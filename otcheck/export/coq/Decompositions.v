@@ -2,7 +2,7 @@
     each where the quadratic form is largest. That needs no compactness: a semidefinite form with
     no null vector is at least a multiple of the squared norm. *)
 
-From Coq Require Import ClassicalEpsilon Sorted.
+From Coq Require Import ClassicalDescription IndefiniteDescription Sorted.
 From OTCheck Require Import Matrices.
 
 Section Vectors.
@@ -139,7 +139,7 @@ Lemma bounded_below u B :
   exists K, 0 < K /\ forall x, perpendicular u x -> dot x x <= K * dot (act B x) (act B x).
 Proof.
   intro H.
-  destruct (choice (fun i c => forall x, perpendicular u x ->
+  destruct (functional_choice (fun i c => forall x, perpendicular u x ->
     dot (kronecker I i) x = dot c (act B x))) as [C E].
   { intro i. apply (combination_of_rows u B (elements I)). intros x X K.
     rewrite dot_kronecker, (H x X); auto. intro; apply K, all_listed. }
@@ -415,15 +415,16 @@ Qed.
 
 Lemma eigen_spec A : diagonalises A (eigenvectors A) (eigenvalues A).
 Proof.
-  apply (epsilon_spec _ (fun Q => diagonalises A Q (eigenvalues A))).
-  apply (epsilon_spec _ (fun l => exists Q, diagonalises A Q l)), spectral_theorem.
+  apply (some_such_spec _ (fun Q => diagonalises A Q (eigenvalues A))).
+  apply (some_such_spec _ (fun l => exists Q, diagonalises A Q l)), spectral_theorem.
 Qed.
 
 Lemma svd_spec A : decomposes A (left_vectors A) (singular_values A) (right_vectors A).
 Proof.
-  apply (epsilon_spec _ (decomposes A (left_vectors A) (singular_values A))).
-  apply (epsilon_spec _ (fun U => exists V, decomposes A U (singular_values A) V)).
-  apply (epsilon_spec _ (fun s => exists U V, decomposes A U s V)), singular_value_decomposition.
+  apply (some_such_spec _ (decomposes A (left_vectors A) (singular_values A))).
+  apply (some_such_spec _ (fun U => exists V, decomposes A U (singular_values A) V)).
+  apply (some_such_spec _ (fun s => exists U V, decomposes A U s V)).
+  apply singular_value_decomposition.
 Qed.
 
 End Vectors.

@@ -1,7 +1,7 @@
 (** The laws of the determinant and of the inverse. They rest on one fact: an alternating function
     of a full list of columns is a multiple of their parity. *)
 
-From Coq Require Import ClassicalEpsilon Permutation.
+From Coq Require Import Classical Permutation.
 From OTCheck Require Export Matrices.
 From OTCheck Require Import Decompositions.
 
@@ -322,7 +322,7 @@ Proof. intro O. exists (transposed Q). apply matrix_ext, O. Qed.
 
 Theorem inv_left A : det A <> 0 -> matmul (inv A) A = kronecker I.
 Proof.
-  intro N. apply (epsilon_spec _ (fun X => matmul X A = kronecker I)). change (invertible A).
+  intro N. apply (some_such_spec _ (fun X => matmul X A = kronecker I)). change (invertible A).
   destruct (svd_spec A) as (U & V & _ & _ & E). apply matrix_ext in E.
   rewrite E, composed_as_matmul in N |- *. rewrite !det_matmul, det_of_diagonal in N.
   repeat apply invertible_matmul; auto using invertible_orthogonal, orthogonal_transposed.

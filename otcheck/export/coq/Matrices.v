@@ -1,7 +1,7 @@
 (** The words of linear algebra. Decompositions.v proves that the decompositions exist which are
     chosen here. The rows and the columns have the order of the [elements] of their sets. *)
 
-From Coq Require ClassicalEpsilon Sorted.
+From Coq Require Import ClassicalDescription IndefiniteDescription Sorted.
 From OTCheck Require Export Exponentials Maps.
 
 Definition transposed {I J : Finite} (A : I -> J -> R) (j : J) (i : I) : R := A i j.
@@ -11,6 +11,18 @@ Definition matmul {I J K : Finite} (A : I -> J -> R) (B : J -> K -> R) (i : I) (
 
 (** AᵀA. *)
 Definition gram {I J : Finite} (A : I -> J -> R) : J -> J -> R := matmul (transposed A) A.
+
+(** Something that has the property, if anything has. *)
+Definition some_such {T : Type} (otherwise : T) (P : T -> Prop) : T :=
+  match excluded_middle_informative (exists x, P x) with
+  | left found => proj1_sig (constructive_indefinite_description P found)
+  | right _ => otherwise
+  end.
+
+Lemma some_such_spec {T} otherwise (P : T -> Prop) : (exists x, P x) -> P (some_such otherwise P).
+Proof.
+  unfold some_such. destruct (excluded_middle_informative _); [intro; apply proj2_sig|easy].
+Qed.
 
 Section Square.
 Context {I : Finite}.
@@ -23,14 +35,13 @@ Definition symmetric A : Prop := forall i j, A i j = A j i.
 
 Definition orthogonal Q : Prop := forall i j, gram Q i j = kronecker I i j.
 
-Definition ascending l : Prop := Sorted.StronglySorted (fun i j => l i <= l j) (elements I).
+Definition ascending l : Prop := StronglySorted (fun i j => l i <= l j) (elements I).
 
 Definition descending s : Prop := ascending (fun i => - s i).
 
-(** Some matrix, or some vector, that has the property if any has. *)
-Definition some_matrix := @ClassicalEpsilon.epsilon (I -> I -> R) (inhabits (fun _ _ => 0)).
+Definition some_matrix := some_such (fun _ _ : I => 0).
 
-Definition some_vector := @ClassicalEpsilon.epsilon (I -> R) (inhabits (fun _ => 0)).
+Definition some_vector := some_such (fun _ : I => 0).
 
 (** * Eigenvalues of a symmetric matrix. Of any other, they are just some ascending numbers *)
 
