@@ -2,7 +2,7 @@
 
 A reader of an exported theorem trusts Coq and the definitions in `coq/`. Whoever does not read it
 also trusts the statement printer: `terms`, `printing`, `meaning`, `hypotheses`, `members`, `form`,
-the atoms in `theories` with their `points` and `jets`, and for the author's names `glossary`,
+the atoms in `theories` with their `points`, and for the author's names `glossary`,
 `readable`, `names` and `theorem_files`.
 
 A method's printer (`indices`, `lines`, `reals`, `loops`) plugs in through `method` and `methods`,

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from otcheck.export import terms
 from otcheck.export.form import projection
-from otcheck.export.jets import Gradient
 from otcheck.export.printing import Printer
 from otcheck.export.reals import syntax
 from otcheck.export.reals.spelling import Spelling
 from otcheck.export.reals.syntax import Claim, Formula, compare, connect, formula, integer
 from otcheck.export.terms import Kind, NotCoveredError, Term
+from otcheck.export.theories.jets import Gradient
 from otcheck.kernel.proof.reals.signs import RELATIONS, sign_of
 from otcheck.kernel.proof.symbols import fixed_part
 

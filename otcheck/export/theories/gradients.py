@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import partial
 
 from otcheck.export import terms
-from otcheck.export.jets import Calculus, Formal, Gradient
 from otcheck.export.meaning import Entry, Meaning, Value
 from otcheck.export.terms import STATE, Array, Term
 from otcheck.export.theories import best_maps
+from otcheck.export.theories.jets import Calculus, Formal, Gradient
 from otcheck.export.theory import Theory
 from otcheck.kernel.proof.translator import Place
 
