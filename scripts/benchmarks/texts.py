@@ -1,4 +1,8 @@
-"""The provers alone, with no search and no hints, on lines and statements from real texts."""
+"""The provers alone, with no search, on lines and statements from real texts.
+
+Each is tried unaided. A statement that this leaves open is tried again if `cases/hinted.py` has
+hints for it.
+"""
 
 import argparse
 import json
@@ -14,6 +18,7 @@ from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from benchmarks.cases import hinted
 from benchmarks.cases.displays import Display
 
 import otcheck as oc
@@ -68,10 +73,12 @@ class Result:
     alone: Attempt
     in_chain: Attempt | None = None
     """With the proved lines before it. None for a statement, and where it was not tried."""
+    with_hints: Attempt | None = None
+    """None for a line, and for a statement that has no hints or needs none."""
 
     @property
     def attempts(self) -> list[Attempt]:
-        return [self.alone, self.in_chain] if self.in_chain else [self.alone]
+        return [x for x in (self.alone, self.in_chain, self.with_hints) if x]
 
     @property
     def best(self) -> str:
@@ -103,6 +110,12 @@ def attempt(provable: Provable, cap: float) -> tuple[Attempt, Proved | None]:
     return Attempt(verdict, time.process_time() - start), proved
 
 
+def hinted_copy(case: oc.Claim) -> oc.Claim | None:
+    """Sets may share an id, so the statements are compared too."""
+    copies = (x for x in hinted.OF_TEXTS if x.id == case.id)
+    return next((x for x in copies if x._statement.steps == case._statement.steps), None)
+
+
 @dataclass(frozen=True)
 class Run:
     wanted: Filter
@@ -118,8 +131,14 @@ class Run:
             elif isinstance(case, oc.Claim) and self.wanted(case.id):
                 is_true = case.expect != "refuted"
                 if is_true or not self.true_only:
-                    found, _ = attempt(replace(case, expect="holds")._provable, self.cap)
-                    yield Result(path.stem, case.id, is_true, found)
+                    yield self._of_statement(path.stem, case, is_true)
+
+    def _of_statement(self, name: str, case: oc.Claim, is_true: bool) -> Result:
+        alone, _ = attempt(replace(case, expect="holds")._provable, self.cap)
+        with_hints = None
+        if alone.verdict != EVERY_SIZE and (copy := hinted_copy(case)):
+            with_hints, _ = attempt(copy._provable, self.cap)
+        return Result(name, case.id, is_true, alone, with_hints=with_hints)
 
     def _of_lines(self, name: str, display: Display) -> Iterator[Result]:
         """A line with no proof for every size is tried again as the product would try it."""
@@ -168,13 +187,15 @@ def summary(name: str, results: Sequence[Result]) -> str:
     longest = f"{max(x.seconds for x in failures):.2f} s" if failures else "-"
     if capped := sum(x.capped for x in failures):
         longest += f" ({capped} capped)"
+    at_best = sum(x.best == EVERY_SIZE for x in true)
     cells = [
         f"`{name}`",
         len(true),
         counts[EVERY_SIZE],
         counts[DECLARED_SIZES],
         counts[OPEN] + counts[ERROR],
-        sum(x.best == EVERY_SIZE for x in true) if any(x.in_chain for x in true) else "-",
+        at_best if any(x.in_chain for x in true) else "-",
+        at_best if any(x.with_hints for x in true) else "-",
         f"{statistics.median(proofs):.2f} s" if proofs else "-",
         longest,
         f"{sum(x.alone.is_proof for x in false)} of {len(false)}",
@@ -185,20 +206,23 @@ def summary(name: str, results: Sequence[Result]) -> str:
 def print_summary(results: Sequence[Result]) -> None:
     print(
         "\n| Set | True | Every size | Declared sizes | Open | Every size, within the chain "
-        "| Median to a proof | Longest to give up | False ones proved |\n" + "|---" * 9 + "|"
+        "| Every size, with hints | Median to a proof | Longest to give up | False ones proved |\n"
+        + "|---" * 10
+        + "|"
     )
     for name in dict.fromkeys(x.set for x in results):
         print(summary(name, [x for x in results if x.set == name]))
 
 
 def print_changes(before: Sequence[Result], after: Sequence[Result]) -> None:
-    """Of the true cases that both runs have. Attempts in a chain count if both made one."""
+    """Of the true cases that both runs have. Second attempts count if both made one."""
     old, changes = {(x.set, x.id): x for x in before}, Counter()
     print()
     for new in after:
         if not new.true or not (was := old.get((new.set, new.id))):
             continue
-        for where, a, b in zip(("", " in its chain"), was.attempts, new.attempts, strict=False):
+        again = " with hints" if new.with_hints else " in its chain"
+        for where, a, b in zip(("", again), was.attempts, new.attempts, strict=False):
             if gain := RANKS[b.verdict] - RANKS[a.verdict]:
                 word = "gained" if gain > 0 else "LOST"
                 changes[word] += 1
@@ -213,8 +237,9 @@ def write(path: Path, results: Sequence[Result], cap: float) -> None:
 
 
 def read(path: Path) -> list[Result]:
+    attempts = "alone", "in_chain", "with_hints"
     return [
-        Result(**x | {key: Attempt(**x[key]) for key in ("alone", "in_chain") if x[key]})
+        Result(**x | {key: Attempt(**x[key]) for key in attempts if x.get(key)})
         for x in json.loads(path.read_text())["results"]
     ]
 
@@ -265,7 +290,8 @@ def main() -> int:
         for x in run.of_file(path):
             results.append(x)
             chained = f"; in its chain: {x.in_chain}" if x.in_chain else ""
-            print(f"{x.set} {x.id}{'' if x.true else ' (false)'}: {x.alone}{chained}", flush=True)
+            again = f"; with hints: {x.with_hints}" if x.with_hints else chained
+            print(f"{x.set} {x.id}{'' if x.true else ' (false)'}: {x.alone}{again}", flush=True)
             if options.why and x.alone.reason:
                 print(f"    {x.alone.reason}")
             if options.json:
