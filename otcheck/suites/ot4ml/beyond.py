@@ -50,6 +50,7 @@ def _(x: Expr, y: Expr, P: Expr, p: Expr) -> Hints:
     yield use(
         oc.lemmas.quadrilateral, x=x[:, None, None, None], y=x[:, None], u=y[:, None, None], v=y
     )
+    yield have(fn.chain(gap, fn.link("<=", "reverse triangle"), D[:, :, None, None] + D))
     yield use(
         oc.lemmas.minkowski_dominated, w=w, x=D[:, :, None, None], y=D, z=gap, p=p,
         A=cost, B=cost, C=fn.sum(w * gap**p),

@@ -170,9 +170,16 @@ def procrustes(a: Expr, b: Expr, x: Expr, y: Expr, P: Expr, R: Expr, t: Expr) ->
 
 @procrustes.hints
 def _(a: Expr, b: Expr, x: Expr, y: Expr, P: Expr, R: Expr, t: Expr) -> Hints:
-    M = (y - b @ y).T @ P.T @ (x - a @ x)
+    X, Y = fn.let("X", x - a @ x), fn.let("Y", y - b @ y)
+    M = fn.let("M", Y.T @ P.T @ X)
     yield square(R @ (a @ x) + t - b @ y)
     yield use(oc.lemmas.orthogonal_below_nuclear, R=R, M=M)
+    yield have(
+        fn.chain(
+            fn.sum(P * (X @ R.T @ Y.T)), "==", fn.trace(R.T @ M),
+            fn.link("<=", "von Neumann"), fn.sum(fn.svdvals(M)),
+        )
+    )  # fmt: skip
     yield use(oc.lemmas.polar_factor, M=M)
 
 

@@ -3,7 +3,7 @@
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
-from otcheck.hints import square, use
+from otcheck.hints import have, square, use
 from otcheck.suites.ot4ml.vocabulary import CLOUD_N, CONVEX, LAW_N, SIZE, VECTOR_N, Function, Hints
 
 MASSES = oc.Real(0, 3, "n")
@@ -39,6 +39,14 @@ def divergence_of_laws(a: Expr, b: Expr, h: Function) -> Expr:
     """For a convex φ = h − h(1), the φ-divergence of two laws is not negative."""
     singular = fn.where(a > 0, a * h.recession, 0)
     return fn.sum(fn.where(b > 0, b * (h(a / b) - h(1)), singular)) >= 0
+
+
+@divergence_of_laws.hints
+def _(a: Expr, b: Expr, h: Function) -> Hints:
+    singular = fn.where(a > 0, a * h.recession, 0)
+    D = fn.sum(fn.where(b > 0, b * (h(a / b) - h(1)), singular))
+    of_totals = fn.sum(b) * (h(fn.sum(a) / fn.sum(b)) - h(1))
+    yield have(fn.chain(D, fn.link(">=", "Jensen"), of_totals, "==", 0))
 
 
 @oc.claim(

@@ -3,7 +3,8 @@
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
-from otcheck.suites.ot4ml.vocabulary import DENSITY, SEVERAL, SMALL
+from otcheck.hints import have
+from otcheck.suites.ot4ml.vocabulary import DENSITY, SEVERAL, SMALL, Hints
 
 FIELD = oc.Real(shape=("n", "d"))
 
@@ -22,3 +23,15 @@ def hamilton_jacobi(rho: Expr, m: Expr, dt: Expr, dx: Expr) -> Expr:
         fn.all(dt + fn.sum(dx**2, axis=1) / 4 <= 0),
         rho @ dt + fn.sum(m * dx) <= fn.sum(fn.sum(m**2, axis=1) / rho),
     )
+
+
+@hamilton_jacobi.hints
+def _(rho: Expr, m: Expr, dt: Expr, dx: Expr) -> Hints:
+    flux = fn.sum(m * dx, axis=1)
+    yield have(
+        fn.chain(
+            rho * dt + flux,
+            fn.link("<=", "a subsolution"), -rho / 4 * fn.sum(dx**2, axis=1) + flux,
+            fn.link("<=", "Young"), fn.sum(m**2, axis=1) / rho,
+        )
+    )  # fmt: skip

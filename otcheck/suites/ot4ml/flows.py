@@ -29,6 +29,12 @@ def slope_gives_pl(g: Expr, r: Expr, a: Expr, lam: Expr) -> Expr:
     return fn.implies(a >= g / r + lam * r / 2, g <= a**2 / (2 * lam))
 
 
+@slope_gives_pl.hints
+def _(g: Expr, r: Expr, a: Expr, lam: Expr) -> Hints:
+    largest = fn.link("<=", "the maximum over r")
+    yield have(fn.chain(g, "<=", a * r - lam * r**2 / 2, largest, a**2 / (2 * lam)))
+
+
 @oc.claim(
     source="prop-ot-brunn-minkowski-isoperimetric", expect="proved",
     d=SMALL, A=SEMIDEFINITE, t=SHARE,

@@ -3,7 +3,8 @@
 import otcheck as oc
 from otcheck import fn
 from otcheck.fn import Expr
-from otcheck.suites.ot4ml.vocabulary import DEFINITE, EPSILON, ERROR, LAW_N, SMALL
+from otcheck.hints import have
+from otcheck.suites.ot4ml.vocabulary import DEFINITE, EPSILON, ERROR, LAW_N, SMALL, Hints
 
 CATALOGUE = "prop-centered-gaussian-covariance-catalogue"
 EIGENVALUE = oc.Real(0.1, 10, log=True)
@@ -22,6 +23,22 @@ def tweedie(b: Expr, w: Expr, z: Expr, sigma: Expr) -> Expr:
 
     score = fn.grad(lambda x: fn.log(fn.sum(weights(x))))(z)
     return weights(z) @ w / fn.sum(weights(z)) == z + sigma**2 * score
+
+
+@tweedie.hints
+def _(b: Expr, w: Expr, z: Expr, sigma: Expr) -> Hints:
+    def kernel(x: Expr) -> Expr:
+        return fn.exp(-fn.sum((x - w) ** 2, axis=1) / (2 * sigma**2))
+
+    weights = fn.let("q", b * kernel(z))
+    density = fn.sum(weights)
+    yield have(
+        fn.chain(
+            fn.grad(lambda x: fn.sum(b * kernel(x)))(z),
+            fn.link("==", "under the sum"), -weights @ (z - w) / sigma**2,
+            fn.link("==", "Bayes"), -(z - weights @ w / density) * density / sigma**2,
+        )
+    )  # fmt: skip
 
 
 @oc.claim(

@@ -258,6 +258,8 @@ def _(n: Expr, m: Expr, d: Expr, a: Expr, b: Expr, x: Expr, y: Expr, s: Expr, t:
     early, late = (fn.reshape((1 - r) * x[:, None] + r * y, (-1, d)) for r in (s, t))
     C, moved = fn.dist(early, late), (t - s) ** 2 * best.cost
     between = fn.exact_ot(masses, masses, C)
+    along = fn.sum(best.plan * fn.sum(((t - s) * (y - x[:, None])) ** 2, axis=2))
+    yield have(fn.chain(masses @ fn.diag(C), "==", along, "==", moved))
     # Q takes the segment from xᵢ to yⱼ to that from xₖ to yₗ. Swapping their ends couples a and b.
     Q = fn.reshape(between.plan, (n, m, n, m))
     ends = x[:, None, None, None], y[:, None, None], x[:, None], y
@@ -268,7 +270,7 @@ def _(n: Expr, m: Expr, d: Expr, a: Expr, b: Expr, x: Expr, y: Expr, s: Expr, t:
         oc.lemmas.uncrossed_segments, w=fn.ravel(Q), x=xi, y=yj, u=xk, v=yl, s=s, t=t, c=best.cost
     )
     yield plan(between, fn.diag(masses))
-    yield have((between.cost == fn.sum(between.plan * C)) & (masses @ fn.diag(C) == moved))
+    yield have(between.cost == fn.sum(between.plan * C))
 
 
 @oc.claim(

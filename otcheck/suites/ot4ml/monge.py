@@ -91,8 +91,16 @@ def gaussian_map(A: Expr, B: Expr) -> tuple[Expr, ...]:
 
 
 @gaussian_map.hints
-def _(A: Expr, B: Expr) -> Hints:
+def _(d: Expr, A: Expr, B: Expr) -> Hints:
     root = fn.sqrtm(A)
+    T = fn.let("T", fn.inv(root) @ fn.sqrtm(root @ B @ root) @ fn.inv(root))
+    yield have(
+        fn.chain(
+            fn.trace((fn.eye(d) - T) @ A @ (fn.eye(d) - T).T),
+            "==", fn.trace(A) + fn.trace(T @ A @ T) - 2 * fn.trace(T @ A),
+            "==", fn.trace(A) + fn.trace(B) - 2 * fn.trace(fn.sqrtm(root @ B @ root)),
+        )
+    )  # fmt: skip
     yield use(oc.lemmas.fidelity_as_trace, A=A, B=B, K=root @ B @ root)
 
 
