@@ -27,6 +27,7 @@ from otcheck.export.terms import (
     Proposition,
     Term,
 )
+from otcheck.export.theories.horizons import bounds
 from otcheck.export.theories.transport import OURS, solver
 from otcheck.kernel.meaning.atom import Size
 from otcheck.kernel.meaning.statement import Statement, Step
@@ -44,13 +45,21 @@ def prove(task: Task) -> Proved:
     forms = [form for line in lines for form in line.forms]
     fixed = {n for x in forms for n, axis in x.reading.sizes.items() if isinstance(axis, int)}
     general = dict.fromkeys([*statement.sizes, *(name for x in forms for name in x.sets)])
-    sorts: dict[Size, Axis] = {n: (k,) for k, n in enumerate(x for x in general if x not in fixed)}
+    horizon = next((n for x in forms for n, sort in x.sets.items() if terms.is_time(sort)), None)
+    ranges = (name for name in general if name not in fixed and name != horizon)
+    sorts: dict[Size, Axis] = {name: (k,) for k, name in enumerate(ranges)}
     steps = [(x, _steps_in(statement, x.reading.statement)) for x in forms]
     divergences = sorted({same[k] for x, same in steps for k in x.scope.divergences if k in same})
     whole = {name for x in forms for name in x.scope.whole}
     written, proved = [name for name in statement.dims if name in fixed], []
     for values in product(*(statement.dims[name] for name in written)):
-        form = task.form(sorts | dict(zip(written, values, strict=True)), divergences, whole)
+        sizes = sorts | dict(zip(written, values, strict=True))
+        if horizon is None:
+            form = task.form(sizes, divergences, whole)
+        elif divergences or horizon in fixed:
+            raise NotCoveredError("a loop among lines that split on a divergence or write it out")
+        else:
+            form, _ = task.form_along(horizon, max(x.scope.least for x in forms), sizes, whole)
         proved.append((form, _Cuts(form, lines).script()))
     return proved
 
@@ -117,7 +126,10 @@ class _Cuts:
         chosen = {solver(k): solver(label(k)) for k in range(len(own.statement.steps))}
         return here, applied(
             proof,
-            *(printer.set(sizes[name]) for name in form.sets),
+            *(
+                printer.size(sort) if terms.is_time(sort) else printer.set(sizes[name])
+                for name, sort in form.sets.items()
+            ),
             *(
                 printer.text(value(name, ()))
                 if name in reading.sizes
@@ -131,11 +143,15 @@ class _Cuts:
     def _hypothesis(self, claim: Proposition, given: Sequence[_Rule]) -> str:
         if isinstance(claim, terms.Predicate) and isinstance(claim.arguments[0], terms.Factor):
             return "(card_is_whole _)"
+        if isinstance(claim, terms.Notation):
+            # It bounds the horizon from below.
+            return "ltac:(lia)"
         return self._shown(claim, {}, given) or _no_path()
 
     def _goal(self, goal: Implication, rules: Sequence[_Rule]) -> str:
-        names = [f"A{k}" for k in range(len(goal.assumptions + goal.guards))]
-        assumed = zip(goal.assumptions + goal.guards, names, strict=True)
+        premises = [*bounds(indices(goal.at)), *goal.assumptions, *goal.guards]
+        names = [f"A{k}" for k in range(len(premises))]
+        assumed = zip(premises, names, strict=True)
         known = [*(x for claim, name in assumed for x in self._rules(claim, name)), *rules]
         proof = self._shown(goal.conclusion, {}, known) or self._path(goal, known) or _no_path()
         proof = f"(fun {' '.join(names)} => {proof})" if names else proof
@@ -153,8 +169,9 @@ class _Cuts:
                 yield from self._rules(left, applied("proj1", proof), loose, assumed)
                 yield from self._rules(right, applied("proj2", proof), loose, assumed)
             case terms.Quantified(terms.FORALL, at, of):
-                inner = applied(proof, *self._printer.elements(at))
-                yield from self._rules(of, inner, loose + indices(at), assumed)
+                within = bounds(indices(at))
+                inner = applied(proof, *self._printer.elements(at), *("{}" for _ in within))
+                yield from self._rules(of, inner, loose + indices(at), (*assumed, *within))
             case terms.Connective(terms.IMPLIES, left, right):
                 yield _Rule(loose, assumed, claim, proof)
                 yield from self._rules(right, applied(proof, "{}"), loose, (*assumed, left))
@@ -169,9 +186,12 @@ class _Cuts:
                 return first and second and applied("conj", first, second)
             case terms.Quantified(terms.FORALL, at, of):
                 fresh = self._symbols.fresh_like(indices(at))
-                proof = self._shown(
-                    of, {**names, **dict(zip(indices(at), fresh, strict=True))}, rules
-                )
+                times = [f"B{i}" for i in fresh if terms.is_time(i)]
+                within = [_Rule((), (), *x) for x in zip(bounds(fresh), times, strict=True)]
+                renamed = {**names, **dict(zip(indices(at), fresh, strict=True))}
+                proof = self._shown(of, renamed, [*within, *rules])
+                if proof and times:
+                    proof = f"(fun {' '.join(times)} => {proof})"
                 return proof and self._printer.abstraction(
                     self._symbols.with_indices(at, fresh), proof
                 )

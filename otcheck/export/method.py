@@ -8,6 +8,7 @@ from otcheck.export.form import Form, Scope
 from otcheck.export.meaning import Reading
 from otcheck.export.terms import MAX_LISTED, NotCoveredError, listed_length, listed_sort
 from otcheck.export.theories import ATOMS
+from otcheck.export.theories.horizons import Timeline, time_sizes
 from otcheck.kernel.meaning.atom import Size
 from otcheck.kernel.meaning.statement import Statement
 from otcheck.kernel.proof.certificate import Stored
@@ -52,10 +53,20 @@ class Task:
         whole: Collection[str] = (),
         symbols: Symbols | None = None,
     ) -> Form:
+        return Form(self._reading(sizes, symbols), Scope(self.theorem.needs, divergences, whole))
+
+    def form_along(
+        self, horizon: Size, least: int, sizes: Mapping[Size, Axis], whole: Collection[str]
+    ) -> tuple[Form, Timeline]:
+        """For every horizon from `least` on. The `sizes` are the others."""
+        timeline = Timeline(self._reading({**time_sizes(str(horizon)), **sizes}))
+        needs = frozenset(need for need in self.theorem.needs if need[0] != horizon)
+        return Form(timeline.reading, Scope(needs, whole=whole, least=least)), timeline
+
+    def _reading(self, sizes: Mapping[Size, Axis], symbols: Symbols | None = None) -> Reading:
         if any(isinstance(x, tuple) and listed_length(x[0]) for x in sizes.values()):
             raise NotCoveredError(f"a statement with more than {listed_sort(MAX_LISTED)} sizes")
-        reading = Reading(self.statement, symbols or StandardSymbols(), sizes, ATOMS)
-        return Form(reading, Scope(self.theorem.needs, divergences, whole))
+        return Reading(self.statement, symbols or StandardSymbols(), sizes, ATOMS)
 
 
 class Method(NamedTuple):

@@ -11,6 +11,12 @@ Module RV.
   Include RealCalculus.
   Include RealIntervals.
 
+  Lemma whole_by_value {v e k} : Equal v e (Int k) -> Holds v (IsWhole e).
+  Proof. now exists k. Qed.
+
+  Lemma regardless {v c d} : Holds v d -> Holds v (Implies c d).
+  Proof. now intros ? _. Qed.
+
   (* For a script, which uses no notations. *)
   Notation none := nil.
   Notation more := cons.

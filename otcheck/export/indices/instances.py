@@ -30,8 +30,9 @@ def form_at(lemma: Result, sizes: Mapping[Size, Axis]) -> tuple[Form, str]:
         )
 
     for number, form in enumerate(lemma.forms):
-        if terms.HORIZON in form.sets.values():
-            raise NotCoveredError("a loop that serves as a lemma or as a line")
+        for name, sort in form.sets.items():
+            if terms.is_time(sort) != terms.is_along_time(sizes.get(name, 0)):
+                raise NotCoveredError("a size that is a horizon in only some parts of a proof")
         if all(fits(*pair) for pair in form.reading.sizes.items()):
             return form, projection(lemma.name, number, len(lemma.forms))
     raise NotCoveredError(f"a lemma about every size, at a written-out size above {MAX_LISTED}")

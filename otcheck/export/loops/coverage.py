@@ -80,8 +80,9 @@ def splits(
 
 
 def readings(goal: Goal, node: Node, is_state: bool) -> Iterator[list[Time]]:
-    """The times at which a goal has a row of an array, or has a state written out."""
+    """The times at which a goal has a row of an array, or has a step to a state written out."""
     inside = steps_of(goal.term)[1]
     for key, term in list[Any](goal.rows._terms.items()):
-        if key[0] is node and is_state == isinstance(key[1], Time) and term in inside:
+        is_wanted = is_state == isinstance(key[1], Time) and key[1] != Time("")
+        if key[0] is node and is_wanted and term in inside:
             yield [key[1]] if is_state else [time for time in key[1] if time]

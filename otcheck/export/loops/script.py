@@ -11,22 +11,20 @@ from itertools import product
 from typing import Any
 
 from otcheck.export import terms
-from otcheck.export.form import Form, Implication, Scope
+from otcheck.export.form import Form, Implication
 from otcheck.export.loops import coverage
 from otcheck.export.loops.obligations import Counters, Instances, Obligation
-from otcheck.export.meaning import Meaning, Reading
+from otcheck.export.meaning import Meaning
 from otcheck.export.method import Proved, Task
 from otcheck.export.printing import Level, Printer, applied
-from otcheck.export.terms import HORIZON, MAX_LISTED, Moment, NotCoveredError, Proposition
-from otcheck.export.theories import ATOMS
-from otcheck.export.theories.horizons import END, Timeline, time_sizes
+from otcheck.export.terms import HORIZON, Moment, NotCoveredError, Proposition
+from otcheck.export.theories.horizons import END, Timeline
 from otcheck.kernel.meaning.atom import Size
 from otcheck.kernel.meaning.atoms.iteration import Trajectory
 from otcheck.kernel.proof.loops.formulas import Node
 from otcheck.kernel.proof.loops.rows import Finite, Time
 from otcheck.kernel.proof.loops.rule import Loop, Stage, Use
 from otcheck.kernel.proof.symbols import Axis, Position, indices
-from otcheck.kernel.proof.theories import StandardSymbols
 
 Stages = list[tuple[Stage, list[Obligation]]]
 
@@ -45,17 +43,13 @@ def prove(task: Task) -> Proved:
     fixed = {n for x in forms for n, axis in x.reading.sizes.items() if isinstance(axis, int)}
     names = dict.fromkeys([*statement.sizes, *(name for x in forms for name in x.sets)])
     general = [name for name in names if name not in fixed and name != horizon]
-    if len(general) > terms.listed_sort(MAX_LISTED):
-        raise NotCoveredError(f"a statement with more than {terms.listed_sort(MAX_LISTED)} sizes")
-    sorts: dict[Size, Axis] = time_sizes(horizon) | {n: (k,) for k, n in enumerate(general)}
-    needs = frozenset(need for need in task.theorem.needs if need[0] != horizon)
-    scope = Scope(needs, whole={name for x in forms for name in x.scope.whole}, least=least)
+    sorts: dict[Size, Axis] = {name: (k,) for k, name in enumerate(general)}
+    whole = {name for x in forms for name in x.scope.whole}
     written, proved = [name for name in statement.dims if name in fixed], []
     for values in product(*(statement.dims[name] for name in written)):
         sizes = sorts | dict(zip(written, values, strict=True))
-        plain = Reading(statement, StandardSymbols(), sizes, ATOMS)
-        form = Form((timeline := Timeline(plain)).reading, scope)
-        provers = [_Clause(k, *x, plain, timeline, form) for k, x in enumerate(clauses)]
+        form, timeline = task.form_along(horizon, least, sizes, whole)
+        provers = [_Clause(k, *x, timeline, form) for k, x in enumerate(clauses)]
         goals = [provers[x.clause].claim(x) for x in form.claims]
         goals += [provers[x.clause].definedness(x) for x in form.definedness]
         name = form.printer.size(HORIZON)
@@ -110,8 +104,9 @@ class _Pool:
 
 class _Clause:
     def __init__(
-        self, number: int, loop: Loop, stages: Stages, plain: Reading, times: Timeline, form: Form
+        self, number: int, loop: Loop, stages: Stages, times: Timeline, form: Form
     ) -> None:
+        plain = times.plain
         self._number, self._loop, self._origins = number, loop, times.origins
         self._form, self._printer = form, _Printer(form)
         self._instances = Instances(loop, plain, self._printer)

@@ -113,6 +113,18 @@ class _Rule:
                 self.known.learn(self.known.restated(self.known.need(signs, x), own))
                 if proof := self.here.evident(self.goal.region, self.claim):
                     return proof
+        return self._by_values(self.claim)
+
+    def _by_values(self, claim: Claim) -> Holds:
+        """A claim that is evident once it is seen that a formula, such as x - x, is an integer."""
+        if proof := self.here.evident(self.goal.region, claim):
+            return proof
+        if claim.head == "And":
+            return self.steps.holds(claim, by("both", *map(self._by_values, claim.claims)))
+        if claim.head == "Implies":
+            return self.steps.holds(claim, by("regardless", self._by_values(claim.claims[1])))
+        if claim.head == "IsWhole" and (x := self.value(claim.subject).proof).right.head == "Int":
+            return self.steps.holds(claim, by("whole_by_value", x))
         raise GapError("a claim that the kernel finds evident")
 
     def conjunction(self) -> Holds:

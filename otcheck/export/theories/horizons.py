@@ -4,7 +4,7 @@ Each is printed as a recursion on time, outside any sum over other axes. Away fr
 the meaning that its own theory gives it.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -26,6 +26,7 @@ from otcheck.kernel.meaning.atoms.reductions import Sum
 from otcheck.kernel.meaning.atoms.sources import Arange
 from otcheck.kernel.meaning.sizes import names, polynomial, written
 from otcheck.kernel.meaning.statement import Statement, Step
+from otcheck.kernel.proof.naming import sort_of
 from otcheck.kernel.proof.shapes import spelled_out
 from otcheck.kernel.proof.symbols import Axis, Position, Symbols, fixed_part
 from otcheck.kernel.proof.translator import Place
@@ -62,6 +63,15 @@ def length(axis: Any) -> Moment:
     return Moment.after(END, axis[0] - HORIZON)
 
 
+def bounds(bound: Iterable[int]) -> list[terms.Proposition]:
+    """What a quantifier says of those of its indices that are times."""
+    ends = [((i,), length((sort_of(i),))) for i in bound if terms.is_time(i)]
+    return [
+        Notation("({} < {})%nat", Level.ATOM, ((time, Level.TOP), (end, Level.TOP)))
+        for time, end in ends
+    ]
+
+
 def real(time: Position) -> Term:
     return Notation(_REAL, Level.APPLICATION, ((time, Level.ATOM),))
 
@@ -77,7 +87,7 @@ class Timeline:
     """A statement with a horizon. Its `reading` has the atoms along time."""
 
     def __init__(self, plain: Reading) -> None:
-        self._plain = plain.atoms
+        self.plain, self._plain = plain, plain.atoms
         (self._horizon,) = (n for n, axis in plain.sizes.items() if axis == (HORIZON,))
         own = {
             **dict.fromkeys(_REDUCTIONS, self._reduction),
