@@ -5,6 +5,6 @@ also trusts the statement printer: `terms`, `printing`, `meaning`, `hypotheses`,
 the atoms in `theories` with their `points`, and for the author's names `glossary`,
 `readable`, `names` and `theorem_files`.
 
-A method's printer (`indices`, `lines`, `reals`, `loops`) plugs in through `method` and `methods`,
-and a theory through `theory` and `theories`. `exporting` puts it all into a folder.
+A method's printer (`indices`, `lines`, `reals`, `loops`, `inner`) plugs in through `method` and
+`methods`, and a theory through `theory` and `theories`. `exporting` puts it all into a folder.
 """

@@ -1,6 +1,6 @@
 """The registry of the proof methods that are exported, by the names under which they are stored."""
 
-from otcheck.export import lines
+from otcheck.export import inner, lines
 from otcheck.export.indices import script
 from otcheck.export.loops import script as loops
 from otcheck.export.method import Method
@@ -11,4 +11,5 @@ METHODS: dict[str, Method] = {
     "reals": Method(("RealVariables",), reals.prove),
     "lines": Method((), lines.prove),
     "loop": Method(("Loops",), loops.prove),
+    "inner": Method(("Inner",), inner.prove),
 }

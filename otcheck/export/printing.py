@@ -43,6 +43,11 @@ def applied(function: str, *arguments: str) -> str:
     return f"({' '.join([function, *arguments])})"
 
 
+def conjunction(proofs: Iterable[str]) -> str:
+    """One proof of all that these prove. The last comes first, so that tactics try it first."""
+    return reduce(lambda rest, proof: applied("conj", proof, rest), proofs, "I")
+
+
 def application(function: str, *arguments: str) -> Text:
     is_atom = not arguments and " " not in function
     return " ".join([function, *arguments]), Level.ATOM if is_atom else Level.APPLICATION

@@ -48,9 +48,9 @@ class Row:
         for name, span in rows.counters.items():
             free = [Moment.after(x, span.first) for x in (*self.spare, START)]
             fitting = (x for x in ([found[name]] if name in found else free) if self._fits(x, span))
-            if (value := next(fitting, None)) is None:
+            if (first := next(fitting, None)) is None:
                 return None
-            found[name] = value
+            found[name] = first
         return found
 
     def _fits(self, time: Moment, span: Span) -> bool:

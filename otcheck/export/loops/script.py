@@ -6,7 +6,7 @@ about its rows, by the tactics of Loops.v, and so checks the kernel's reading of
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial, reduce
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -16,7 +16,7 @@ from otcheck.export.loops import coverage
 from otcheck.export.loops.obligations import Counters, Instances, Obligation
 from otcheck.export.meaning import Meaning
 from otcheck.export.method import Proved, Task
-from otcheck.export.printing import Level, Printer, applied
+from otcheck.export.printing import Level, Printer, applied, conjunction
 from otcheck.export.terms import HORIZON, Moment, NotCoveredError, Proposition
 from otcheck.export.theories.horizons import END, Timeline
 from otcheck.kernel.meaning.atom import Size
@@ -195,7 +195,7 @@ class _Clause:
         form, theorem = self._instances.theorem(x, counters)
         first = 1 if self._form.scope.least else 0
         hypotheses = (f"G{k}" for k in range(first, len(self._form.hypotheses)))
-        facts = _conjunction([*hypotheses, *pool.facts])
+        facts = conjunction([*hypotheses, *pool.facts])
         known = f"K {self._listed(sorted(pool.times))}"
         tactics = [f"pose proof {facts} as K.", f"pose proof {theorem} as L."]
         tactics.append(f"unfold statement_{x.result.number} in L. keep K L.")
@@ -299,8 +299,8 @@ class _Clause:
 
     def claim(self, goal: Implication) -> str:
         """It is made of lines, which take as premises the assumptions that are about each entry."""
-        lines = _conjunction(map(self._at, self._lines))
-        facts = _conjunction(f"A{k}" for k in range(len(goal.assumptions)))
+        lines = conjunction(map(self._at, self._lines))
+        facts = conjunction(f"A{k}" for k in range(len(goal.assumptions)))
         times = self._listed(self._time((i,)) for i in indices(goal.at) if terms.is_time(i))
         return (
             f"{self._introduced(goal)}\npose proof {lines} as L. pose proof {facts} as K."
@@ -347,11 +347,6 @@ class _Clause:
         if any(k >= len(goal.assumptions) for k in needed | pool.assumptions):
             return None
         return first + self._shown(x, counters, pool, half=1)
-
-
-def _conjunction(proofs: Iterable[str]) -> str:
-    """The last comes first, and so is tried first."""
-    return reduce(lambda rest, proof: applied("conj", proof, rest), proofs, "I")
 
 
 def _each(proofs: Sequence[str]) -> str:
