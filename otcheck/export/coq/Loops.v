@@ -130,6 +130,8 @@ Ltac steps x :=
 Ltac write_out_left :=
   lazymatch goal with |- ?a = ?b => let x := last_step a in change (x = b); cbv beta end.
 
+Ltac write_out := first [write_out_left | symmetry; write_out_left].
+
 Ltac same :=
   lazymatch goal with
   | |- ?a = ?a => reflexivity
@@ -142,11 +144,13 @@ Ltac same :=
       tryif (is_time a; is_time b) then on_times
       else
         let m := steps a in let n := steps b in
-        first
-          [ constr_eq m n; same_arguments
-          | first [write_out_left | symmetry; write_out_left]; same
-          | same_power
-          | symmetry; same_power ]
+        lazymatch constr:((m, n)) with
+        | (tt, tt) =>
+            first [same_arguments | write_out; same | same_power | symmetry; same_power]
+        | (?k, ?k) => same_arguments
+        | (S _, _) => lazymatch n with context [m] => symmetry | _ => idtac end; write_out; same
+        | _ => symmetry; write_out; same
+        end
   | _ => same_arguments
   end
 with same_arguments :=
