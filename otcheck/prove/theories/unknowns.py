@@ -10,7 +10,6 @@ from otcheck.kernel.meaning.stored import ATOMS
 from otcheck.kernel.proof.symbols import Application, Definition
 from otcheck.notation.source_text import letter
 from otcheck.prove.theories.guide import Arrays, Guide, Page
-from otcheck.search.estimates import Estimates
 
 TRUSTED = 1e-13
 """The largest relative error of a value that the models keep."""
@@ -41,6 +40,9 @@ class Unknowns(Guide):
 
 def in_floats(atom: Atom, lead: tuple[int, ...], arguments: Sequence[np.ndarray]) -> np.ndarray:
     """An atom's value, where floats know it."""
+    # Replay words its proofs with this module, and must load nothing of the search.
+    from otcheck.search.estimates import Estimates
+
     cases = [np.moveaxis(x.reshape(-1, *x.shape[len(lead) :]), 0, -1) for x in arguments]
     found = atom.apply(*(Estimates(np.ascontiguousarray(x), 1e-16 * abs(x)) for x in cases))
     value = np.where(found.error <= TRUSTED * (1 + abs(found.data)), found.data, np.nan)
