@@ -4,7 +4,9 @@ import os
 import subprocess
 import sys
 from collections import defaultdict
+from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,7 +15,12 @@ from otcheck.cli.process import relax_garbage_collection
 from otcheck.kernel.meaning.functions import FUNCTIONS
 from otcheck.kernel.proof import theories
 from otcheck.kernel.proof.reals import translation
+from otcheck.prove import provable
+from otcheck.prove.indices.budget import WorkBudget
 from otcheck.prove.library.entries import Library
+from otcheck.prove.reals import finder
+from otcheck.report import work_limit
+from tests.sampling import IS_FULL
 
 # A fault that a search would only note fails the test, also in a process that the test starts.
 os.environ["OTCHECK_RAISE_FAULTS"] = "1"
@@ -75,6 +82,21 @@ def without_special_functions(monkeypatch):
                 yield lemma
 
     monkeypatch.setattr(Library, "unasked", unasked)
+
+
+@pytest.fixture
+def little_work(monkeypatch):
+    """Gives the provers a tenth of their work, for goals that are meant to stay open."""
+    if not IS_FULL:
+        monkeypatch.setattr(provable, "WorkBudget", lambda work: WorkBudget(work / 10))
+        monkeypatch.setattr(finder, "WORK", finder.WORK // 10)
+
+
+@pytest.fixture
+def replay_in_process(monkeypatch):
+    """Spares each replay the start of its child process, and with it the limit on its work."""
+    child = SimpleNamespace(run=lambda seconds, task, *arguments: task(*arguments))
+    monkeypatch.setattr(work_limit, "child", lambda: nullcontext(child))
 
 
 @pytest.fixture(scope="session")

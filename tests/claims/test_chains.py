@@ -9,20 +9,12 @@ import otcheck as oc
 from otcheck import fn
 from otcheck.cli import app
 from otcheck.hints import sampled, use
-from otcheck.prove import provable
-from otcheck.prove.indices.budget import WorkBudget
-from otcheck.prove.reals import finder
 
-pytestmark = pytest.mark.usefixtures("without_special_functions")
+pytestmark = pytest.mark.usefixtures(
+    "without_special_functions", "little_work", "replay_in_process"
+)
 
 SIZE, VECTOR, QUICK = oc.Dim(1, 3), oc.Real(0, 1, "d"), {"budget": "quick"}
-
-
-@pytest.fixture(autouse=True)
-def little_work(monkeypatch):
-    """Many of these goals are meant to stay open."""
-    monkeypatch.setattr(provable, "WorkBudget", lambda work: WorkBudget(work / 10))
-    monkeypatch.setattr(finder, "WORK", finder.WORK // 10)
 
 
 def theorem(function=lambda x: fn.lambertw(x) <= x, x=None, **options):

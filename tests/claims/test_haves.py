@@ -155,6 +155,7 @@ def test_the_lines_beside_a_chain_are_steps_of_its_conclusion_and_a_false_one_is
     assert any("false" in note for note in outcome.notes)
 
 
+@pytest.mark.usefixtures("little_work")
 def test_it_is_said_when_only_the_open_lines_are_left():
     def lines(r):
         yield have(r <= 1)

@@ -84,6 +84,7 @@ def test_a_lemma_is_not_used_outside_its_scope():
     assert "uᵢ ≤ 1 could not be shown" in outcome.notes[0]
 
 
+@pytest.mark.usefixtures("little_work")
 def test_a_false_lemma_proves_nothing():
     false = oc.claim(id="false", t=oc.Real(-1, 1))(lambda t: t**2 <= 1 - 1e-9 * t)
     hinted = claim(lambda x: x**2 <= 1 - 1e-9 * x, lambda x: use(false, t=x))

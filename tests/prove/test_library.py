@@ -10,7 +10,7 @@ import otcheck as oc
 from otcheck.prove.library import LEMMAS
 from tests.sampling import IS_FULL
 
-CASES = 3000 if IS_FULL else 1000
+CASES = 3000 if IS_FULL else 300
 
 
 @pytest.mark.parametrize("name", oc.lemmas.__all__)
@@ -26,7 +26,7 @@ def test_a_lemma_is_proved_beyond_its_declared_ranges(name):
 @pytest.mark.parametrize("id", [x.id for x in LEMMAS.values() if x.function.__name__[0] == "_"])
 def test_a_step_towards_a_lemma_is_searched_too(id):
     claim = oc.claim(**LEMMAS[id].domains)(LEMMAS[id].function)
-    assert claim.check(cases=CASES).verdict == "supported"
+    assert claim.check(cases=max(CASES, 1000)).verdict == "supported"
 
 
 def test_the_lemmas_can_be_listed_and_read():

@@ -12,6 +12,8 @@ from otcheck.cli import app
 from otcheck.report import json_format, replay
 from tests.report import forged
 
+pytestmark = pytest.mark.usefixtures("replay_in_process")
+
 
 @pytest.fixture(scope="module")
 def text():

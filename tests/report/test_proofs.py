@@ -16,6 +16,8 @@ from otcheck.outcomes.outcome import Proof
 from otcheck.report import json_format, replay, shared_lemmas
 from tests.report import forged
 
+pytestmark = pytest.mark.usefixtures("replay_in_process")
+
 FORMAT_1 = Path(__file__).parents[1] / "releases" / "0.1.0" / "format-1.json"
 
 

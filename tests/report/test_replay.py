@@ -72,6 +72,7 @@ def test_a_format_1_report_replays(tmp_path):
         ("kernel-cost-triangle", ("counterexample", "parameters"), {}, "K is outside"),
     ],
 )
+@pytest.mark.usefixtures("replay_in_process")
 def test_a_changed_witness_exits_1(tmp_path, id, keys, value, cause):
     result = replay(tmp_path / "r.json", edited(id, *keys, to=value))
     assert result.exit_code == 1
@@ -112,6 +113,7 @@ TRUE = {"atom": "compare", "args": [0, 0], "relation": "<"}
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
 )
+@pytest.mark.usefixtures("replay_in_process")
 def test_a_malformed_or_absurd_file_is_refused(tmp_path, content, cause):
     result = replay(tmp_path / "r.json", content)
     assert result.exit_code == 2
@@ -150,6 +152,7 @@ def report_on(claim):
     return json.loads(json_format.dumps(oc.verify(claim, budget="quick")))
 
 
+@pytest.mark.usefixtures("replay_in_process")
 def test_a_stored_plan_must_be_optimal(tmp_path):
     @oc.claim(r=oc.Simplex(2), M=oc.Metric(2))
     def moves_nothing(r, M):
@@ -226,6 +229,7 @@ def test_any_one_change_is_refused_or_judged_and_never_crashes(tmp_path_factory,
         ({"atom": "series"}, {"atom": "sum", "args": [0]}),
     ],
 )
+@pytest.mark.usefixtures("replay_in_process")
 def test_a_series_is_summed_over_the_range_that_it_shows(tmp_path, old, new):
     report = report_on(oc.claim(x=oc.Real(0, 1))(lambda x: fn.series(lambda k: k, 9) <= 3 + x))
     steps = report["claims"][0]["statement"]["steps"]

@@ -14,6 +14,8 @@ from otcheck.prove import scope
 from otcheck.report import json_format, replay
 from tests.report import forged
 
+pytestmark = pytest.mark.usefixtures("replay_in_process")
+
 RELEASES = Path(__file__).parents[1] / "releases"
 WORDS = "for every d ≥ 1, every law p and every x ≥ 0"
 

@@ -15,6 +15,8 @@ from otcheck.report import json_format, replay
 from tests.report import displays, forged
 from tests.report.displays import checked
 
+pytestmark = pytest.mark.usefixtures("replay_in_process")
+
 CLAIMS = ("slip", "false_result", "sound", "by_lemma", "hinted")
 
 

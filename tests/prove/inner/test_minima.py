@@ -170,6 +170,7 @@ NOT_PROVED = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", NOT_PROVED)
+@pytest.mark.usefixtures("little_work")
 def test_it_is_not_proved(name):
     with pytest.raises(NoProofError) as caught:
         claim(NOT_PROVED[name])._provable.prove()

@@ -14,7 +14,7 @@ from otcheck.fn import exp, implies, log, sqrt
 from otcheck.kernel.proof.reals import check
 from otcheck.language.trace import trace
 from otcheck.prove.failure import Ending, NoProofError, OpenGoalError
-from otcheck.prove.reals import describe, find, finder
+from otcheck.prove.reals import describe, find
 from tests.kernel.proof.reals.stronger import strengthen
 
 UNIT, WIDE, SIGNED, POSITIVE = oc.Real(0, 1), oc.Real(0, 100), oc.Real(-10, 10), oc.Real(0.01, 10)
@@ -100,8 +100,8 @@ def test_a_sharp_inequality_is_proved_and_described(name, monkeypatch):
 
 
 @pytest.mark.parametrize("name", sharp(0))
-def test_it_is_not_once_its_constant_is_cut(name, monkeypatch):
-    monkeypatch.setattr(finder, "WORK", finder.WORK // 4)
+@pytest.mark.usefixtures("little_work")
+def test_it_is_not_once_its_constant_is_cut(name):
     with pytest.raises(NoProofError):
         find(stated(*sharp(CUT)[name]))
 

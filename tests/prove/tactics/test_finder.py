@@ -146,6 +146,7 @@ def test_a_bound_that_the_proof_needs_is_in_the_scope():
         (lambda r, c: fn.l1(r - c) ** 3 <= 8 * fn.l1(fn.sqrt(r) - fn.sqrt(c)), "stayed open"),
     ],
 )
+@pytest.mark.usefixtures("little_work")
 def test_without_a_proof_the_outcome_says_why(function, why):
     outcome = prove(function)
     assert outcome.verdict == "supported"
