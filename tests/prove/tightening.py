@@ -65,6 +65,7 @@ def tightened(condition, cut):
     if atom.relation == "==":
         return first == second * (1 - cut)
     small, large = {"<=": (first, second), ">=": (second, first)}[atom.relation]
-    large = large - cut if small.atom == Constant(("0",), ()) else large * (1 - cut)
+    has_zero = Constant(("0",), ()) in (small.atom, large.atom)
+    large = large - cut if has_zero else large * (1 - cut)
     # The sides keep their order, and so their steps keep the numbers by which a proof names them.
     return small <= large if atom.relation == "<=" else large >= small
