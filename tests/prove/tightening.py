@@ -1,6 +1,7 @@
 """False claims made from sharp ones, by cutting the constant."""
 
 import inspect
+import operator
 from dataclasses import replace
 from functools import wraps
 
@@ -10,6 +11,8 @@ from otcheck.kernel.meaning.atoms.logic import And, Compare, Given, Implies
 from otcheck.kernel.meaning.atoms.reductions import All
 from otcheck.kernel.meaning.atoms.sources import Constant
 from otcheck.prove.hint_function import HintFunction
+
+ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def hint_functions(claim):
@@ -64,8 +67,10 @@ def tightened(condition, cut):
     assert isinstance(atom, Compare)
     if atom.relation == "==":
         return first == second * (1 - cut)
-    small, large = {"<=": (first, second), ">=": (second, first)}[atom.relation]
+    is_ascending = atom.relation in ("<", "<=")
+    small, large = (first, second) if is_ascending else (second, first)
     has_zero = Constant(("0",), ()) in (small.atom, large.atom)
     large = large - cut if has_zero else large * (1 - cut)
     # The sides keep their order, and so their steps keep the numbers by which a proof names them.
-    return small <= large if atom.relation == "<=" else large >= small
+    sides = (small, large) if is_ascending else (large, small)
+    return ORDERS[atom.relation](*sides)
