@@ -77,7 +77,7 @@ def test_replay_imports_no_solver_and_no_search_in_either_process(stored, tmp_pa
     command = [sys.executable, "-m", "otcheck", "replay", saved(tmp_path, *stored["claims"])]
     environment = os.environ | {"PYTHONPATH": paths}
     out = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
-    assert out.endswith(" valid.\n26 of 26 refutations confirmed.\n") and stored["format"] == 3
+    assert out.endswith(" valid.\n27 of 27 refutations confirmed.\n") and stored["format"] == 3
     proofs = sum(claim["verdict"] == "proved" for claim in stored["claims"])
     assert proofs and f"{proofs} of {proofs} proofs confirmed." in out
     assert (tmp_path / "imports.txt").read_text().split() == ["otcheck.report.witnesses"] * 2

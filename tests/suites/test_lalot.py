@@ -197,7 +197,7 @@ def test_each_proof_holds_for_every_size_given_at_most_the_contraction(audited):
 
 
 @pytest.mark.parametrize("id", ["thm2-gluing", "thm4-binomial", "eq20-algebra", "thm5-algebra"])
-def test_an_identity_breaks_when_any_constant_changes(id):
+def test_an_identity_breaks_when_any_constant_changes(id, request):
     statement, steps = CLAIMS[id]._statement, []
     unshare(statement, len(statement.steps) - 1, steps)
     assert is_proved(Statement(statement.domains, tuple(steps)))
@@ -205,6 +205,7 @@ def test_an_identity_breaks_when_any_constant_changes(id):
     idle = {arg for step in steps if step.atom.name in ("where", "series") for arg in step.args}
     constants = [i for i, s in enumerate(steps) if isinstance(s.atom, Constant) and i not in idle]
     assert constants
+    request.getfixturevalue("little_work")
     for i in constants:
         changed = Constant((str(Fraction(steps[i].atom.entries[0]) + Fraction(1, 10)),), ())
         altered = Statement(statement.domains, (*steps[:i], Step(changed, ()), *steps[i + 1 :]))
