@@ -114,8 +114,8 @@ class Models:
         if (found := self._at(claim.poly, hypotheses)) is None:
             return False
         order, value, bulk, admitted = found
-        wrong = np.abs(value) if claim.kind == "==" else 0 * value if claim.kind == "!=" else -value
-        is_wrong = wrong > CLEAR * (bulk + 1e-2)
+        excess = np.abs(value) if claim.kind == "==" else -value
+        is_wrong = (excess > CLEAR * (bulk + 1e-2)) & (claim.kind != "!=")
         if claim.kind in (">", "!=") and (is_zero := value == 0).any():
             # A tiny y makes y + 1 - 1 vanish in floats alone, and likewise a quotient or a power.
             kinds = {x.definition.kind for x, _, _ in applications(self.symbols, claim.poly)}
