@@ -125,7 +125,7 @@ def untranslated(error: NoMeaningError) -> tuple[str, str]:
         what = word
     elif first == statement.steps[position].atom.name:
         what = f"{word} {rest}"
-    else:
+    elif not what.endswith(f" {word}"):
         what = f"{what} in {word}"
     return what, f" ({site})" if site else ""
 

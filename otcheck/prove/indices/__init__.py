@@ -1,1 +1,1 @@
-"""Finds derivations in index notation, for `kernel.indices` to replay."""
+"""Finds derivations in index notation, for `kernel.proof` to replay."""
