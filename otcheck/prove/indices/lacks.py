@@ -74,7 +74,7 @@ class Lacks:
     def of_use(self, values: instances.Values) -> str:
         symbols, statement = self.translation.symbols, self.hint.lemma.statement
         sizes, tensors = instances.arguments(symbols, statement, values)
-        tensors |= {name: Tensor((), (), (size(axis),)) for name, axis in sizes.items()}
+        tensors |= {str(name): Tensor((), (), (size(axis),)) for name, axis in sizes.items()}
         lemma = Translation(symbols, statement, dict(sizes.items()), tensors, {}, 0)
         unmet = self._constraint(tensors) or self._assumption(lemma) or self._definedness(lemma)
         unmet = unmet or f"its assumptions, which could not be shown{self._with(statement.domains)}"
