@@ -81,7 +81,8 @@ class Notation:
     def subscript(self, at: Iterable[int]) -> str:
         for i in at:
             if i not in self._letters:
-                spare = [x for x in self._alphabet if x not in self._letters.values()]
+                taken = set(self._letters.values())
+                spare = [x for x in self._alphabet if x not in taken]
                 self._letters[i] = (
                     spare[0] if spare else f"ᵢ{len(self._letters)}".translate(_LOWERED)
                 )
