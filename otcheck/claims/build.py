@@ -9,13 +9,15 @@ from pathlib import Path
 
 import otcheck
 
-LIBRARIES = ("otcheck", "numpy", "scipy", "numba", "python-flint", "cvxpy", "POT")
+LIBRARIES = ("numpy", "scipy", "numba", "python-flint", "cvxpy", "POT")
 """The libraries whose versions a report gives."""
 _BACK_ENDS = ("clarabel", "highspy", "llvmlite")
 
 
 def versions() -> dict[str, str]:
-    return {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
+    """An editable install keeps the version that it was made with, so otcheck gives its own."""
+    own = {"python": platform.python_version(), "otcheck": otcheck.__version__}
+    return own | {name: version(name) for name in LIBRARIES}
 
 
 @cache

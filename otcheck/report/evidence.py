@@ -13,6 +13,7 @@ from otcheck.outcomes.outcome import (
     BestConstant,
     CrossCheck,
     Instance,
+    Interval,
     Outcome,
     Variation,
 )
@@ -124,13 +125,21 @@ def glance(instance: Instance) -> tuple[Values | None, str]:
     values = _values(named) if 0 < length <= LONGEST_GLANCE else None
     if not (instance.lhs and instance.rhs and instance.relation):
         return values, ""
-    sides = [exact.interval(side) for side in (instance.lhs, instance.rhs)]
+    sides = [_beside(instance.lhs, instance.rhs), _beside(instance.rhs, instance.lhs)]
     left, right = (side.removeprefix("≈ ") for side in sides)
     remark = "" if [left, right] == sides else " (rounded)"
     if left == right and instance.margin:
         remark = f" (rounded; the sides differ by {exact.margin(instance.margin)})"
     relation = RELATIONS.get(instance.relation, instance.relation)
     return values, f"{left} {relation} {right}{remark}"
+
+
+def _beside(side: Interval, other: Interval) -> str:
+    """An enclosure of 0 rounds to 0 if it lies far below the digits of the other side."""
+    negligible = min(abs(other.lower), abs(other.upper), 1) / 10**12
+    if -negligible < side.lower < 0 < side.upper < negligible:
+        return "≈ 0"
+    return exact.interval(side)
 
 
 def _verdict(outcome: Outcome, given: Sequence[Inline]) -> list[Block]:

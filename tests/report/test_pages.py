@@ -132,6 +132,15 @@ def test_sides_that_round_alike_are_told_apart():
     assert evidence.glance(close)[1] == "1 ≤ 1 (rounded; the sides differ by at least 1e-12)"
 
 
+def test_a_side_that_is_enclosed_tightly_around_zero_is_rounded_to_it():
+    def shown(radius):
+        sides = {"lhs": Interval(-radius, radius), "rhs": Interval(Fraction(-1), Fraction(-1))}
+        return evidence.glance(Instance({}, relation="<=", **sides))[1]
+
+    assert shown(Fraction(1, 10**70)) == "0 ≤ -1 (rounded)"
+    assert shown(Fraction(1, 10)) == "[-0.1, 0.1] ≤ -1"
+
+
 def test_a_real_outcome_reaches_all_three_files(tmp_path):
     @oc.claim(x=oc.Real(0, 1))
     def square_dominates(x):
