@@ -15,8 +15,13 @@ REPORTS = [*files("format-*.json"), *Path(__file__).parents[4].glob("reports/**/
 
 
 def stored_proofs(data, statement=None):
-    """Each certificate in real variables within a report, with its statement."""
+    """Each certificate in real variables within a report, with its statement.
+
+    Those within a proof by loops or about inner problems are of goals, which are not stored.
+    """
     if isinstance(data, dict):
+        if data.get("method") in ("loop", "inner"):
+            return
         statement = data.get("statement") or statement
         if data.get("method") == "reals" and "steps" in data:
             yield decode_statement(statement), data
