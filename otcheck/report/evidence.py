@@ -136,7 +136,7 @@ def glance(instance: Instance) -> tuple[Values | None, str]:
 
 def _beside(side: Interval, other: Interval) -> str:
     """An enclosure of 0 rounds to 0 if it lies far below the digits of the other side."""
-    negligible = min(abs(other.lower), abs(other.upper), 1) / 10**12
+    negligible = min(1, max(other.lower, -other.upper)) / 10**12
     if -negligible < side.lower < 0 < side.upper < negligible:
         return "≈ 0"
     return exact.interval(side)
