@@ -21,16 +21,12 @@ def compared(task: Task, small: Poly, large: Poly, kind: str = ">=") -> Node | N
     claim = Relation(large - small, kind)
     if task.symbols.is_evident(claim):
         return nodes.combine(task.symbols, claim, [])
-    if _is_false(task, claim):
+    if task.seems_false(claim):
         return None
     for way in (_under_one_function, _under_steps, _without_shared, _by_logarithms, _in_pairs):
         if node := way(task, small, large, kind):
             return nodes.combine(task.symbols, claim, [times(node)])
     return None
-
-
-def _is_false(task: Task, claim: Relation) -> bool:
-    return task.prover.models.refutes(claim, task.context.hypotheses)
 
 
 def _inner(task: Task, x: Poly, kind: str = ">=") -> Node | None:
@@ -253,12 +249,12 @@ def _pairings(
 ) -> Iterator[list[tuple[Poly, Poly]]]:
     """The pairings of lower with upper factors that no float model refutes."""
     if not lower:
-        if not any(_is_false(task, Relation(y - 1)) for y in upper):
+        if not any(task.seems_false(Relation(y - 1)) for y in upper):
             yield [(ONE, y) for y in upper]
         return
     for y in dict.fromkeys([*upper, ONE]):
         task.budget.spend(0.2)
-        if not _is_false(task, Relation(y - lower[0])):
+        if not task.seems_false(Relation(y - lower[0])):
             others = list(upper)
             if y in others:
                 others.remove(y)

@@ -69,6 +69,10 @@ class Task:
         claim = Relation(x, self.claim.kind)
         return self.prover.exactly(claim, self.context, self.effort, self.is_side)
 
+    def seems_false(self, claim: Relation) -> bool:
+        """Whether a model in floats meets this context and violates the claim."""
+        return self.prover.models.refutes(claim, self.context.hypotheses)
+
     def side(self, claim: Relation) -> Node | None:
         """A side condition, with little effort."""
         return self.prover.show(claim, self.context, SIDE_EFFORT, is_side=True)

@@ -90,7 +90,7 @@ class Comparison:
                 remainder = self.rewriter.reduced(use.remainder - use.multiplier * x.large)
                 if not use.summed and remainder not in seen:
                     seen.add(remainder)
-                    if not steps.seems_false(self.task, Relation(remainder)):
+                    if not self.task.seems_false(Relation(remainder)):
                         yield x, use.multiplier, remainder
 
     def _instances(self, pair: Pair) -> Iterator[Instance]:

@@ -113,7 +113,7 @@ def by_tangents(task: Task) -> Node | None:
     for log, _, factor in outside_sums(task.symbols, x, "log"):
         if (found := under_logarithm(task, log)) and (parts := bounds.linear_in(x, factor)):
             slopes.append((found.arguments[0], parts[0]))
-    hurting = [(A, c) for A, c in slopes if not steps.seems_false(task, Relation(-c))]
+    hurting = [(A, c) for A, c in slopes if not task.seems_false(Relation(-c))]
     helping = [A for A, c in slopes if (A, c) not in hurting]
     if kind == "==" or len(helping) != 1 or not hurting:
         return None

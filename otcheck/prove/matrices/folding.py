@@ -135,7 +135,7 @@ def _symmetry_of_inverse(task: Task, inverse: Application) -> Node | None:
     symbols, (A,), X = task.symbols, inverse.arguments, spectra.array(inverse)
     ((i, j, k),) = symbols.over(*A.axes, A.axes[0])
     gap = A(k, j) - A(j, k)
-    if steps.seems_false(task, zero(gap)) or not (right := fact(task, inverse, "right")):
+    if task.seems_false(zero(gap)) or not (right := fact(task, inverse, "right")):
         return None
     product = (A(j, k) * X(k, i)).total(k) - delta(i, j)
     mirrored, restated = (

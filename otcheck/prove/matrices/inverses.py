@@ -150,7 +150,7 @@ def _complement(task: Task, A: Tensor) -> Tensor | None:
     if not K.entries[0].terms or not symbols.is_non_negative(*K.entries):
         return None
     ((i, j),) = symbols.over(*A.axes)
-    return None if steps.seems_false(task, Relation(1 - K(i, j).total(j), ">")) else K
+    return None if task.seems_false(Relation(1 - K(i, j).total(j), ">")) else K
 
 
 def of_resolvent(task: Task, inverse: Application) -> Iterator[Node | None]:

@@ -49,7 +49,7 @@ def _same(task: Task, x: Application, y: Application) -> Node | None:
     if function_of(x) != function_of(y) or len(x.definition.arguments) > 1:
         return None
     (gap,) = spectra.equal(task.symbols, x.arguments[0], y.arguments[0])
-    if steps.seems_false(task, gap) or not (node := folding(task, gap.poly).derived(gap)):
+    if task.seems_false(gap) or not (node := folding(task, gap.poly).derived(gap)):
         return None
     return task.prover.apply("congruence", x, y, "value", 0, by=lambda _: node)
 
@@ -62,7 +62,7 @@ def _likely_roots(task: Task, root: Application) -> Iterator[Tensor]:
     arrays = [spectra.array(x) for x in found.values() if x.definition.kind in kinds]
     for U, V in islice(permutations([x for x in arrays if x.axes == A.axes], 2), MAX_WORDS):
         word = spectra.times(symbols, U, spectra.times(symbols, V, spectra.transposed(symbols, U)))
-        if not steps.seems_false(task, *spectra.equal(symbols, spectra.array(root), word)):
+        if not task.seems_false(*spectra.equal(symbols, spectra.array(root), word)):
             (gap,) = spectra.equal(symbols, spectra.times(symbols, word, word), A)
             if not folding(task, gap.poly).reduced(gap.poly).terms:
                 yield word

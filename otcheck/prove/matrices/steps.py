@@ -93,12 +93,8 @@ def at(node: Node, names: dict[int, int]) -> Product:
     return times(node)._replace(factors=[(node, names)])
 
 
-def seems_false(task: Task, claim: Relation) -> bool:
-    return task.prover.models.refutes(claim, task.context.hypotheses)
-
-
 def may_be_symmetric(task: Task, A: Tensor) -> bool:
-    return not seems_false(task, *spectra.symmetric(task.symbols, A))
+    return not task.seems_false(*spectra.symmetric(task.symbols, A))
 
 
 def from_lemma(task: Task, id: str, **values: Tensor | Poly) -> Node | None:

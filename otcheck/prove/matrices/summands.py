@@ -143,7 +143,7 @@ def _shown(task: Task, weights: dict[Poly, Poly]) -> Node | None:
             )
     whole = sum((weight * skeleton for weight, skeleton in groups.items()), Poly())
     claim = Relation(whole, task.claim.kind)
-    if steps.seems_false(task, claim):
+    if task.seems_false(claim):
         return None
     products = []
     for weight, skeleton in groups.items():
@@ -160,7 +160,7 @@ def _product(task: Task, weight: Poly, skeleton: Poly) -> Product | None:
         node = task.exactly(weight)
         return times(node, skeleton) if node else None
     for side in (1, -1):
-        if not any(steps.seems_false(task, Relation(x * side)) for x in (weight, skeleton)):
+        if not any(task.seems_false(Relation(x * side)) for x in (weight, skeleton)):
             square = task.exactly(skeleton * side)
             if square and (node := task.exactly(weight * side)):
                 return signs.product([node, square])

@@ -111,7 +111,7 @@ def _placed(task: Task, a: Application, b: Application) -> Iterator[Pair]:
 
 
 def _seems_true(task: Task, claim: Relation) -> bool:
-    return not task.prover.models.refutes(claim, task.context.hypotheses)
+    return not task.seems_false(claim)
 
 
 def _conditional(task: Task, a: Application, b: Application, name: str) -> Iterator[Candidate]:

@@ -247,10 +247,6 @@ def _start(task: Task, pattern: Pattern, given: Mapping[str, Tensor | Axis]) -> 
     return binding.given(given)
 
 
-def _is_false(task: Task, claim: Relation) -> bool:
-    return task.prover.models.refutes(claim, task.context.hypotheses)
-
-
 def _is_unlikely(task: Task, claim: Relation) -> bool:
     """Whether it is false even within the domains' bounds."""
     return task.prover.models.refutes(claim, task.context.hypotheses | task.prover.bounds)
@@ -285,7 +281,7 @@ def _sound(
         is_particular = proposal.is_enough and _assumes_equations(proposal.binding.pattern)
         lemma = proposal.lemma if proposal.is_enough else None
         key = proposal.claim, lemma, proposal.binding.key if is_particular else None
-        if key in seen or _is_false(task, proposal.claim):
+        if key in seen or task.seems_false(proposal.claim):
             continue
         with suppress(*_UNFIT):
             values = proposal.binding.arguments()
@@ -293,7 +289,7 @@ def _sound(
             numbers = [
                 number
                 for number, (claim, premises) in enumerate(schemas)
-                if not any(_is_false(task, x) for x in (claim, *premises))
+                if not any(task.seems_false(x) for x in (claim, *premises))
             ]
             if numbers:
                 seen.add(key)

@@ -55,7 +55,7 @@ def facts_for(task: Task) -> list[Candidate]:
         found += dict.fromkeys(source(task, tuple(found)) or ())
     for fact in found:
         is_new = not (fact.node or fact.failed or fact.patterns)
-        if is_new and task.prover.models.refutes(fact.relation, task.context.hypotheses):
+        if is_new and task.seems_false(fact.relation):
             fact.failed = True
     found = [fact for fact in found if not fact.failed]
     for source in CONSEQUENCES:

@@ -82,5 +82,5 @@ def _inherited(task: Task, x: Poly) -> Iterator[Relation]:
             entry = Poly(entries)
             guess = Relation(y - entry + x * entries[0][1], kind)
             is_inside = {z.number for z in reachable(task.symbols, entry)} <= inside
-            if is_inside and not task.prover.models.refutes(guess, task.context.hypotheses):
+            if is_inside and not task.seems_false(guess):
                 yield guess
